@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from benchfck._api.programs import Execution, execute, lower
-    from benchfck._api.stream import TaskStream
-    from benchfck._api.suite import Suite, compile_suite
-    from benchfck._api.tasks import Score, Task, reward
-    from benchfck._base.errors import BenchfckError, CheckFailed, InputError
+    from benchfck.api.programs import Execution, execute, lower
+    from benchfck.api.stream import TaskStream
+    from benchfck.api.suite import Suite, compile_suite
+    from benchfck.api.tasks import Score, Task, reward
+    from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 
 __all__ = [
     "BenchfckError",
@@ -26,7 +26,7 @@ __all__ = [
 ]
 
 # Lightest first: scoring a reply, or asking for help, should not load the compiler.
-_HOMES = ("_base.errors", "_api.tasks", "_api.suite", "_api.programs", "_api.stream")
+_HOMES = ("base.errors", "api.tasks", "api.suite", "api.programs", "api.stream")
 
 
 def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-from benchfck._cli import main
+from benchfck.cli import main
 
 if __name__ == "__main__":
     main()

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchfck._base.domain import domain
-from benchfck._machine.lanes import run_plan
-from benchfck._machine.plan import plan_program
-from benchfck._machine.program import codes_of, partners_of
-from benchfck._suite.reader import FrozenSuite
-from benchfck._suite.records import Item
+from benchfck.base.domain import domain
+from benchfck.machine.lanes import run_plan
+from benchfck.machine.plan import plan_program
+from benchfck.machine.program import codes_of, partners_of
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Item
 
 _REPEATS = 5
 

@@ -8,10 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchfck._harness.importing import imported
-from benchfck._harness.scoring import score_run
-from benchfck._suite.reader import FrozenSuite
-from benchfck._suite.records import Key
+from benchfck.run.importing import imported
+from benchfck.run.scoring import score_run
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Key
 
 _WORKING = "The loop moves cell 2 into cell 3, so the pointer is on cell 1 and it holds [4, 0]. " * 12
 _STYLES = (

@@ -7,7 +7,7 @@ from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
-from benchfck._cli import tune_process
+from benchfck.cli import tune_process
 
 # Each stage, and the functions that do it, by the names through which they are called.
 _STAGES = {
@@ -21,15 +21,15 @@ _STAGES = {
     "probes and edits": ["items.probe_answers", "items.choose_edits"],
     "twins": ["items._twin_tasks"],
     "render and count tokens": ["items.try_candidate"],
-    "serialize": ["build._pack_item"],
-    "judge, hash and write": ["build.build_suite"],
+    "serialize": ["coordinator._pack_item"],
+    "judge, hash and write": ["coordinator.build_suite"],
 }
 
 
 def _time_stage(stage: str, path: str, seconds: Counter, inner: list[float]) -> None:
     """Time spent in a stage that this one calls counts only there."""
     module, *owners, name = path.split(".")
-    owner = import_module(f"benchfck._generate.{module}")
+    owner = import_module(f"benchfck.build.{module}")
     for part in owners:
         owner = getattr(owner, part)
     function = getattr(owner, name)

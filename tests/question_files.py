@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from benchfck._base.specs import load_document
-from benchfck._questions import compile_questions
-from benchfck._suite.reader import FrozenSuite
+from benchfck.base.specs import load_document
+from benchfck.build.question_files import compile_questions
+from benchfck.suite.reader import FrozenSuite
 
 COLUMNS = (
     'question = "Question"\noptions = ["Option 1", "Option 2", "Option 3", "Option 4"]\nanswer = "Answer Key"'

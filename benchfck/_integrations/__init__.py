@@ -1,1 +1,0 @@
-"""Suites inside other evaluation tools. Each hands its replies to the one scorer."""

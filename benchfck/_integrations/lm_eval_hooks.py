@@ -1,56 +1,5 @@
-"""What an exported lm-evaluation-harness task calls. Exported folders import these names."""
+"""Folders written by `benchfck export lm-eval` import this path, so it must stay."""
 
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from statistics import fmean
-from typing import Any
+from benchfck.integrations.lm_eval_hooks import answer, load, prompt, score, share
 
-from benchfck._answers.scoring import score_reply
-from benchfck._base.errors import CheckFailed
-from benchfck._integrations.shared import keyed_prompts, scorable_suite
-from benchfck._suite.records import Key, from_line, to_line
-
-_opened = cache(scorable_suite)
-
-
-def load(suite_path: str, suite_id: str, family: str, encoding: str, twin: str, **_: Any) -> Any:
-    from datasets import Dataset, DatasetDict
-
-    suite = _opened(Path(suite_path))
-    if suite.suite_id != suite_id:
-        raise CheckFailed(f"{suite_path} is no longer the suite that was exported; export it again")
-    tasks = keyed_prompts(suite, lambda t: (t.family, t.encoding, t.twin) == (family, encoding, twin))
-    rows = [
-        {
-            "task_id": task.task_id,
-            "item_id": task.item_id,
-            "prompt": prompt,
-            "answer": key.answer,
-            "key": to_line(key).decode(),
-        }
-        for task, prompt, key in tasks
-    ]
-    return DatasetDict(test=Dataset.from_list(rows))
-
-
-# lm-eval would read a plain column's text as a template, or an answer's as a Python literal.
-def prompt(doc: dict[str, str]) -> str:
-    return doc["prompt"]
-
-
-def answer(doc: dict[str, str]) -> str:
-    return doc["answer"]
-
-
-def score(doc: dict[str, str], results: Sequence[str | None]) -> dict[str, float]:
-    verdicts = score_reply(from_line(Key, doc["key"].encode()), results[0])
-    unparsed = float(verdicts.permissive_extract.outcome == "unparsed")
-    return {parser: float(verdict.correct) for parser, verdict in verdicts._asdict().items()} | {
-        "unparsed": unparsed
-    }
-
-
-def share(values: Sequence[float]) -> float:
-    """Not lm-eval's own mean, whose standard error takes the tasks of one item for independent."""
-    return fmean(values)
+__all__ = ["answer", "load", "prompt", "score", "share"]

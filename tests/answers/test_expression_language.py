@@ -7,10 +7,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from benchfck._answers.expression import ExpressionError, parse_expression
-from benchfck._answers.scoring import score_reply
-from benchfck._answers.texts import function_answer
-from benchfck._suite.records import Key
+from benchfck.families.function.expression import ExpressionError, parse_expression
+from benchfck.families.scoring import score_reply
+from benchfck.families.texts import function_answer
+from benchfck.suite.records import Key
 
 _OPERATORS = {
     ast.Add: operator.add,

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchfck._answers.conformance import departures, frozen_parsers
-from benchfck._answers.scoring import score_reply
-from benchfck._suite.records import Key
+from benchfck.families.conformance import departures, frozen_parsers
+from benchfck.families.scoring import score_reply
+from benchfck.suite.records import Key
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/replies.toml").read_text(encoding="utf-8"))
 _EXTRA = {

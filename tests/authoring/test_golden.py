@@ -5,10 +5,10 @@ import pytest
 from suite_files import checksums
 
 from benchfck import CheckFailed
-from benchfck._authoring.golden import accept, describe, review_folder
-from benchfck._base.specs import shipped_specs
-from benchfck._compiler.pipeline import PASSES
-from benchfck._machine.program import ADD
+from benchfck.authoring.golden import accept, describe, review_folder
+from benchfck.base.specs import shipped_specs
+from benchfck.compiler.pipeline import PASSES
+from benchfck.machine.program import ADD
 
 GOLDEN = Path(__file__).parents[2] / "golden"
 CASE = 'ir = "input x; output 3 * x"\nexpect = [{ input = [5], output = [15] }]'

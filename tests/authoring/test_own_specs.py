@@ -7,11 +7,11 @@ import pytest
 from suite_files import records
 
 from benchfck import InputError
-from benchfck._api.checking import verify_folder
-from benchfck._authoring.catalogue import MODELS, schema
-from benchfck._authoring.check import check_spec
-from benchfck._authoring.starters import STARTERS, write_starter
-from benchfck._base.specs import KINDS, shipped_specs
+from benchfck.api.checking import verify_folder
+from benchfck.authoring.catalogue import MODELS, schema
+from benchfck.authoring.check import check_spec
+from benchfck.authoring.starters import STARTERS, write_starter
+from benchfck.base.specs import KINDS, shipped_specs
 
 ROOT = Path(__file__).parents[2]
 

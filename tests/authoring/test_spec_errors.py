@@ -2,8 +2,8 @@ import pytest
 from suite_files import checksums
 
 from benchfck import InputError, compile_suite
-from benchfck._authoring.check import check_spec
-from benchfck._base.files import shipped
+from benchfck.authoring.check import check_spec
+from benchfck.base.files import shipped
 
 CONSTRUCTOR = 'reference = "x"\nir = """\ninput x\n{}\n"""\n'
 TEMPLATE = "family = 'T2'\ntext = '''\n{{{{ program }}}}\n{}\n'''"

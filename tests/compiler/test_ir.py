@@ -3,12 +3,12 @@ import operator
 import pytest
 
 from benchfck import InputError, execute, lower
-from benchfck._base.domain import domain
-from benchfck._base.errors import Source
-from benchfck._ir.checker import load_program
-from benchfck._ir.evaluation import Unfinished
-from benchfck._ir.interpreter import interpret
-from benchfck._ir.printer import print_program
+from benchfck.base.domain import domain
+from benchfck.base.errors import Source
+from benchfck.ir.checker import load_program
+from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.interpreter import interpret
+from benchfck.ir.printer import print_program
 
 OPERATORS = {
     "+": lambda x, y: (x + y) % 256,

@@ -7,13 +7,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from outsider import run_brainfuck
 
-from benchfck._base.domain import domain
-from benchfck._machine import stepper
-from benchfck._machine.lanes import run_many, run_plan
-from benchfck._machine.plan import plan_program
-from benchfck._machine.program import Malformed, Outcome, Status, arithmetic_runs
-from benchfck._machine.variants import End, Variants
-from benchfck._suite.reader import FrozenSuite
+from benchfck.base.domain import domain
+from benchfck.machine import stepper
+from benchfck.machine.lanes import run_many, run_plan
+from benchfck.machine.plan import plan_program
+from benchfck.machine.program import Malformed, Outcome, Status, arithmetic_runs
+from benchfck.machine.variants import End, Variants
+from benchfck.suite.reader import FrozenSuite
 
 runs = st.builds(str.__mul__, st.sampled_from("+-"), st.sampled_from([1, 1, 1, 2, 3, 5, 128, 256]))
 leaves = runs | runs | st.sampled_from(",.")

@@ -5,23 +5,23 @@ import re
 import pytest
 
 from benchfck import CheckFailed, compile_suite
-from benchfck._api.programs import load_codec, lower_source
-from benchfck._base.domain import domain
-from benchfck._base.errors import Source
-from benchfck._base.specs import load_document, shipped_specs, validate
-from benchfck._base.tokens import count_tokens
-from benchfck._compiler import core
-from benchfck._compiler.equivalence import check_stages
-from benchfck._compiler.lowerings import LOWERINGS
-from benchfck._compiler.passes.layout import LAYOUTS
-from benchfck._compiler.pipeline import PASSES, PipelineSpec, lower
-from benchfck._compiler.population import random_program
-from benchfck._compiler.selfcheck import shard_indexes
-from benchfck._encodings import codec
-from benchfck._ir.checker import load_program
-from benchfck._ir.interpreter import interpret
-from benchfck._ir.printer import print_program
-from benchfck._machine.program import ADD, OUTPUT
+from benchfck.api.programs import load_codec, lower_source
+from benchfck.base.domain import domain
+from benchfck.base.errors import Source
+from benchfck.base.specs import load_document, shipped_specs, validate
+from benchfck.base.tokens import count_tokens
+from benchfck.compiler import core
+from benchfck.compiler.equivalence import check_stages
+from benchfck.compiler.lowerings import LOWERINGS
+from benchfck.compiler.passes.layout import LAYOUTS
+from benchfck.compiler.pipeline import PASSES, PipelineSpec, lower
+from benchfck.compiler.population import random_program
+from benchfck.compiler.selfcheck import shard_indexes
+from benchfck.encodings import codec
+from benchfck.ir.checker import load_program
+from benchfck.ir.interpreter import interpret
+from benchfck.ir.printer import print_program
+from benchfck.machine.program import ADD, OUTPUT
 
 EVERY_STATEMENT = """
 input x

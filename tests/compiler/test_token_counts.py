@@ -3,7 +3,7 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchfck._base.tokens import count_tokens, count_tokens_around, tokenizer
+from benchfck.base.tokens import count_tokens, count_tokens_around, tokenizer
 
 texts = st.lists(st.sampled_from([*"\n\n\n \t\r+>'s019٣é\x85\x1c", "ADD", " cell ", "12345", "```"])).map(
     "".join

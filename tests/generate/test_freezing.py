@@ -9,8 +9,8 @@ import pytest
 from suite_files import checksums, document, records
 
 from benchfck import CheckFailed, InputError, compile_suite
-from benchfck._api.checking import verify_folder
-from benchfck._base.tokens import tokenizer
+from benchfck.api.checking import verify_folder
+from benchfck.base.tokens import tokenizer
 
 
 def start(*arguments):

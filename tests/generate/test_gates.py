@@ -8,12 +8,12 @@ from outsider import run_brainfuck
 from suite_files import document, records
 
 from benchfck import CheckFailed, InputError
-from benchfck._base.seeds import Rng
-from benchfck._base.specs import load_document
-from benchfck._generate import gates
-from benchfck._generate.census import profile
-from benchfck._generate.constructor import Constructor
-from benchfck._generate.duplicates import FunctionIndex
+from benchfck.audit.census import profile
+from benchfck.base.seeds import Rng
+from benchfck.base.specs import load_document
+from benchfck.build import gates
+from benchfck.build.constructor import Constructor
+from benchfck.build.duplicates import FunctionIndex
 
 X = np.arange(256)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from short_expressions import draw, table_of, tokens
 
-from benchfck._generate.shortcuts.search import certificate, find_short_expression
+from benchfck.families.function.shortcuts.search import certificate, find_short_expression
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/short-forms.toml").read_text())["case"]
 

@@ -5,7 +5,7 @@ import pytest
 from harness.loopback import serving
 from harness.small import build_small
 
-from benchfck._cli import main
+from benchfck.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +34,7 @@ def run(tmp_path):
 @pytest.fixture
 def server(small, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("benchfck._harness.endpoint._FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("benchfck.run.endpoint._FIRST_BACKOFF_SECONDS", 0.001)
     with serving(small) as server:
         yield server
 

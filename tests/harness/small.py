@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from benchfck._base.specs import load_document
-from benchfck._suite.reader import FrozenSuite
-from benchfck._suite.records import Edit, Item, Key
-from benchfck._suite.templates import load_template
-from benchfck._suite.writer import Bundle, staged_suite
+from benchfck.base.specs import load_document
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Edit, Item, Key
+from benchfck.suite.templates import load_template
+from benchfck.suite.writer import Bundle, staged_suite
 
 TASKS = 20
 ITEMS = {"item-add": ("+", 254), "item-sub": ("-", 9)}

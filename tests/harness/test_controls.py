@@ -5,10 +5,10 @@ import json
 import pytest
 from harness.small import TASKS, lines, outcomes
 
-from benchfck._controls.flawed import Flaw, flawed_replies
-from benchfck._harness.reader import StoredRun
-from benchfck._suite.baselines import BASELINES
-from benchfck._suite.reader import FrozenSuite
+from benchfck.controls.flawed import Flaw, flawed_replies
+from benchfck.run.reader import StoredRun
+from benchfck.suite.baselines import BASELINES
+from benchfck.suite.reader import FrozenSuite
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from benchfck._answers.scoring import score_reply
-from benchfck._suite.reader import FrozenSuite
+from benchfck.families.scoring import score_reply
+from benchfck.suite.reader import FrozenSuite
 
 SPEC = """
 extends = "quick"

@@ -15,8 +15,8 @@ from urllib.request import urlopen
 import pytest
 from harness.small import lines, summary
 
-from benchfck._harness.verify import verify_run
-from benchfck._suite.reader import FrozenSuite
+from benchfck.run.verify import verify_run
+from benchfck.suite.reader import FrozenSuite
 
 pytestmark = pytest.mark.optin
 CONTEXT = 2048

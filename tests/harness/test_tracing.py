@@ -7,9 +7,9 @@ from harness.loopback import completion, serving
 from harness.small import lines, outcomes, write_lines
 from question_files import build
 
-from benchfck._base.errors import CheckFailed, InputError
-from benchfck._harness.reader import StoredRun
-from benchfck._harness.verify import verify_run
+from benchfck.base.errors import CheckFailed, InputError
+from benchfck.run.reader import StoredRun
+from benchfck.run.verify import verify_run
 
 WRONG = "item-sub:T1.1:E1"
 

@@ -14,7 +14,7 @@ from harness.loopback import completion, error, serving
 from harness.small import lines, write_lines
 from question_files import build
 
-from benchfck._suite.reader import FrozenSuite
+from benchfck.suite.reader import FrozenSuite
 
 pytestmark = pytest.mark.optin
 PARSERS = ("strict_exact", "permissive_extract")

@@ -6,10 +6,10 @@ import sys
 import pytest
 from harness.small import build_small
 
-from benchfck._base.errors import InputError
-from benchfck._harness.lm_eval_export import export_tasks
-from benchfck._integrations import lm_eval_hooks
-from benchfck._suite.records import to_line
+from benchfck.base.errors import InputError
+from benchfck.integrations import lm_eval_hooks
+from benchfck.run.lm_eval_export import export_tasks
+from benchfck.suite.records import to_line
 
 
 @pytest.fixture(scope="module")
@@ -19,13 +19,13 @@ def suite(tmp_path_factory):
 
 def test_a_missing_inspect_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "inspect_ai", None)
-    monkeypatch.delitem(sys.modules, "benchfck._integrations.inspect_task", raising=False)
+    monkeypatch.delitem(sys.modules, "benchfck.integrations.inspect_task", raising=False)
     with pytest.raises(ModuleNotFoundError, match=r'pip install "\.\[inspect\]"'):
-        importlib.import_module("benchfck._integrations.inspect_task")
+        importlib.import_module("benchfck.integrations.inspect_task")
 
 
 def test_a_missing_lm_eval_gives_the_install_command(suite, tmp_path, monkeypatch, capsys):
-    from benchfck._cli.running import export_lm_eval
+    from benchfck.cli.running import export_lm_eval
 
     monkeypatch.setitem(sys.modules, "lm_eval", None)
     export_lm_eval(suite.folder, tmp_path)

@@ -5,7 +5,7 @@ import json
 import pytest
 from question_files import EXAM, HEADER, RIGHT_OPTIONS, build, keyed_options
 
-from benchfck._base.errors import InputError
+from benchfck.base.errors import InputError
 
 ROWS = list(csv.reader(io.StringIO(EXAM)))
 RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]

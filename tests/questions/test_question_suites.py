@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 from question_files import COLUMNS, EXAM, HEADER, RIGHT_OPTIONS, build, build_from, keyed_options
 
-from benchfck._answers.scoring import score_reply
-from benchfck._base.errors import CheckFailed, InputError
-from benchfck._base.hashing import sha256
-from benchfck._questions import verify_questions
-from benchfck._suite.reader import FrozenSuite
+from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.hashing import sha256
+from benchfck.build.question_files import verify_questions
+from benchfck.families.scoring import score_reply
+from benchfck.suite.reader import FrozenSuite
 
 MANY = HEADER + "".join(f"Q{n},w,x,y,longest,{'AAAD'[n % 4]}\n" for n in range(40))
 

@@ -3,16 +3,16 @@
 import json
 from pathlib import Path
 
-from benchfck._answers.texts import function_answer, output_answer, state_answer
-from benchfck._base.hashing import json_document
-from benchfck._harness.importing import imported
-from benchfck._harness.scoring import score_run
-from benchfck._report.build import write_report
-from benchfck._suite import records
-from benchfck._suite.reader import FrozenSuite
-from benchfck._suite.records import Item, Key
-from benchfck._suite.templates import Template
-from benchfck._suite.writer import Bundle, staged_suite
+from benchfck.base.hashing import json_document
+from benchfck.families.texts import function_answer, output_answer, state_answer
+from benchfck.report.build import write_report
+from benchfck.run.importing import imported
+from benchfck.run.scoring import score_run
+from benchfck.suite import records
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Item, Key
+from benchfck.suite.templates import Template
+from benchfck.suite.writer import Bundle, staged_suite
 
 STRICT, PERMISSIVE = "strict_exact", "permissive_extract"
 LADDER = [2**n for n in range(2, 12)]

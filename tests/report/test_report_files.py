@@ -11,11 +11,11 @@ import shutil
 import pytest
 from planted_runs import always_right, planted_run, planted_suite
 
-from benchfck._base.errors import CheckFailed, InputError
-from benchfck._report.build import write_report
-from benchfck._report.page import render
-from benchfck._report.terminal import terminal_summary
-from benchfck._report.verify import verify_reports
+from benchfck.base.errors import CheckFailed, InputError
+from benchfck.report.build import write_report
+from benchfck.report.page import render
+from benchfck.report.terminal import terminal_summary
+from benchfck.report.verify import verify_reports
 
 HOSTILE = '=1+1 <img src=x onerror="x()">\x1b[2J\u202e\nnext'
 

@@ -7,7 +7,7 @@ from planted_runs import planted_run, planted_suite
 from playwright.sync_api import Error, sync_playwright
 from question_files import HEADER, build
 
-from benchfck._report.build import write_report
+from benchfck.report.build import write_report
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>bold</b>'
 

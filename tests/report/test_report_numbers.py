@@ -12,8 +12,8 @@ from question_files import HEADER, build
 from scipy import stats
 from scipy.special import expit
 
-from benchfck._report import wording
-from benchfck._report.build import write_report
+from benchfck.report import wording
+from benchfck.report.build import write_report
 
 T1, T2, T3 = ({"family": family} for family in ("T1", "T2", "T3"))
 

@@ -1,0 +1,89 @@
+"""Lowering one IR program, and running one printed program."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchfck.base.domain import domain
+from benchfck.base.errors import CheckFailed, Source
+from benchfck.base.seeds import Seed
+from benchfck.base.specs import load_document, require_seed, validate
+from benchfck.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.compiler.pipeline import PipelineSpec, Stage
+from benchfck.compiler.pipeline import lower as run_passes
+from benchfck.encodings.codec import AnyCodec, codec_for
+from benchfck.encodings.spec import EncodingSpec
+from benchfck.ir.checker import load_program
+from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.interpreter import interpret
+from benchfck.machine import stepper
+from benchfck.machine.program import STEP_CAP, TAPE_CELLS, Outcome, Status
+
+
+def load_codec(encoding: str | Path, seed: Seed) -> AnyCodec:
+    return codec_for(validate(EncodingSpec, load_document(encoding, "encoding")), require_seed(seed))
+
+
+@dataclass(frozen=True)
+class Lowered:
+    stages: list[Stage]
+    text: str
+    # Why the proof does not cover every input, if it does not.
+    caveat: str = ""
+
+
+def lower_source(source: Source, codec: AnyCodec, seed: Seed, size: int, pipeline: str | Path) -> Lowered:
+    program = load_program(source)
+    stages = run_passes(
+        program, validate(PipelineSpec, load_document(pipeline, "pipeline")), require_seed(seed), size
+    )
+    inputs = domain(len(program.inputs))
+    try:
+        expected = interpret(program, inputs).printed
+    except Unfinished:
+        return Lowered(
+            stages, codec.print(stages[-1].program), "not checked: it runs too long, and may never halt"
+        )
+    check_stages(stages[:-1], expected, inputs, STEP_CAP)
+    proof = prove(stages, expected, inputs, STEP_CAP)
+    over = int((~proof.runs.halted).sum())
+    caveat = f"not checked on {over:,} inputs, which need more than {STEP_CAP:,} steps" if over else ""
+    return Lowered(stages, check_encodings(proof, [codec], inputs, STEP_CAP)[codec.spec.name], caveat)
+
+
+def failure_of(outcome: Outcome) -> CheckFailed | None:
+    if outcome.status == Status.OVER_STEP_CAP:
+        return CheckFailed(f"the run is over the step cap of {outcome.steps:,}")
+    if outcome.status == Status.LEFT_TAPE:
+        side = "left of cell 0" if outcome.pointer == 0 else f"right of cell {TAPE_CELLS - 1:,}"
+        return CheckFailed(f"step {outcome.steps + 1:,} moves the pointer off the tape, {side}")
+    return None
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How a run ended. `cells` stops at the last cell that is not zero."""
+
+    output: bytes
+    steps: int
+    pointer: int
+    cells: bytes
+
+
+def lower(source: str, to: str | Path, *, seed: int | str = 0) -> str:
+    """IR text, compiled to an encoding: a shipped name, or the path of a spec."""
+    return lower_source(Source(source), load_codec(to, seed), seed, 0, "default").text
+
+
+def execute(
+    program: str,
+    data: bytes = b"",
+    *,
+    encoding: str | Path = "E0",
+    seed: int | str = 0,
+    step_cap: int = STEP_CAP,
+) -> Execution:
+    """Run a printed program. Raises CheckFailed if it passes the step cap or leaves the tape."""
+    outcome = stepper.run(load_codec(encoding, seed).parse(Source(program)), bytes(data), step_cap)
+    if failure := failure_of(outcome):
+        raise failure
+    return Execution(outcome.output, outcome.steps, outcome.pointer, outcome.cells)

@@ -1,0 +1,46 @@
+"""A frozen suite, as the public API shows it."""
+
+from collections.abc import Iterator
+from itertools import repeat
+from pathlib import Path
+
+from benchfck.api.compiling import compile_spec
+from benchfck.api.tasks import Task, public_task
+from benchfck.base.errors import InputError
+from benchfck.suite.reader import FrozenSuite
+
+
+class Suite:
+    """The suite in a folder. Opening it checks its hashes, and iterating over it reads one task at a time."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._frozen = FrozenSuite(Path(path))
+
+    @property
+    def path(self) -> Path:
+        return self._frozen.folder
+
+    @property
+    def suite_id(self) -> str:
+        return self._frozen.suite_id
+
+    def __len__(self) -> int:
+        return self._frozen.manifest.tasks
+
+    def __iter__(self) -> Iterator[Task]:
+        keys = self._frozen.keys() if self._frozen.has_private else repeat(None)
+        return map(public_task, self._frozen.tasks(), keys)
+
+
+def compile_suite(
+    spec: str | Path,
+    out: str | Path,
+    *,
+    seed: int | str | None = None,
+    count: int | None = None,
+    jobs: int = 1,
+) -> Suite:
+    """As `benchfck compile`. With `jobs` above 1, call it under `if __name__ == "__main__":`."""
+    if jobs < 1:
+        raise InputError(f"jobs is at least 1, not {jobs}")
+    return Suite(compile_spec(spec, Path(out), seed, count, jobs, None, lambda done, total: None))

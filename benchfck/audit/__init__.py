@@ -1,0 +1,1 @@
+"""Checking a frozen suite: its keys, its thresholds, its secrecy and its overlap with another."""

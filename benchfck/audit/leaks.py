@@ -1,0 +1,60 @@
+"""Looking in a suite's public files for what should be private."""
+
+import json
+from collections.abc import Iterator
+
+from benchfck.audit.rederive import require
+from benchfck.build.recipe import Recipe
+from benchfck.suite import records
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Item, Key, Task
+from benchfck.suite.templates import VARIABLES, Template
+
+# A shorter seed would turn up in public files by chance, and could be found by trying.
+MIN_SECRET_SEED = 16
+_CHUNK = 1 << 22
+
+
+def require_secret_seed(recipe: Recipe) -> None:
+    if recipe.spec.private and len(str(recipe.spec.seed)) < MIN_SECRET_SEED:
+        message = f"a private suite's seed has at least {MIN_SECRET_SEED} characters, or it could be guessed"
+        raise recipe.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
+
+
+def check_task(task: Task, key: Key, item: Item, template: Template, label: str) -> None:
+    """Raises Mismatch. A template's own text is the same for every item, so it can give nothing away."""
+    extra = sorted(task.variables.keys() - VARIABLES[task.family])
+    require(not extra, f"leak: it has the variable {', '.join(extra)}")
+    require(task.constructor == label, "leak: its constructor is not shown by its public label")
+    secrets = {
+        "its answer": key.answer,
+        **{f"the item's {n}": item.details[n] for n in ("seed", "reference")},
+    }
+    around_program = task.prompt.replace(task.variables["program"], "")
+    for name, secret in secrets.items():
+        require(secret in template.text or secret not in around_program, f"leak: the prompt holds {name}")
+
+
+def leaks_in_files(suite: FrozenSuite, recipe: Recipe) -> Iterator[str]:
+    secrets = {}
+    if len(seed := str(recipe.spec.seed)) >= MIN_SECRET_SEED:
+        secrets[seed] = "the seed"
+    for constructor in recipe.constructors:
+        secrets[constructor.spec.ir.strip()] = f"the source of the constructor '{constructor.spec.name}'"
+    public_files = [records.MANIFEST, *(name for name in suite.manifest.files if name.startswith("public/"))]
+    for name in public_files:
+        with suite.path(name).open("rb") as file:
+            tail = b""
+            spellings = {
+                text.encode(): what
+                for secret, what in secrets.items()
+                for text in ([json.dumps(secret, ensure_ascii=False)[1:-1]] if ".json" in name else [secret])
+            }
+            while chunk := file.read(_CHUNK):
+                window = tail + chunk
+                yield from (f"{name} holds {what}" for text, what in spellings.items() if text in window)
+                tail = window[-max(map(len, spellings)) :]
+    if recipe.spec.private:
+        shown = suite.document(records.VALIDATION)["constructors"]
+        if shown.keys() != set(map(recipe.label, recipe.constructors)):
+            yield f"{records.VALIDATION} names the constructors"

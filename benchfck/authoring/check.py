@@ -1,0 +1,145 @@
+"""Validating one spec of any kind, and showing a sample of what it gives."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchfck.authoring.cases import CASE_SUFFIX, load_case
+from benchfck.authoring.catalogue import MODELS
+from benchfck.authoring.samples import sample_prompts
+from benchfck.authoring.snapshots import snapshots
+from benchfck.base.columns import columns
+from benchfck.base.errors import CheckFailed, InputError, Source, hint_line, suggest
+from benchfck.base.specs import KINDS, Kind, load_document, shipped_specs, validate
+from benchfck.base.toml import MAX_NESTING, Document, read_toml
+from benchfck.build.constructor import Constructor
+from benchfck.build.items import Attempts, make_item
+from benchfck.build.question_files.plan import make_plan
+from benchfck.build.recipe import Recipe
+from benchfck.compiler.lowerings import LOWERINGS
+from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
+from benchfck.compiler.selfcheck import check_member
+from benchfck.encodings.codec import codec_for
+from benchfck.encodings.legend import legend
+from benchfck.encodings.spec import EncodingSpec
+from benchfck.ir.checker import load_program
+from benchfck.suite.templates import load_template
+
+_SAMPLE_IR = "input x\noutput 3 * x + 5\n"
+_SAMPLE_PROGRAM, _SAMPLE_INPUT = ",[->>+++<<]>>.", [2]
+_SAMPLE_QUESTION = {
+    "question": "Which number is even?",
+    "context": "",
+    "options": ["1", "2"],
+    "labels": ["A", "B"],
+}
+_PROGRAMS_CHECKED = 10
+_ITEMS_TRIED = 8
+
+
+def check_spec(reference: str, kind: str | None, base_suite: str) -> Iterator[str]:
+    """The lines of the sample. What the spec does not set comes from `base_suite`."""
+    if reference.lower().endswith((CASE_SUFFIX, ".ir")):
+        yield snapshots(load_case(Path(reference)))["outputs.txt"]
+        yield f"ok: {reference} compiles, and every pass and encoding agrees with it"
+        return
+    if kind and kind not in KINDS:
+        raise InputError(f"there is no kind of spec called '{kind}'{hint_line(suggest(kind, KINDS))}")
+    found = next((known for known in KINDS if known == kind), None) or _kind_of(reference)
+    document = load_document(reference, found)
+    yield from _SAMPLERS[found](document, Recipe(load_document(base_suite, "suite")))
+    yield f"ok: {reference} is a valid {found}"
+
+
+def _kind_of(reference: str) -> Kind:
+    """By its keys or, where it has only those that every kind has, by what it extends."""
+    folder = Path()
+    for _ in range(MAX_NESTING):
+        for kind in KINDS:
+            if reference.casefold() in map(str.casefold, shipped_specs(kind)):
+                return kind
+        path = folder / reference
+        keys = read_toml(path).data
+        fits = Counter({kind: len(keys.keys() & MODELS[kind].model_fields.keys()) for kind in KINDS})
+        fits["suite"] += len(MODELS) * ("questions" in keys)
+        (best, most), (_, second) = fits.most_common(2)
+        if most > second:
+            return best
+        if not isinstance(keys.get("extends"), str):
+            raise InputError(f"{path}: its keys do not say what kind of spec it is\n  hint: pass --kind")
+        folder, reference = path.parent, keys["extends"]
+    return "suite"  # a cycle, which loading names
+
+
+def _encoding(document: Document, base: Recipe) -> Iterator[str]:
+    spec = validate(EncodingSpec, document)
+    for index in range(_PROGRAMS_CHECKED):
+        check_member("check", index, base.pipeline, [spec])
+    codec = codec_for(spec, 0)
+    yield f"Legend:\n{legend(codec)}\n"
+    yield f"The Brainfuck {_SAMPLE_PROGRAM} reads:\n{codec.print(_SAMPLE_PROGRAM)}\n"
+
+
+def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
+    spec = validate(PipelineSpec, document)
+    for index in range(_PROGRAMS_CHECKED):
+        check_member("check", index, spec, [])
+    yield from map(Stage.dump, lower(load_program(Source(_SAMPLE_IR)), spec, 0))
+    yield "Lowerings; this pipeline uses those marked with *"
+    marks = {
+        kind: [way + "*" * (way in spec.lowerings.get(kind, ways)) for way in ways]
+        for kind, ways in LOWERINGS.items()
+    }
+    yield from columns([(f"  {kind}", " ".join(ways)) for kind, ways in marks.items()])
+
+
+def _template(document: Document, base: Recipe) -> Iterator[str]:
+    template = load_template(document)
+    if template.family == "choice":
+        yield template.render(_SAMPLE_QUESTION)
+    for _, prompt, key in sample_prompts(
+        _SAMPLE_PROGRAM, _SAMPLE_INPUT, codec_for(base.encodings[0], 0), [template]
+    ):
+        yield f"{prompt}\n" + (f"\nKey: {key}\n" if key else "")
+
+
+def _constructor(document: Document, base: Recipe) -> Iterator[str]:
+    base.constructors = [Constructor(document)]
+    try:
+        item = make_item(base, 0, Attempts()).item
+    except CheckFailed as error:
+        raise CheckFailed(
+            f"the spec is well formed, but gives no item in the suite '{base.spec.name}': {error}"
+        ) from None
+    yield f"{item.details['ir'].strip()}\n\nReference: {item.details['reference']}"
+    yield f"On input {item.input} it prints {item.output} after {item.details['measures']['steps']:,} steps:"
+    yield f"{item.brainfuck}\n\n`benchfck census` shows how often its draws pass the gates."
+
+
+def _suite(document: Document, base: Recipe) -> Iterator[str]:
+    if "questions" in document.data:
+        plan = make_plan(document)
+        task, key = next(iter(plan.tasks(*plan.chosen[0])))
+        yield f"{task.prompt}\n\nKey: {key.answer}\n\n{len(plan.chosen):,} questions"
+        return
+    recipe = Recipe(document)
+    made = [make_item(recipe, index, Attempts()) for index in range(min(recipe.spec.count, _ITEMS_TRIED))]
+    for task, key in made[0].tasks[:1]:
+        yield f"{task.prompt}\n\nKey: {key.answer}\n"
+    rows = [
+        ("items", f"{recipe.spec.count:,}, of which the first {len(made)} were tried"),
+        ("constructors", ", ".join(constructor.spec.name for constructor in recipe.constructors)),
+        ("encodings", ", ".join(encoding.name for encoding in recipe.encodings)),
+        ("templates", ", ".join(template.id for template in recipe.templates)),
+        ("tiers", ", ".join(map(str, recipe.spec.tiers))),
+    ]
+    yield from columns(rows)
+
+
+_SAMPLERS: dict[Kind, Callable[[Document, Recipe], Iterator[str]]] = {
+    "suite": _suite,
+    "encoding": _encoding,
+    "constructor": _constructor,
+    "pipeline": _pipeline,
+    "template": _template,
+}

@@ -1,0 +1,90 @@
+"""What the compiler makes of a golden case today, as the files that hold it."""
+
+import numpy as np
+
+from benchfck.authoring.cases import Case
+from benchfck.authoring.samples import sample_prompts
+from benchfck.base.domain import domain
+from benchfck.base.errors import CheckFailed, InputError, Source
+from benchfck.base.hashing import sha256
+from benchfck.compiler.equivalence import Disagreement, check_encodings, check_stages, prove
+from benchfck.compiler.pipeline import lower
+from benchfck.encodings.codec import AnyCodec, codec_for
+from benchfck.ir.evaluation import Printed, Unfinished
+from benchfck.ir.interpreter import interpret
+from benchfck.machine import stepper
+from benchfck.machine.lanes import run_plan
+from benchfck.machine.plan import plan_program
+from benchfck.machine.program import STEP_CAP, Status
+
+SOURCE, OUTPUTS = "00-source.txt", "outputs.txt"
+# A longer program is named in the prompts, not repeated, so that one change makes one diff.
+_LONGEST_QUOTED = 600
+_DEFAULT_INPUT = 7
+_ROW = 16
+
+
+def snapshots(case: Case) -> dict[str, str]:
+    """In the order in which the compiler makes them. Raises Disagreement if any step changes the meaning."""
+    spec, inputs = case.spec, domain(len(case.program.inputs))
+    try:
+        expected = interpret(case.program, inputs).printed
+    except Unfinished:
+        raise CheckFailed("its program may never halt on some input") from None
+    stages = lower(case.program, case.recipe.pipeline, spec.seed, spec.size)
+    check_stages(stages[:-1], expected, inputs, STEP_CAP)
+    proof = prove(stages, expected, inputs, STEP_CAP)
+    if not proof.runs.halted.all():
+        raise CheckFailed(f"its program needs more than {STEP_CAP:,} steps on some input")
+    for expectation in spec.expect:
+        if (output := [*stepper.run(proof.program, bytes(expectation.input)).output]) != expectation.output:
+            wanted = f"the case expects {expectation.output}"
+            raise Disagreement(f"on input {expectation.input} the program prints {output}, and {wanted}")
+    files = {f"{number:02}-{stage.name}.txt": stage.text() for number, stage in enumerate(stages)}
+    files[OUTPUTS] = _outputs(expected)
+    codecs = _codecs(case)
+    texts = check_encodings(proof, list(codecs.values()), inputs, STEP_CAP)
+    files |= {name: texts[codec.spec.name] for name, codec in codecs.items()}
+    data = spec.expect[0].input if spec.expect else [_DEFAULT_INPUT] * len(inputs)
+    for name, codec in codecs.items():
+        blocks = [
+            f"== {template.id} ==\n{prompt}\n" + (f"== key ==\n{key}\n" if key else "")
+            for template, prompt, key in sample_prompts(proof.program, data, codec, case.recipe.templates)
+        ]
+        text = "\n".join(blocks)
+        quoted = len(files[name]) <= _LONGEST_QUOTED
+        files[f"prompts-{codec.spec.name}.txt"] = text if quoted else text.replace(files[name], f"<{name}>")
+    return {name: text.removesuffix("\n") + "\n" for name, text in files.items()}
+
+
+def _codecs(case: Case) -> dict[str, AnyCodec]:
+    return {f"encoding-{spec.name}.txt": codec_for(spec, case.spec.seed) for spec in case.recipe.encodings}
+
+
+def _outputs(printed: Printed) -> str:
+    lanes = len(printed.lengths)
+    shown = [",".join(map(str, printed.of(lane))) or "-" for lane in range(min(lanes, 256))]
+    lines = [" ".join(shown[start : start + _ROW]) for start in range(0, len(shown), _ROW)]
+    if lanes > len(shown):
+        digest = sha256(printed.bytes.tobytes() + printed.lengths.astype("<i8").tobytes())
+        lines.append(f"SHA-256 over all {lanes:,} inputs: {digest}")
+    return "\n".join(lines)
+
+
+def other_meaning(case: Case, name: str, stored: str) -> str | None:
+    """How a stored program prints otherwise than the case's source. None if it does not, or is no program."""
+    is_tape = name.endswith("-emit.txt")
+    codec, inputs = _codecs(case).get(name), domain(len(case.program.inputs))
+    try:
+        program = codec.parse(Source(stored.removesuffix("\n"))) if codec else stored.strip()
+        plan = plan_program(program) if codec or (is_tape and not program.strip("<>+-,.[]")) else None
+    except (InputError, ValueError):  # written in an earlier form of the encoding
+        return None
+    if not plan:
+        return None
+    expected, runs = interpret(case.program, inputs).printed, run_plan(plan, inputs)
+    for lane in np.flatnonzero(Printed(runs.output, runs.written).differs_from(expected) | ~runs.halted):
+        outcome = stepper.run(program, inputs[:, lane].tobytes())
+        result = f"prints {[*outcome.output]}" if outcome.status == Status.HALTED else "does not halt"
+        return f"on input {inputs[:, lane].tolist()} the stored {name} {result}, not {expected.of(lane)}"
+    return None

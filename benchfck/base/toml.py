@@ -1,0 +1,138 @@
+"""Parsed TOML that remembers which file and line each key came from."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchfck.base.errors import InputError, Source, hint_line
+from benchfck.base.files import read_source
+
+MAX_SPEC_BYTES = 1_000_000
+MAX_NESTING = 20
+
+Key = tuple[str | int, ...]
+
+_STRINGS = r'"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\\n])*+"|\'[^\'\n]*+\''
+_TOKEN = re.compile(rf"#[^\n]*|{_STRINGS}|[\w+:-]+|[^ \t]", re.DOTALL)
+_DECODE_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
+_DECODE_HINTS = {
+    "Invalid value": 'text goes in straight quotes, as in name = "E2"; true and false are lower case',
+    "Cannot overwrite": "this key is already set above",
+    "Expected '='": "each line is key = value, a [table], or a # comment",
+    "Unescaped": "write a backslash twice, or use 'single quotes'",
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    """A table, and the files that it was merged from, nearest first, each with the table's key in it."""
+
+    data: dict[str, Any]
+    origins: tuple[tuple[Source, Key], ...] = ()
+
+    def child(self, key: Key, data: dict[str, Any]) -> "Document":
+        return Document(data, tuple((source, (*prefix, *key)) for source, prefix in self.origins))
+
+    def locate(self, key: Key) -> tuple[Source, int | None]:
+        """The file that set `key` and the offset of its value, or of the nearest table around it."""
+        offsets = [(source, prefix, _value_offsets(source.text)) for source, prefix in self.origins]
+        for length in range(len(key), -1, -1):
+            for source, prefix, known in offsets:
+                if (offset := known.get((*prefix, *key[:length]))) is not None:
+                    return source, offset
+        return (self.origins[0][0] if self.origins else Source("", "<spec>")), None
+
+    def error(self, key: Key, message: str, hint: str = "") -> InputError:
+        source, offset = self.locate(key)
+        name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
+        message = f"{name}: {message}" if name else message
+        if offset is None:
+            return InputError(f"{source.name}: {message}{hint_line(hint)}")
+        return source.error(message, source.text.count("\n", 0, offset) + 1, hint=hint)
+
+    def embedded(self, key: str) -> Source:
+        """The string at `key`, such as IR or a template, numbered by the lines of its TOML file."""
+        source, offset = self.locate((key,))
+        start = offset or 0
+        skipped_newline = source.text.startswith(('"""\n', "'''\n"), start)
+        return Source(self.data[key], source.name, source.text.count("\n", 0, start) + 1 + skipped_newline)
+
+
+def read_toml(path: Path) -> Document:
+    source = read_source(path, MAX_SPEC_BYTES)
+    _refuse_deep_nesting(source)
+    try:
+        return Document(tomllib.loads(source.text), ((source, ()),))
+    except ValueError as error:
+        place = _DECODE_PLACE.search(str(error))
+        cause = _DECODE_PLACE.sub("", str(error))
+        hint = next((hint for start, hint in _DECODE_HINTS.items() if cause.startswith(start)), "")
+        if place and place[1]:
+            found = source.text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+            if not found.isascii() and not found.isprintable():
+                hint = f"there is an invisible {unicodedata.name(found, 'character').lower()} here"
+            raise source.error(f"not valid TOML: {cause}", int(place[1]), int(place[2]), hint) from None
+        raise source.error_at(f"not valid TOML: {cause}", len(source.text.rstrip()), hint) from None
+
+
+def _refuse_deep_nesting(source: Source) -> None:
+    depth = dots = 0
+    for token in _TOKEN.finditer(source.text):
+        if token[0] in "\"'":
+            return  # an unclosed string, which the TOML parser reports
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        dots = 0 if token[0] in "=,\n" else dots + (token[0] == ".")
+        if max(depth, dots) > MAX_NESTING:
+            raise source.error_at(f"nested deeper than the limit of {MAX_NESTING} levels", token.start())
+
+
+def _value_offsets(text: str) -> dict[Key, int]:
+    """Where each value of valid TOML starts. tomllib keeps no positions, and only errors need them."""
+    tokens = [token for token in _TOKEN.finditer(text + "\n") if not token[0].startswith("#")][::-1]
+    offsets: dict[Key, int] = {}
+    array_lengths: dict[Key, int] = {}
+
+    def dotted_key() -> list[str]:
+        parts = []
+        while (token := tokens.pop()[0]) not in ("=", "]"):
+            if token != ".":
+                parts.append(token.strip("\"'"))
+        return parts
+
+    def value(key: Key) -> None:
+        opener = tokens.pop()
+        for length in range(1, len(key) + 1):
+            offsets.setdefault(key[:length], opener.start())
+        index = 0
+        while opener[0] in "[{" and tokens[-1][0] not in "]}":
+            if tokens[-1][0] in ",\n":
+                tokens.pop()
+            else:
+                value((*key, index) if opener[0] == "[" else (*key, *dotted_key()))
+                index += 1
+        if opener[0] in "[{":
+            tokens.pop()
+        while tokens[-1][0] not in ("]", "}", ",", "\n"):
+            tokens.pop()
+
+    table: Key = ()
+    while tokens:
+        if tokens[-1][0] in "\n]":
+            tokens.pop()
+        elif tokens[-1][0] == "[":
+            start = tokens.pop().start()
+            is_array = tokens[-1][0] == "[" and tokens.pop()
+            table = ()
+            for part in dotted_key():
+                table = (*table, array_lengths[table] - 1, part) if table in array_lengths else (*table, part)
+                offsets.setdefault(table, start)
+            if is_array:
+                array_lengths[table] = array_lengths.get(table, 0) + 1
+                table = (*table, array_lengths[table] - 1)
+            offsets[table] = start
+        else:
+            value((*table, *dotted_key()))
+    return offsets

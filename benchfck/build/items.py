@@ -1,0 +1,149 @@
+"""Making the item of one slot: all that a worker does."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from typing import get_args
+
+from pydantic import ValidationError
+
+from benchfck.base.domain import domain
+from benchfck.base.errors import CheckFailed, hint_line
+from benchfck.base.hashing import sha256
+from benchfck.base.seeds import derive
+from benchfck.base.tokens import count_program_tokens
+from benchfck.build.candidate import Candidate, draw_candidate
+from benchfck.build.gates import CAUSES, Rejected
+from benchfck.build.recipe import Recipe
+from benchfck.build.tasks import TaskWriter
+from benchfck.build.twins import make_twin
+from benchfck.compiler.equivalence import Disagreement, check_encodings
+from benchfck.encodings.codec import codec_for
+from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.edit.questions import choose_edits
+from benchfck.families.state.questions import planned_steps, probe_answers, reachable_steps
+from benchfck.ir.printer import print_program
+from benchfck.machine.explicit import Carrier
+from benchfck.suite.baselines import blind_hits
+from benchfck.suite.records import Item, Key, Task
+
+# Printing under every carrier is costly, so only the first items are measured that way.
+CARRIER_SAMPLE = 3
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """The candidates rejected so far for one slot. Their number is also the next candidate's."""
+
+    causes: Counter[str] = field(default_factory=Counter)
+    details: dict[str, str] = field(default_factory=dict)
+
+    def after(self, rejection: Rejected) -> "Attempts":
+        causes = self.causes + Counter([rejection.cause])
+        return Attempts(causes, self.details | {rejection.cause: rejection.detail})
+
+
+@dataclass(frozen=True)
+class Made:
+    item: Item
+    tasks: list[tuple[Task, Key]]
+    attempts: Attempts
+
+
+def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
+    """The first candidate after `attempts` that passes every gate that needs no other item."""
+    constructor, tier = recipe.slot(index)
+    place = f"item {index} (constructor '{constructor.spec.name}', tier {tier})"
+    while attempts.causes.total() < recipe.spec.gates.max_attempts:
+        try:
+            return try_candidate(recipe, index, attempts)
+        except Rejected as rejection:
+            attempts = attempts.after(rejection)
+        except Disagreement as error:
+            raise Disagreement(f"{place}: {error}") from None
+    ranked = attempts.causes.most_common()
+    lines = [f"{place}: the gate '{ranked[0][0]}' blocks it; all {attempts.causes.total()} candidates failed"]
+    lines += [f"  {count:>4} {cause} (the last: {attempts.details[cause]})" for cause, count in ranked]
+    raise CheckFailed("\n".join(lines) + hint_line(CAUSES[ranked[0][0]]))
+
+
+def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
+    """Raises Rejected."""
+    spec, (constructor, tier) = recipe.spec, recipe.slot(index)
+    seed = derive(spec.seed, "item", index, attempts.causes.total())
+    planned = planned_steps(spec.probes, spec.seed, index) if recipe.templates_of("T1") else []
+    candidate = draw_candidate(recipe, constructor, spec.tiers[tier - 1], seed, max(planned, default=0))
+    program, data = candidate.proof.program, candidate.input
+    steps = reachable_steps(planned, spec.probes.ladder, candidate.steps)
+    states = probe_answers(program, data, steps, candidate.cells)
+    edit_count = spec.edits.per_item if recipe.templates_of("T3") else 0
+    edits = choose_edits(candidate, range(index * edit_count, (index + 1) * edit_count), spec.gates.step_cap)
+    codecs = [codec_for(encoding, seed) for encoding in recipe.encodings]
+    texts = check_encodings(candidate.proof, codecs, domain(len(data)), spec.gates.step_cap)
+    item = Item(
+        item_id=f"i{index:04}-{sha256(program)[:8]}",
+        constructor=constructor.spec.name,
+        tier=tier,
+        input=data,
+        programs=dict(texts),
+        brainfuck=program,
+        output=candidate.output,
+        edits=edits,
+    )
+    writers = {c.spec.name: TaskWriter(recipe, item, recipe.label(constructor), candidate, c) for c in codecs}
+    tasks: list[tuple[Task, Key]] = []
+    for name, writer in writers.items():
+        text = texts[name]
+        tasks += [*writer.states(text, states), *writer.function(text), *writer.edits(text, edits)]
+    for _, key in tasks:
+        if hits := blind_hits(key, item):
+            raise Rejected("blind_guess", f"the {hits[0]} baseline answers a {key.family} question")
+    if tier <= spec.twins.tiers:
+        tasks += _twin_tasks(recipe, item, candidate, writers)
+    fits = [task.prompt_tokens <= (spec.max_prompt_tokens or task.prompt_tokens) for task, _ in tasks]
+    item.details = {
+        "seed": seed,
+        "parameters": candidate.function.parameters,
+        "ir": print_program(candidate.function.program),
+        "reference": candidate.reference,
+        "table": candidate.function.table.tobytes().hex(),
+        "measures": candidate.measures,
+        "rejections": dict(sorted(attempts.causes.items())),
+        "tokens": {name: count_program_tokens(text) for name, text in texts.items()},
+        "carrier_tokens": _carrier_tokens(recipe, program, seed) if index < CARRIER_SAMPLE else {},
+        "left_out": Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
+    }
+    return Made(item, [pair for pair, fit in zip(tasks, fits, strict=True) if fit], attempts)
+
+
+def _twin_tasks(
+    recipe: Recipe, item: Item, candidate: Candidate, writers: dict[str, TaskWriter]
+) -> list[tuple[Task, Key]]:
+    """Also records each twin's text in `item`."""
+
+    def prompt_tokens(encoding: str, text: str) -> list[int]:
+        return [task.prompt_tokens for task, _ in writers[encoding].function(text)]
+
+    reference = recipe.reference_encoding
+    if not reference or not recipe.templates_of("T2"):
+        return []
+    codec, measure = codec_for(reference, candidate.seed), partial(prompt_tokens, reference.name)
+    for name in (encoding.name for encoding in recipe.encodings if encoding.level == "explicit"):
+        if text := make_twin(recipe, candidate, codec, measure, prompt_tokens(name, item.programs[name])):
+            item.twins[name] = text
+    return [
+        pair for name, text in item.twins.items() for pair in writers[reference.name].function(text, name)
+    ]
+
+
+def _carrier_tokens(recipe: Recipe, program: str, seed: str) -> dict[str, dict[str, int]]:
+    counts: dict[str, dict[str, int]] = {}
+    for encoding in (encoding for encoding in recipe.encodings if encoding.level == "explicit"):
+        for carrier in get_args(Carrier):
+            try:
+                changed = EncodingSpec.model_validate(encoding.model_dump() | {"carrier": carrier})
+            except ValidationError:  # the encoding lacks a form that this carrier needs
+                continue
+            text = codec_for(changed, seed).print(program)
+            counts.setdefault(encoding.name, {})[carrier] = count_program_tokens(text)
+    return counts

@@ -1,0 +1,1 @@
+"""Suites of the user's own multiple-choice questions."""

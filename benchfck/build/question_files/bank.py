@@ -1,0 +1,128 @@
+"""From the rows of a file to questions that each have one right answer."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from benchfck.base.errors import InputError, Source, hint_line
+from benchfck.build.question_files.answers import DESCRIPTIONS, Candidate, infer_reading, places_named
+from benchfck.build.question_files.spec import LABELS, Questions, Reading
+from benchfck.build.question_files.table import Row, read_table
+
+MAX_QUESTIONS = 200_000
+MAX_GROUPS = 1_000
+_DEFAULT_CONTEXT = "Context"
+_OTHER_LINES_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Question:
+    # Counts the file's records from 1, so a question keeps its number in any sample.
+    number: int
+    line: int
+    source_id: str
+    group: str
+    context: str
+    text: str
+    options: list[str]
+    right: int
+
+
+@dataclass(frozen=True)
+class Bank:
+    """`settings` leaves nothing to infer. `skipped` gives the cause for each line that was left out."""
+
+    settings: Questions
+    questions: list[Question]
+    skipped: dict[int, str]
+
+
+def read_bank(source: Source, settings: Questions) -> Bank:
+    named = [settings.question, *settings.options, settings.answer]
+    named += filter(None, (settings.context, settings.id, settings.group))
+    has_role = _DEFAULT_CONTEXT.casefold() in (name.strip().casefold() for name in named)
+    optional = [_DEFAULT_CONTEXT] if settings.context is None and not has_role else []
+    table = read_table(source, named, optional)
+    if not 0 < len(table.rows) <= MAX_QUESTIONS:
+        raise InputError(
+            f"{source.name}: it has {len(table.rows):,} rows; a suite takes 1 to {MAX_QUESTIONS:,}"
+        )
+    context = settings.context or next((name for name in optional if name in table.columns), "")
+
+    def cell(row: Row, column: str | None) -> str:
+        texts = row.cells[column] if column else []
+        if len(texts) > 1:
+            raise source.error(f"{column!r} holds a list, where one text is expected", row.line)
+        return "".join(texts)
+
+    candidates, skipped = {}, {}
+    for number, row in enumerate(table.rows, 1):
+        options = [text for column in settings.options for text in row.cells[column]]
+        columns = [column for column in settings.options for _ in row.cells[column]]
+        candidate = Candidate(row.line, cell(row, settings.answer), options, columns)
+        if cause := _incomplete(cell(row, settings.question), candidate, settings):
+            skipped[row.line] = cause
+        else:
+            candidates[number] = candidate
+    if not (settings.skip_invalid and candidates):
+        _refuse(source, skipped)
+
+    reading = settings.answer_is or infer_reading(source, list(candidates.values()))
+    questions = []
+    for number, candidate in candidates.items():
+        row, places = table.rows[number - 1], places_named(candidate, reading)
+        if cause := _without_one_answer(candidate, places, reading):
+            skipped[row.line] = cause
+            continue
+        questions.append(
+            Question(
+                number=number,
+                line=row.line,
+                source_id=cell(row, settings.id),
+                group=cell(row, settings.group),
+                context=cell(row, context),
+                text=cell(row, settings.question),
+                options=[option for option in candidate.options if option],
+                right=sum(map(bool, candidate.options[: places[0]])),
+            )
+        )
+    if not (settings.skip_invalid and questions):
+        _refuse(source, skipped)
+    if (groups := len({question.group for question in questions})) > MAX_GROUPS:
+        raise InputError(
+            f"{source.name}: {settings.group!r} has {groups:,} values, over the limit of {MAX_GROUPS:,}"
+            + hint_line("a column that identifies each row goes in `id`")
+        )
+    resolved = settings.model_copy(update={"answer_is": reading, "context": context})
+    return Bank(resolved, questions, dict(sorted(skipped.items())))
+
+
+def _incomplete(question: str, row: Candidate, settings: Questions) -> str:
+    filled, most = sum(map(bool, row.options)), len(LABELS[settings.labels])
+    if not question:
+        return f"{settings.question!r} is empty"
+    if not 2 <= filled <= most:
+        return f"a question takes 2 to {most} options, and this one has {filled}"
+    return "" if row.answer else f"{settings.answer!r} is empty"
+
+
+def _without_one_answer(row: Candidate, places: Sequence[int], reading: Reading) -> str:
+    if not places:
+        return f"the answer {row.answer!r:.60} names no option of this row as {DESCRIPTIONS[reading]}"
+    shown = [unicodedata.normalize("NFC", option) for option in row.options]
+    if shown.count(shown[places[0]]) > 1:
+        return f"the right option, {shown[places[0]]!r:.60}, is given twice, so two labels would be right"
+    return f"the answer {row.answer!r:.60} fits {len(places)} options" if len(places) > 1 else ""
+
+
+def _refuse(source: Source, problems: dict[int, str]) -> None:
+    if not problems:
+        return
+    first, *others = sorted(problems)
+    message = str(source.error(problems[first], first))
+    if others:
+        lines = ", ".join(map(str, others[:_OTHER_LINES_NAMED])) + ", ..." * (
+            len(others) > _OTHER_LINES_NAMED
+        )
+        message += f"\n  other invalid lines ({len(others):,}): {lines}"
+    raise InputError(message + hint_line("mend it, or set skip_invalid = true under [questions]"))

@@ -1,0 +1,144 @@
+"""Everything that a question suite holds, derived from its spec and its source file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from benchfck.base.errors import suggest
+from benchfck.base.files import read_bytes, read_source
+from benchfck.base.hashing import canonical_json, sha256
+from benchfck.base.seeds import Rng
+from benchfck.base.specs import folder_of, resolve, validate
+from benchfck.base.toml import Document
+from benchfck.build.question_files.bank import Bank, Question, read_bank
+from benchfck.build.question_files.rotation import orders
+from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, QuestionSuite
+from benchfck.build.question_files.table import JSON_SUFFIXES, fold
+from benchfck.suite.records import Item, Key, Task
+from benchfck.suite.templates import Template, load_template
+
+MAX_SOURCE_BYTES = 100_000_000
+MAX_TASKS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: QuestionSuite
+    templates: list[Template]
+    source: bytes
+    source_sha256: str
+    # What the source's copy is called, beside the resolved spec.
+    source_name: str
+    bank: Bank
+    # Each sampled question, with the orders in which it is shown.
+    chosen: list[tuple[Question, list[list[int]]]]
+
+    def resolved_spec(self) -> dict[str, Any]:
+        settings = self.bank.settings.model_dump(exclude_none=True) | {"file": self.source_name}
+        templates = [template.model_dump() for template in self.templates]
+        own = self.spec.model_dump(exclude_none=True, exclude={"templates", "questions"})
+        return own | {"questions": settings, "templates": templates}
+
+    def item(self, question: Question, shown: list[list[int]]) -> Item:
+        content = [question.context, question.text, question.options, question.right]
+        details: dict[str, Any] = {
+            "source_sha256": self.source_sha256,
+            "row": question.number,
+            "line": question.line,
+            "id": question.source_id,
+            "row_sha256": sha256(canonical_json(content)),
+            "rotated": len(shown) > 1,
+        }
+        if self.spec.count:
+            details["sample"] = {
+                "seed": self.spec.seed,
+                "count": self.spec.count,
+                "of": len(self.bank.questions),
+            }
+        return Item(
+            item_id=_item_id(question),
+            constructor=question.group,
+            tier=0,
+            input=[],
+            programs={},
+            details=details,
+        )
+
+    def tasks(self, question: Question, shown: list[list[int]]) -> Iterator[tuple[Task, Key]]:
+        alphabet = self.spec.questions.labels
+        labels = list(LABELS[alphabet][: len(question.options)])
+        for template in self.templates:
+            for turn, order in enumerate(shown):
+                task_id = f"{_item_id(question)}-{template.id}-r{turn}"
+                options = [question.options[place] for place in order]
+                task = template.task(
+                    {
+                        "question": question.text,
+                        "context": question.context,
+                        "options": options,
+                        "labels": labels,
+                    },
+                    task_id=task_id,
+                    item_id=_item_id(question),
+                    encoding=alphabet,
+                    question=turn,
+                    constructor=question.group,
+                )
+                answer = labels[order.index(question.right)]
+                yield task, Key(task_id=task_id, family="choice", answer=answer, labels=labels, order=order)
+
+
+def _item_id(question: Question) -> str:
+    # Not a hash of the row: with so few possible answers, that would give the key away.
+    return f"q{question.number:06}"
+
+
+def make_plan(document: Document) -> Plan:
+    spec = validate(QuestionSuite, document)
+    settings = spec.questions
+    roles = [settings.question, *settings.options, settings.answer]
+    for column in roles:
+        if roles.count(column) > 1:
+            raise document.error(("questions",), f"the column {column!r} is named twice")
+    for public in ("context", "group"):
+        if (column := getattr(settings, public)) and fold(column) == fold(settings.answer):
+            raise document.error(("questions", public), "this would publish the answer column")
+    templates = _templates(document, spec)
+
+    path = folder_of(document, ("questions", "file")) / settings.file.replace("\\", "/")
+    if len(settings.file) > 1000 or not path.is_file():
+        nearby = [file.name for file in path.parent.glob("*") if file.suffix != ".toml"]
+        raise document.error(("questions", "file"), f"there is no file {path}", suggest(path.name, nearby))
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods", ".parquet"):
+        raise document.error(("questions", "file"), f"{suffix} files are not read", "save it as CSV in UTF-8")
+    bank = read_bank(read_source(path, MAX_SOURCE_BYTES), settings)
+
+    questions = bank.questions
+    if spec.count:
+        if spec.count > len(questions):
+            message = f"cannot sample {spec.count:,} of the {len(questions):,} questions in {path}"
+            raise document.error(("count",), message, "lower it, or remove it to take them all")
+        drawn = Rng(spec.seed, "question sample").sample(len(questions), spec.count)
+        questions = [questions[place] for place in sorted(drawn)]
+    chosen = [(question, orders(question, settings.rotate)) for question in questions]
+    if (tasks := len(templates) * sum(len(shown) for _, shown in chosen)) > MAX_TASKS:
+        raise document.error(
+            (), f"{tasks:,} tasks pass the limit of {MAX_TASKS:,}", "set count to take a sample"
+        )
+    source = read_bytes(path, MAX_SOURCE_BYTES)
+    name = "source" + (suffix if suffix in (*JSON_SUFFIXES, ".tsv") else ".csv")
+    return Plan(spec, templates, source, sha256(source), name, bank, chosen)
+
+
+def _templates(document: Document, spec: QuestionSuite) -> list[Template]:
+    templates: dict[str, Template] = {}
+    for place, entry in enumerate(spec.templates or [DEFAULT_TEMPLATE[spec.questions.labels]]):
+        key = ("templates", place)
+        template = load_template(resolve(document, key, entry, "template"))
+        if template.family != "choice":
+            raise document.error(key, f"{template.id} words {template.family} tasks", 'use family = "choice"')
+        if template.id in templates:
+            raise document.error(key, f"two templates have the id {template.id!r}")
+        templates[template.id] = template
+    return list(templates.values())

@@ -1,0 +1,75 @@
+"""The orders in which a question's options are shown. Some questions keep their meaning in only one."""
+
+import re
+import unicodedata
+
+from benchfck.build.question_files.bank import Question
+from benchfck.build.question_files.spec import LABELS
+
+# The patterns see lower-case text without vowel marks, hamzas or tatweel. They err towards matching:
+# a false match costs some rotations, while a miss can make a key wrong.
+_LETTER = r"[(\[]?(?:[a-j]|[ابجده])[)\]]?"
+_MARK = rf"(?:{_LETTER}|[(\[]?\d[)\]]?)"
+_JOINER = r"(?:\s*[,،&+/]\s*(?:and |or |و ?)?|\s+(?:and|or|nor|but not|او)\s+|\s*و\s*)"
+_ORDINAL = r"(?:(?:the )?(?:first|second|third|fourth)|ال(?:اول|ثاني|ثالث|رابع)\w?)"
+_OPTION_NOUN = r"(?:options?|choices?|answers?|alternatives?|ال(?:خيار|اختيار|اجاب|جواب|بديل)\w*)"
+_PADDING = rf"(?:both|either|neither|only|just|all|of|the|are|is|correct|true|right|{_OPTION_NOUN}" + (
+    r"|كل|من|كلا|كلتا|فقط|معا|صحيح\w*)"
+)
+_ABOUT_OTHERS = re.compile(
+    "|".join(
+        [
+            r"\b(?:all|none|both|neither|any|either|one|two|each|some)\b.{0,30}"
+            r"\b(?:above|below|preceding|previous|foregoing|following|mentioned|listed|these|those"
+            r"|options|choices|answers)\b",
+            r"\b(?:the above|above[- ]mentioned|aforementioned|aota|nota)\b",
+            r"^(?:all|none|both|neither)(?: of them| of the others?"
+            r"|(?: is| are)? (?:correct|true|right|false|wrong))$",
+            r"^(?:both|neither)$",
+            r"\b(?:م?ما|كلما|جميعما) ?(?:سبق|ذكر|تقدم|ورد|يلي)",
+            r"\b(?:اعلاه|ادناه|انفا|كلاهما|كليهما|كلتاهما|جميعها|كلها|غير ذلك)\b",
+            r"\b(?:جميع|كل|كلا|كلتا|لا ?ش\w+|ليس\w*|لا ?[تي]وجد)\b.{0,20}"
+            r"(?:السابق|المذكور|اجاب[اةه]|اجوب|خيارات|اختيارات|بدايل)",
+            r"\b(?:الاجاب|الخيار|الاختيار)\w* (?:الاول|الثاني|الثالث|الرابع|السابق)",
+            rf"\b{_OPTION_NOUN} (?:\( )?{_MARK}(?!\w)",
+            rf"^(?:{_PADDING} )*{_LETTER}(?:{_JOINER}{_LETTER})+(?:,? {_PADDING})*$",
+            rf"\b(?:both|neither) {_MARK}{_JOINER}{_MARK}(?!\w)",
+            rf"^(?:(?:only|just|فقط) {_LETTER}|{_LETTER} (?:only|فقط))$",
+            rf"^(?:all (?:except|but)|same as|not|{_LETTER} as well as) {_LETTER}$",
+            rf"^{_LETTER}(?:{_JOINER}{_LETTER})+ (?:are|is)\b",
+            r"^\(?[ابجد] ?- ?[بجده]\)?$",
+            r"^\(?[1-5١-٥](?: and | ?و ?)[1-5١-٥]\)?(?: only| معا| فقط)?$",
+            rf"^(?:both )?{_ORDINAL}(?: and | و ?){_ORDINAL}$|^the (?:first|last) (?:two|three)$",
+            rf"^\(\s*{_LETTER}(?:{_JOINER}{_LETTER})+\s*\)",
+        ]
+    )
+)
+_NAMES_AN_OPTION = re.compile(rf"\b(?:options?|choices?|ال(?:خيار|اختيار)) {_LETTER}(?!\w)")
+_OWN_LABEL = re.compile(r"\(?(\w) ?[).:-] ")
+_LONGEST_REFERENCE = 300
+
+
+def _simplified(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).casefold().replace("ـ", "")
+    return " ".join("".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).split())
+
+
+_LABEL_RUNS = ["".join(map(_simplified, labels)) for labels in LABELS.values()]
+
+
+def depends_on_order(question: Question) -> bool:
+    """Whether it has an option such as "all of the above" or "A and C", or spells out its own labels."""
+    options = [_simplified(option[:_LONGEST_REFERENCE]).rstrip(" .!") for option in question.options]
+    own_labels = "".join(found[1] if (found := _OWN_LABEL.match(option)) else "?" for option in options)
+    return (
+        any(map(_ABOUT_OTHERS.search, options))
+        or any(run.startswith(own_labels) for run in _LABEL_RUNS)
+        or bool(_NAMES_AN_OPTION.search(_simplified(question.text)))
+    )
+
+
+def orders(question: Question, rotate: bool) -> list[list[int]]:
+    """For each task, the source position of the option under each label. The key plays no part."""
+    size = len(question.options)
+    turns = size if rotate and not depends_on_order(question) else 1
+    return [[(place + turn) % size for place in range(size)] for turn in range(turns)]

@@ -1,0 +1,67 @@
+"""The spec of a question suite."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from benchfck.base.specs import AnyCase, Name, SeedValue, Spec
+
+Alphabet = Literal["latin", "arabic"]
+Reading = Literal["label", "number", "index", "text", "column"]
+
+LABELS: dict[Alphabet, tuple[str, ...]] = {
+    "latin": tuple("ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+    "arabic": ("أ", "ب", "ج", "د", "هـ", "و", "ز", "ح", "ط", "ي"),
+}
+DEFAULT_TEMPLATE: dict[Alphabet, str] = {"latin": "choice-en", "arabic": "choice-ar"}
+
+Column = Annotated[str, Field(min_length=1)]
+
+
+class Questions(Spec):
+    """A file of multiple-choice questions, and what its columns mean."""
+
+    file: str
+    """A CSV, TSV or JSON Lines file in UTF-8, relative to this spec."""
+    question: Column
+    """The column that holds the question."""
+    options: list[Column] = Field(min_length=1, max_length=len(LABELS["latin"]))
+    """The columns that hold the options, in order. In JSON Lines, a field may hold a list of options."""
+    answer: Column
+    """The column that says which option is right."""
+    answer_is: Annotated[Reading, AnyCase] | None = None
+    """How to read the answer: a `label` such as B, a `number` from 1, an `index` from 0, the option's
+    `text`, or the name of its `column`. Needed only when the file allows more than one reading."""
+    context: str | None = None
+    """The column of a passage shown before the question. Defaults to Context, if the file has such a
+    column; "" shows none."""
+    id: Column | None = None
+    """A column that identifies each row. It is recorded with the item."""
+    group: Column | None = None
+    """A column, such as the subject, by which reports break accuracy down."""
+    labels: Annotated[Alphabet, AnyCase] = "latin"
+    """The letters that label the options in prompts."""
+    rotate: bool = False
+    """Ask each question once per cyclic order of its options."""
+    skip_invalid: bool = False
+    """Leave out rows that have no single right answer, instead of stopping at them."""
+
+
+class QuestionSuite(Spec):
+    """A suite of your own multiple-choice questions."""
+
+    format_version: Literal[1] = 1
+    """The version of the spec format."""
+    name: Name = "questions"
+    """Names the suite in reports. Defaults to the file's name."""
+    description: str = ""
+    """A note for people who read the spec."""
+    seed: SeedValue = 0
+    """Chooses the sample when `count` is set."""
+    count: int | None = Field(default=None, ge=1)
+    """The size of a seeded sample of the questions. Defaults to all of them."""
+    templates: list[str | dict[str, Any]] | None = Field(default=None, min_length=1, max_length=32)
+    """The wordings: shipped names, paths or inline tables. Defaults to choice-en, or to choice-ar with
+    Arabic labels."""
+    questions: Questions
+    """The file of questions."""

@@ -1,0 +1,87 @@
+"""The validation report of a question suite. It is public, so it holds counts and names no answer."""
+
+from collections import Counter
+from statistics import fmean
+from typing import Any
+
+from benchfck.base.hashing import json_document
+from benchfck.build.question_files.answers import DESCRIPTIONS
+from benchfck.build.question_files.bank import Question
+from benchfck.build.question_files.plan import Plan
+from benchfck.suite import records
+
+# Over fewer questions, how often the longest option is right says too much about each key.
+_FEWEST_FOR_LONGEST_OPTION = 20
+
+
+def companion_files(plan: Plan) -> dict[str, bytes]:
+    """The files that a question suite has beyond those of every suite."""
+    report = _report(plan)
+    skipped = [{"line": line, "cause": cause} for line, cause in plan.bank.skipped.items()]
+    return {
+        records.VALIDATION: json_document(report),
+        records.VALIDATION_TEXT: _as_text(plan, report).encode(),
+        f"private/{plan.source_name}": plan.source,
+        "private/skipped.json": json_document({"format_version": records.FORMAT_VERSION, "rows": skipped}),
+    }
+
+
+def _report(plan: Plan) -> dict[str, Any]:
+    questions = [question for question, _ in plan.chosen]
+    shown = [(question, order) for question, orders in plan.chosen for order in orders]
+    key_places = Counter(order.index(question.right) for question, order in shown)
+    baselines = {
+        "chance": fmean(1 / len(order) for _, order in shown),
+        "most_common": max(key_places.values()) / len(shown),
+    }
+    if len(questions) >= _FEWEST_FOR_LONGEST_OPTION:
+        baselines["longest_option"] = fmean(_longest_option_credit(question) for question, _ in shown)
+    distinct = {(question.context, question.text, *sorted(question.options)) for question in questions}
+    sizes = Counter(len(question.options) for question in questions)
+    rotate = plan.spec.questions.rotate
+    return {
+        "format_version": records.FORMAT_VERSION,
+        "source_sha256": plan.source_sha256,
+        "valid_rows": len(plan.bank.questions),
+        "skipped_rows": len(plan.bank.skipped),
+        "questions": len(questions),
+        "repeated_questions": len(questions) - len(distinct),
+        "questions_by_option_count": {str(size): sizes[size] for size in sorted(sizes)},
+        "answer_is": plan.bank.settings.answer_is,
+        "rotate": rotate,
+        "unrotated": [plan.item(*entry).item_id for entry in plan.chosen if rotate and len(entry[1]) == 1],
+        "baselines": {"choice": {name: round(share, 6) for name, share in baselines.items()}},
+    }
+
+
+def _longest_option_credit(question: Question) -> float:
+    """The chance of being right by picking the longest option, with ties broken at random."""
+    lengths = [len(option) for option in question.options]
+    return (lengths[question.right] == max(lengths)) / lengths.count(max(lengths))
+
+
+def _as_text(plan: Plan, report: dict[str, Any]) -> str:
+    settings = plan.bank.settings
+    sizes = ", ".join(f"{count:,} with {size}" for size, count in report["questions_by_option_count"].items())
+    facts = {
+        "Source SHA-256": report["source_sha256"],
+        "Valid rows": f"{report['valid_rows']:,}",
+        "Skipped rows": f"{report['skipped_rows']:,}"
+        + ", listed in private/skipped.json" * bool(plan.bank.skipped),
+        "Questions": f"{report['questions']:,}" + ", a seeded sample" * bool(plan.spec.count),
+        "Repeats of another": f"{report['repeated_questions']:,}",
+        "Options": sizes,
+        "Answers read as": DESCRIPTIONS[report["answer_is"]],
+        "Context column": settings.context or "none",
+        "Labels": settings.labels,
+        "Templates": ", ".join(template.id for template in plan.templates),
+        "Rotation": "every cyclic order of the options" if settings.rotate else "none",
+    }
+    lines = [f"Question suite {plan.spec.name}", "", *(f"  {name:<20}{fact}" for name, fact in facts.items())]
+    if unrotated := report["unrotated"]:
+        reason = 'their meaning depends on the order, as with "all of the above"'
+        lines += ["", f"Left unrotated ({len(unrotated):,}), because {reason}:"]
+        lines += ["  " + " ".join(unrotated[start : start + 10]) for start in range(0, len(unrotated), 10)]
+    lines += ["", "Blind baselines"]
+    lines += [f"  {name:<20}{share:.1%}" for name, share in report["baselines"]["choice"].items()]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,45 @@
+"""The command line: arguments and wiring. Commands import what they need when they run."""
+
+import gc
+import os
+import sys
+
+import typer
+
+from benchfck.base.errors import BenchfckError
+from benchfck.cli import authoring, compiling, programs, reporting, running
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Compile fresh machine-state tasks from a seed and specs, run models, and score exactly.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for module in (compiling, running, reporting, programs, authoring):
+        app.add_typer(module.app)
+    return app
+
+
+def tune_process() -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The work makes few cycles, and each collection walks all that numba has loaded.
+    gc.set_threshold(100_000)
+
+
+def main() -> None:
+    tune_process()
+    try:
+        build_app()(prog_name="benchfck")
+    except BenchfckError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2 if error.filename else 1)
+    finally:
+        gc.freeze()  # spares a last collection on the way out

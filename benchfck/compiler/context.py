@@ -1,0 +1,16 @@
+"""All that a pass may know besides its program."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from benchfck.base.seeds import Rng
+
+
+@dataclass(frozen=True)
+class Context:
+    rng: Rng
+    layouts: Sequence[str]
+    # For a kind of statement, the only lowerings to choose from.
+    lowerings: Mapping[str, Sequence[str]]
+    # The size to pad to, in tokens of Brainfuck.
+    size: int

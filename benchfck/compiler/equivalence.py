@@ -1,0 +1,120 @@
+"""Proving, by running every input, that each level and each encoding means what the source means."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchfck.base.errors import CheckFailed, InputError, Source
+from benchfck.base.jit import Bytes
+from benchfck.compiler.cells import plan_cells
+from benchfck.compiler.core import run_core
+from benchfck.compiler.pipeline import Stage
+from benchfck.encodings.codec import AnyCodec
+from benchfck.ir.evaluation import Printed, Unfinished
+from benchfck.machine.lanes import MAX_STEP_CAP, LaneRuns, run_plan
+from benchfck.machine.plan import Plan, plan_program
+from benchfck.machine.program import Malformed
+from benchfck.machine.variants import End, Variants
+
+
+class Disagreement(CheckFailed):
+    """The compiler is wrong. The message names the pass or encoding, an input and both results."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A tape program that prints what its source does wherever it halts within the step cap."""
+
+    program: str
+    plan: Plan
+    runs: LaneRuns
+
+
+def prove(stages: Sequence[Stage], expected: Printed, inputs: Bytes, step_cap: int) -> Proof:
+    """Check the last stage. Only if it is wrong are the others run, to find the pass at fault."""
+    try:
+        plan = _plan(stages[-1])
+        return Proof(
+            stages[-1].program,
+            plan,
+            _check_plan(f"pass '{stages[-1].name}'", plan, expected, inputs, step_cap),
+        )
+    except Disagreement:
+        check_stages(stages[:-1], expected, inputs, step_cap)
+        raise
+
+
+def check_stages(
+    stages: Sequence[Stage], expected: Printed, inputs: Bytes, step_cap: int = MAX_STEP_CAP
+) -> None:
+    """Run the program after every pass, each at its own level."""
+    for stage in stages[1:]:
+        culprit = f"pass '{stage.name}'"
+        if stage.level != "core":
+            _check_plan(culprit, _plan(stage), expected, inputs, step_cap)
+            continue
+        try:
+            printed = run_core(stage.program, inputs)
+        except Unfinished:
+            raise Disagreement(
+                f"{culprit} changed the meaning: the source halts, and its result does not"
+            ) from None
+        _compare(culprit, expected, printed, printed.differs_from(expected), inputs)
+
+
+def check_encodings(
+    proof: Proof, codecs: Sequence[AnyCodec], inputs: Bytes, step_cap: int
+) -> Mapping[str, str]:
+    """Print in each encoding, parse that back, and return the texts.
+
+    Text that reads back as the very same instructions is in the same state after every step on every input.
+    Anything else is refused, and is run only to say how it differs.
+    """
+    texts = {}
+    for codec in codecs:
+        culprit = f"encoding '{codec.spec.name}'"
+        texts[codec.spec.name] = text = codec.print(proof.program)
+        try:
+            read_back = codec.parse(Source(text, codec.spec.name))
+        except InputError as error:
+            raise Disagreement(f"{culprit} cannot read its own text: {error}") from None
+        if read_back != proof.program:
+            if plan := plan_program(read_back):
+                runs = _check_plan(culprit, plan, _printed(proof.runs), inputs, step_cap)
+                for lane in np.flatnonzero(runs.steps != proof.runs.steps):
+                    counts = f"{runs.steps[lane]} steps, not {proof.runs.steps[lane]}"
+                    raise Disagreement(f"{culprit} takes {counts}, on input {inputs[:, lane].tolist()}")
+            raise Disagreement(f"{culprit} reads back as other instructions")
+    return texts
+
+
+def _plan(stage: Stage) -> Plan:
+    try:
+        plan = plan_program(stage.program) if stage.level == "tape" else plan_cells(stage.program)
+    except Malformed as error:
+        raise Disagreement(f"pass '{stage.name}' broke the program: {error}") from None
+    if plan is None:
+        raise Disagreement(f"pass '{stage.name}' broke the program: the pointer drifts or leaves the tape")
+    return plan
+
+
+def _printed(runs: LaneRuns) -> Printed:
+    return Printed(runs.output, runs.written)
+
+
+def _check_plan(culprit: str, plan: Plan, expected: Printed, inputs: Bytes, step_cap: int) -> LaneRuns:
+    runs = run_plan(plan, inputs, step_cap)
+    _compare(culprit, expected, _printed(runs), _printed(runs).differs_from(expected) & runs.halted, inputs)
+    for lane in np.flatnonzero(~runs.halted)[:1]:
+        data = inputs[:, lane].tolist()
+        if Variants(plan, data, step_cap).unchanged().end == End.CYCLE:
+            results = f"the source prints {expected.of(lane)}, and its result never halts"
+            raise Disagreement(f"{culprit} changed the meaning: on input {data} {results}")
+    return runs
+
+
+def _compare(culprit: str, expected: Printed, found: Printed, differs: np.ndarray, inputs: Bytes) -> None:
+    for lane in np.flatnonzero(differs):
+        results = f"the source prints {expected.of(lane)}, and its result prints {found.of(lane)}"
+        raise Disagreement(f"{culprit} changed the meaning: on input {inputs[:, lane].tolist()} {results}")

@@ -1,0 +1,22 @@
+"""Cells to tape: walk the pointer to each op, and write adds that meet on one cell as a single run."""
+
+from benchfck.compiler.cells import Ops
+from benchfck.compiler.context import Context
+from benchfck.compiler.core import signed
+from benchfck.machine.program import ADD, SYMBOLS
+
+
+def emit(ops: Ops, context: Context) -> str:
+    merged: Ops = []
+    for op in ops:
+        if op[0] == ADD and merged and merged[-1][1] == op[1] and merged[-1][0] == ADD:
+            if amount := signed(merged.pop()[2] + op[2]):
+                merged.append((ADD, op[1], amount))
+        else:
+            merged.append(op)
+    parts, pointer = [], 0
+    for kind, cell, amount in merged:
+        parts.append(">" * (cell - pointer) if cell > pointer else "<" * (pointer - cell))
+        parts.append(SYMBOLS[kind] if kind != ADD else "+" * amount if amount > 0 else "-" * -amount)
+        pointer = cell
+    return "".join(parts)

@@ -1,0 +1,89 @@
+"""An encoding's forms as a table, and the two loops that write and read text by it.
+
+A table has a row for each form, holding its UTF-8 bytes, a code for each operand, and then the separator.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchfck.base.jit import Bytes, Ints, jit
+from benchfck.encodings.spec import PLACEHOLDER
+
+MAX_DIGITS = 9
+# The rows of a `fields` array, which has a column for each unit.
+FORM, CELL, OPERAND, ROW = range(4)
+_FIELDS = {"cell": CELL, "count": OPERAND, "target": OPERAND, "row": ROW}
+_END, _FIRST_FIELD, _ZERO = -1, 256, ord("0")
+
+
+def table_of(forms: Sequence[str], separator: str, *, operands: bool) -> Ints:
+    rows = []
+    for form in forms:
+        row: list[int] = []
+        for position, part in enumerate(PLACEHOLDER.split(form) if operands else [form]):
+            row += [_FIRST_FIELD + _FIELDS[part]] if position % 2 else part.encode()
+        rows.append([*row, *separator.encode()])
+    width = max(map(len, rows)) + 1
+    return np.array([row + [_END] * (width - len(row)) for row in rows], np.int64)
+
+
+@jit
+def write(table: Ints, fields: Ints) -> Bytes:
+    """Every unit, each followed by the separator."""
+    text = np.empty(fields.shape[1] * (table.shape[1] + 3 * MAX_DIGITS), np.uint8)
+    at = 0
+    for unit in range(fields.shape[1]):
+        form, piece = fields[FORM, unit], 0
+        while table[form, piece] != _END:
+            code, piece = table[form, piece], piece + 1
+            if code < _FIRST_FIELD:
+                text[at] = code
+                at += 1
+                continue
+            value, digits, bound = fields[code - _FIRST_FIELD, unit], 1, 10
+            while value >= bound:
+                digits, bound = digits + 1, 10 * bound
+            for place in range(at + digits - 1, at - 1, -1):
+                text[place] = _ZERO + value % 10
+                value //= 10
+            at += digits
+    return text[:at]
+
+
+@jit
+def read(table: Ints, text: Bytes, most: int) -> tuple[Ints, bool]:
+    """The fields of up to `most` units, and whether the text was all units.
+
+    Forms are a prefix code, so the first that fits is the only one. An absent operand reads as 1, and an
+    absent row number as the right one.
+    """
+    fields = np.empty((4, min(most, len(text))), np.int64)
+    start = unit = 0
+    while start < len(text) and unit < most:
+        for form in range(len(table)):
+            if table[form, 0] < _FIRST_FIELD and table[form, 0] != text[start]:
+                continue
+            fields[FORM, unit], fields[CELL, unit] = form, 0
+            fields[OPERAND, unit], fields[ROW, unit] = 1, unit
+            at, piece = start, 0
+            while table[form, piece] != _END and at < len(text):
+                code = table[form, piece]
+                if code >= _FIRST_FIELD:
+                    first, value = at, 0
+                    while at < min(len(text), first + MAX_DIGITS) and _ZERO <= text[at] <= _ZERO + 9:
+                        value, at = 10 * value + text[at] - _ZERO, at + 1
+                    if at == first:
+                        break
+                    fields[code - _FIRST_FIELD, unit] = value
+                elif text[at] == code:
+                    at += 1
+                else:
+                    break
+                piece += 1
+            if table[form, piece] == _END:
+                start, unit = at, unit + 1
+                break
+        else:
+            return fields[:, :unit], False
+    return fields[:, :unit], True

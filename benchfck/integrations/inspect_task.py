@@ -1,0 +1,94 @@
+"""Inspect AI's entry point: `inspect eval benchfck/suite -T path=DIR`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from benchfck.families.scoring import Parser, score_reply
+from benchfck.integrations.shared import keyed_prompts, scorable_suite
+from benchfck.run.plan import select
+from benchfck.suite.records import Key
+
+try:
+    from inspect_ai import Task, task
+    from inspect_ai.dataset import MemoryDataset, Sample
+    from inspect_ai.scorer import CORRECT, INCORRECT, Score, accuracy, grouped, scorer, stderr
+    from inspect_ai.solver import generate
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        'this needs Inspect AI; in a clone of benchfck, run: pip install ".[inspect]"'
+    ) from error
+
+_FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "content_filter": "content_filter"}
+_CONDITION = ("item_id", "family", "encoding", "template_id", "tier", "step", "twin", "prompt_sha256")
+_METRICS = [
+    accuracy(),
+    stderr(cluster="item_id"),
+    grouped(accuracy(), "group", all=False),
+    grouped(stderr(cluster="item_id"), "group", all=False, name_template="{group_name} stderr"),
+]
+
+
+@task  # type: ignore[untyped-decorator]
+def suite(path: str, family: Any = None, encoding: Any = None, tier: Any = None) -> Any:
+    """A compiled suite. Each filter is one value or several."""
+    frozen = scorable_suite(Path(str(path)))
+    selection = select(frozen, _words(family), _words(encoding), _words(tier), repeats=1)
+    samples = [
+        Sample(
+            id=entry.task_id,
+            input=prompt,
+            target=key.answer,
+            # With the key in the log, `inspect score` needs no suite.
+            metadata={name: getattr(entry, name) for name in _CONDITION}
+            | {"group": f"{entry.family} twins" if entry.twin else entry.family, "key": asdict(key)},
+        )
+        for entry, prompt, key in keyed_prompts(frozen, selection.holds)
+    ]
+    return Task(
+        dataset=MemoryDataset(samples, name=frozen.manifest.name),
+        solver=generate(),
+        scorer=[strict_exact(), permissive_extract()],
+        metadata={"suite_id": frozen.suite_id},
+    )
+
+
+@scorer(metrics=_METRICS)  # type: ignore[untyped-decorator]
+def strict_exact() -> Any:
+    """Outside its reasoning, the reply is one well-formed answer."""
+    return _scorer("strict_exact")
+
+
+@scorer(metrics=_METRICS)  # type: ignore[untyped-decorator]
+def permissive_extract() -> Any:
+    """The last well-formed answer counts, whatever is around it."""
+    return _scorer("permissive_extract")
+
+
+def _scorer(parser: Parser) -> Any:
+    async def score(state: Any, target: Any) -> Any:
+        output = state.output
+        # Inspect gives the server's refusal of a long prompt as the completion. That is no reply.
+        if output.error or not output.choices or (output.stop_reason == "model_length" and not output.usage):
+            return Score.unscored(metadata={"outcome": "missing"})
+        parts = output.message.content
+        refused = not isinstance(parts, str) and any(getattr(part, "refusal", None) for part in parts)
+        verdicts = score_reply(
+            Key(**state.metadata["key"]),
+            output.completion,
+            _FINISH_REASONS.get(output.stop_reason),
+            output.completion if refused else None,
+        )
+        verdict = getattr(verdicts, parser)
+        details = {name: value for name, value in asdict(verdict).items() if value is not None}
+        answer = details.pop("answer", None)
+        return Score(value=CORRECT if verdict.correct else INCORRECT, answer=answer, metadata=details)
+
+    return score
+
+
+def _words(value: Any) -> list[str]:
+    """Inspect reads `-T tier=0` as a number, and `-T family=T1,T2` as a list."""
+    if value is None:
+        return []
+    return [str(word) for word in value] if isinstance(value, list | tuple) else [str(value)]

@@ -1,0 +1,173 @@
+"""IR text to a syntax tree, through grammar/ir.lark."""
+
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Transformer, Tree, UnexpectedCharacters, UnexpectedToken, v_args
+from lark.exceptions import VisitError
+
+from benchfck.base.errors import InputError, Source, suggest
+from benchfck.base.files import shipped
+from benchfck.ir import nodes
+from benchfck.ir.nodes import Block, Expression, Program
+
+MAX_IR_BYTES = 100_000
+MAX_TREE_DEPTH = 100
+
+_KEYWORDS = ("param", "input", "proc", "let", "output", "if", "else", "while", "return")
+_OTHER_LANGUAGES = {
+    "/": "division is written //",
+    "&": "the IR has `and`, and no bitwise operators",
+    "|": "the IR has `or`, and no bitwise operators",
+    "^": "the IR has no bitwise operators or powers",
+    "!": "negation is written `not`",
+    ":": "a block goes in { braces }",
+    "//": "a comment starts with #",
+    "=": "a comparison is written ==",
+}
+_TERMINALS = {"NAME": "a name", "NUMBER": "a number", "$END": "the end of the program"}
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark(shipped("grammar", "ir.lark").read_text(encoding="utf-8"), parser="lalr", lexer="basic")
+
+
+def parse(source: Source) -> Program:
+    if len(source.text) > MAX_IR_BYTES:
+        raise source.error(f"the program passes the limit of {MAX_IR_BYTES:,} characters", 1)
+    try:
+        tree = _grammar().parse(source.text)
+    except UnexpectedCharacters as error:
+        hint = _OTHER_LANGUAGES.get(error.char, "")
+        raise source.error_at(f"unexpected {error.char!r}", error.pos_in_stream or 0, hint) from None
+    except UnexpectedToken as error:
+        raise _unexpected(source, error) from None
+    _refuse_depth(source, tree)
+    try:
+        program: Program = _Builder(source).transform(tree)
+    except VisitError as error:
+        raise error.orig_exc from None
+    return program
+
+
+def _unexpected(source: Source, error: UnexpectedToken) -> InputError:
+    token = error.token
+    at_end = token.type == "$END"
+    offset = len(source.text.rstrip()) if at_end else token.start_pos or 0
+    words = source.text[:offset].split()
+    if at_end and source.text.count("{") > source.text.count("}"):
+        hint = "a { is never closed"
+    elif "EQUALS" in error.expected and words and (guess := suggest(words[-1], _KEYWORDS)).startswith("did"):
+        hint = guess
+    elif {"NUMBER", "LPAR"} <= error.expected:
+        hint = "expected an expression"
+    else:
+        names = (
+            _TERMINALS.get(name) or _grammar().get_terminal(name).pattern.value for name in error.expected
+        )
+        expected = "expected " + ", ".join(sorted(name for name in names if not name.startswith("(?")))
+        hint = _OTHER_LANGUAGES.get(token, expected)
+    return source.error_at(f"unexpected {'end of the program' if at_end else repr(str(token))}", offset, hint)
+
+
+def _refuse_depth(source: Source, tree: Tree[Token]) -> None:
+    level: list[Tree[Token] | Token] = [tree]
+    for _ in range(MAX_TREE_DEPTH):
+        level = [child for node in level if isinstance(node, Tree) for child in node.children if child]
+    if level:
+        node = level[0]
+        while isinstance(node, Tree) and any(node.children):
+            node = next(filter(None, node.children))
+        message = f"nested deeper than the limit of {MAX_TREE_DEPTH} levels"
+        raise source.error_at(message, getattr(node, "start_pos", 0), "name some parts with `let`")
+
+
+def _at(token: Token) -> dict[str, int]:
+    return {"offset": token.start_pos or 0}
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Program]):
+    def __init__(self, source: Source) -> None:
+        super().__init__()
+        self._source = source
+
+    def start(self, *parts: Any) -> Program:
+        return Program(
+            tuple(part for part in parts if isinstance(part, nodes.Parameter)),
+            tuple(binding for part in parts if isinstance(part, tuple) for binding in part),
+            tuple(part for part in parts if isinstance(part, nodes.Procedure)),
+            tuple(part for part in parts if isinstance(part, nodes.Statement)),
+        )
+
+    def parameter(self, name: Token, type: nodes.Type | None, value: Token | None) -> nodes.Parameter:
+        if type == "bool":
+            raise self._source.error_at("a parameter is a u8", name.start_pos or 0)
+        return nodes.Parameter(str(name), self.number(value).value if value else None, **_at(name))
+
+    def procedure(
+        self,
+        name: Token,
+        arguments: tuple[nodes.Binding, ...],
+        type: nodes.Type,
+        body: Block,
+        result: Expression,
+    ) -> nodes.Procedure:
+        return nodes.Procedure(str(name), arguments, type, body, result, **_at(name))
+
+    def body(self, *parts: Any) -> tuple[Any, ...]:
+        return parts
+
+    input = bindings = else_if = body
+
+    def binding(self, name: Token, type: nodes.Type | None) -> nodes.Binding:
+        return nodes.Binding(str(name), type or "u8", **_at(name))
+
+    def type(self, name: Token) -> str:
+        if name not in ("u8", "bool"):
+            raise self._source.error_at(
+                f"unknown type '{name}'", name.start_pos or 0, "the types are u8 and bool"
+            )
+        return str(name)
+
+    def let(self, name: Token, type: nodes.Type | None, value: Expression) -> nodes.Let:
+        return nodes.Let(str(name), type, value, **_at(name))
+
+    def assign(self, name: Token, operator: Token, value: Expression) -> nodes.Assign:
+        if operator != "=":
+            value = nodes.Binary(operator[:-1], self.name(name), value, **_at(operator))
+        return nodes.Assign(str(name), value, **_at(name))
+
+    def output(self, keyword: Token, value: Expression) -> nodes.Output:
+        return nodes.Output(value, **_at(keyword))
+
+    def if_else(
+        self, keyword: Token, condition: Expression, then: Block, otherwise: Block | None
+    ) -> nodes.If:
+        return nodes.If(condition, then, otherwise or (), **_at(keyword))
+
+    def while_loop(self, keyword: Token, condition: Expression, body: Block) -> nodes.While:
+        return nodes.While(condition, body, **_at(keyword))
+
+    def binary(self, left: Expression, operator: Token, right: Expression) -> nodes.Binary:
+        return nodes.Binary(str(operator), left, right, **_at(operator))
+
+    def unary(self, operator: Token, operand: Expression) -> nodes.Unary:
+        return nodes.Unary(str(operator), operand, **_at(operator))
+
+    def number(self, digits: Token) -> nodes.Constant:
+        if len(digits) > 20 or int(digits) > 255:
+            raise self._source.error_at(
+                "this number does not fit a u8", digits.start_pos or 0, "a u8 is 0 to 255"
+            )
+        return nodes.Constant(int(digits), "u8", **_at(digits))
+
+    def truth(self, word: Token) -> nodes.Constant:
+        return nodes.Constant(int(word == "true"), "bool", **_at(word))
+
+    def name(self, name: Token) -> nodes.Name:
+        return nodes.Name(str(name), **_at(name))
+
+    def call(self, name: Token, *arguments: Expression) -> nodes.Call:
+        return nodes.Call(str(name), arguments, **_at(name))

@@ -1,0 +1,62 @@
+"""A syntax tree to IR text that parses back to the same tree."""
+
+from collections.abc import Iterator
+
+from benchfck.ir import nodes
+from benchfck.ir.nodes import Block, Expression, Program
+
+_NOT, _COMPARISON, _NEGATE = 3, 4, 7
+_PRECEDENCE = {"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "//": 6, "%": 6}
+_INDENT = "    "
+
+
+def print_program(program: Program) -> str:
+    lines = [f"param {p.name}" + ("" if p.value is None else f" = {p.value}") for p in program.parameters]
+    if program.inputs:
+        lines.append("input " + ", ".join(binding.name for binding in program.inputs))
+    for procedure in program.procedures:
+        arguments = ", ".join(f"{argument.name}: {argument.type}" for argument in procedure.arguments)
+        lines.append(f"proc {procedure.name}({arguments}) -> {procedure.type} {{")
+        lines += [*_block(procedure.body, _INDENT), f"{_INDENT}return {_expression(procedure.result)}", "}"]
+    return "\n".join([*lines, *_block(program.body, "")])
+
+
+def _block(block: Block, indent: str) -> Iterator[str]:
+    for statement in block:
+        match statement:
+            case nodes.Let(name, type, value):
+                yield f"{indent}let {name}{f': {type}' if type else ''} = {_expression(value)}"
+            case nodes.Assign(name, value):
+                yield f"{indent}{name} = {_expression(value)}"
+            case nodes.Output(value):
+                yield f"{indent}output {_expression(value)}"
+            case nodes.If(condition, then, otherwise):
+                yield f"{indent}if {_expression(condition)} {{"
+                yield from _block(then, indent + _INDENT)
+                if otherwise:
+                    yield f"{indent}}} else {{"
+                    yield from _block(otherwise, indent + _INDENT)
+                yield f"{indent}}}"
+            case nodes.While(condition, body):
+                yield f"{indent}while {_expression(condition)} {{"
+                yield from _block(body, indent + _INDENT)
+                yield f"{indent}}}"
+
+
+def _expression(expression: Expression, weakest: int = 0) -> str:
+    """In parentheses if it binds less tightly than `weakest`."""
+    match expression:
+        case nodes.Constant(value, type):
+            return str(bool(value)).lower() if type == "bool" else str(value)
+        case nodes.Name(name):
+            return name
+        case nodes.Call(name, arguments):
+            return f"{name}({', '.join(map(_expression, arguments))})"
+        case nodes.Unary(operator, operand):
+            level, prefix = (_NOT, "not ") if operator == "not" else (_NEGATE, "-")
+            text = prefix + _expression(operand, level)
+        case nodes.Binary(operator, left, right):
+            level = _PRECEDENCE.get(operator, _COMPARISON)
+            first = _expression(left, level + (level == _COMPARISON))
+            text = f"{first} {operator} {_expression(right, level + 1)}"
+    return f"({text})" if level < weakest else text

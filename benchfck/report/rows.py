@@ -1,0 +1,197 @@
+"""A run as columns of numbers, one row for each response that it asked for, and ways to group them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.report.records import Where
+from benchfck.report.statistics.intervals import Estimate, Floats, share_interval
+from benchfck.run import records as run_records
+from benchfck.run.reader import StoredRun, read_lines
+from benchfck.run.records import Response, Score
+from benchfck.suite.records import IndexEntry, Key
+
+Numbers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+CORRECT, MISSING = OUTCOMES.index("correct"), OUTCOMES.index("missing")
+NO_ANSWER = -1  # never the result of hash()
+REPORTED = ("input_tokens", "output_tokens", "reasoning_tokens", "latency_seconds")
+_LARGEST_AMOUNT = 1e15
+
+
+@dataclass(frozen=True)
+class Factor:
+    """`codes` has each row's place in `values`, or -1 where the factor does not apply."""
+
+    values: list[str | int]
+    codes: Numbers
+
+    @classmethod
+    def of(cls, column: Sequence[Any], order: Sequence[Any] | None = None) -> "Factor":
+        present = set(column) - {None}
+        values = sorted(present) if order is None else [v for v in dict.fromkeys(order) if v in present]
+        places = {value: place for place, value in enumerate(values)}
+        return cls(values, np.array([places.get(value, -1) for value in column], np.intp))
+
+    def equals(self, value: str | int) -> Mask:
+        mask: Mask = self.codes == (self.values.index(value) if value in self.values else -2)
+        return mask
+
+
+@dataclass(frozen=True)
+class Rows:
+    run: StoredRun
+    tasks: list[IndexEntry]
+    factors: dict[str, Factor]
+    # Numbered over the whole suite, so that runs of one suite agree.
+    item: Numbers
+    question: Numbers
+    repeat: Numbers
+    step: Numbers
+    outcome: dict[Parser, Numbers]
+    # Equal where the answers are. A choice is its option's place in the source, whatever its label.
+    answer: dict[Parser, Numbers]
+    # Multiple choice: the labels of the longest question, and the one that each reply chose.
+    labels: list[str]
+    chosen: dict[Parser, Factor]
+    # NaN where the server did not say.
+    amounts: dict[str, Floats]
+    # The byte of responses.jsonl at which the reply starts.
+    reply_offset: Numbers
+
+    @property
+    def answered(self) -> Mask:
+        mask: Mask = self.outcome[PARSERS[0]] != MISSING
+        return mask
+
+    @property
+    def plain(self) -> Mask:
+        """Everything but length twins."""
+        return self.factors["twin"].codes < 0
+
+    def correct(self, parser: Parser, at: Numbers) -> Mask:
+        mask: Mask = self.outcome[parser][at] == CORRECT
+        return mask
+
+    def varies(self, factor: str) -> bool:
+        return len(self.factors[factor].values) > 1
+
+    def cells(self, *names: str) -> Iterator[tuple[Where, Numbers]]:
+        """The rows of each combination of these factors that occurs. Twins count only if `twin` is named."""
+        factors = [self.factors[name] for name in names]
+        applies = np.all([factor.codes >= 0 for factor in factors], axis=0)
+        at = np.flatnonzero(applies if "twin" in names else applies & self.plain)
+        if not len(at):
+            return
+        cell = numbered(*(factor.codes[at] for factor in factors))
+        for part in np.split(at[np.argsort(cell, kind="stable")], np.cumsum(np.bincount(cell))[:-1]):
+            yield {n: f.values[f.codes[part[0]]] for n, f in zip(names, factors, strict=True)}, part
+
+    def answered_cells(self, *names: str) -> Iterator[tuple[Where, Numbers]]:
+        """`cells`, narrowed to the replies that came."""
+        answered = self.answered
+        return ((where, at[answered[at]]) for where, at in self.cells(*names) if answered[at].any())
+
+    def item_count(self, at: Numbers) -> int:
+        return len(np.unique(self.item[at]))
+
+    def share(self, at: Numbers, hits: NDArray[Any], totals: NDArray[Any] | None = None) -> Estimate:
+        """The share of hits among these rows, clustered by item."""
+        item = numbered(self.item[at])
+        return share_interval(np.bincount(item, hits).astype(float), np.bincount(item, totals).astype(float))
+
+
+def numbered(*columns: Numbers) -> Numbers:
+    """Numbers the distinct combinations of the columns' values from 0, in sorted order."""
+    number = np.zeros(len(columns[0]), np.intp)
+    for column in columns:
+        values, places = np.unique(column, return_inverse=True)
+        number = np.unique(number * len(values) + places, return_inverse=True)[1]
+    return number
+
+
+def load_rows(run: StoredRun) -> Rows:
+    suite = run.suite
+    is_choice = suite.manifest.kind == "questions"
+    keys = {key.task_id: key for key in suite.keys()} if is_choice else {}  # noqa: SIM118
+    tasks: list[IndexEntry] = []
+    repeats, lines = [], []
+    verdicts: dict[Parser, list[tuple[int, int, str | None]]] = {parser: [] for parser in PARSERS}
+    for task, *scores in run.scored():
+        tasks.append(task)
+        repeats.append(scores[0].repeat)
+        lines.append(scores[0].response_line or 0)
+        for parser, score in zip(PARSERS, scores, strict=True):
+            verdicts[parser].append(_verdict(score, keys.get(task.task_id)))
+
+    labels = max((key.labels or [] for key in keys.values()), key=len, default=[])
+    encodings = [task.encoding for task in tasks]
+    twins = [task.twin or None for task in tasks]
+    factors = {
+        "family": Factor.of([task.family for task in tasks]),
+        "encoding": Factor.of(encodings, encodings),
+        "template": Factor.of([task.template_id for task in tasks], list(suite.templates)),
+        "tier": Factor.of([None if is_choice else task.tier for task in tasks]),
+        "constructor": Factor.of([None if is_choice else task.constructor for task in tasks]),
+        "group": Factor.of([task.constructor if is_choice else None for task in tasks]),
+        "steps": Factor.of([_rung(task.step) if task.family == "T1" else None for task in tasks]),
+        "twin": Factor.of(twins, twins),
+        "key_label": Factor.of([keys[task.task_id].answer if is_choice else None for task in tasks], labels),
+    }
+    items: dict[str, int] = {}
+    for entry in suite.index():
+        items.setdefault(entry.item_id, len(items))
+    reported = _reported(run)[lines].reshape(len(lines), len(REPORTED) + 1)
+    return Rows(
+        run=run,
+        tasks=tasks,
+        factors=factors,
+        item=np.array([items[task.item_id] for task in tasks], np.intp),
+        question=np.array([task.question for task in tasks], np.intp),
+        repeat=np.array(repeats, np.intp),
+        step=np.array([task.step for task in tasks], np.intp),
+        outcome={parser: np.array([v[0] for v in verdicts[parser]], np.intp) for parser in PARSERS},
+        answer={parser: np.array([v[1] for v in verdicts[parser]], np.intp) for parser in PARSERS},
+        labels=labels,
+        chosen={parser: Factor.of([v[2] for v in verdicts[parser]], labels) for parser in PARSERS},
+        amounts={"prompt_tokens": np.array([task.prompt_tokens for task in tasks], float)}
+        | {name: reported[:, place] for place, name in enumerate(REPORTED)},
+        reply_offset=reported[:, -1].astype(np.intp),
+    )
+
+
+def _rung(step: int) -> int:
+    return 1 << (max(step, 1).bit_length() - 1)
+
+
+def _verdict(score: Score, key: Key | None) -> tuple[int, int, str | None]:
+    outcome = OUTCOMES.index(score.outcome)
+    if score.answer is None:
+        return outcome, NO_ANSWER, None
+    if key and key.labels and key.order:
+        return outcome, key.order[key.labels.index(score.answer)], score.answer
+    return outcome, hash(score.answer), None
+
+
+def _reported(run: StoredRun) -> Floats:
+    """For each line of responses.jsonl, its REPORTED amounts and its offset. Line 0 stands for no reply."""
+    table = [[np.nan] * len(REPORTED) + [-1]]
+    for _, offset, response in read_lines(Response, run.folder / run_records.RESPONSES):
+        usage = response.usage or {}
+        details = usage.get("completion_tokens_details")
+        reasoning = details.get("reasoning_tokens") if isinstance(details, dict) else None
+        amounts = usage.get("prompt_tokens"), usage.get("completion_tokens"), reasoning
+        table.append([*map(_amount, (*amounts, response.latency_seconds)), offset])
+    return np.array(table, float)
+
+
+def _amount(value: object) -> float:
+    """Usage is whatever a server sent, so anything but a plausible number counts as unreported."""
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < _LARGEST_AMOUNT:
+        return value
+    return np.nan

@@ -1,0 +1,90 @@
+"""Gathering every measure of a run into its report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchfck.base.errors import InputError
+from benchfck.report.measures.accuracy import accuracies, horizons
+from benchfck.report.measures.agreement import agreements
+from benchfck.report.measures.contrasts import contrasts_between, contrasts_within
+from benchfck.report.measures.cost import costs
+from benchfck.report.measures.reading import chosen_labels, parser_gaps
+from benchfck.report.records import Identity, Report, RunReport
+from benchfck.report.rows import Rows
+from benchfck.run.reader import StoredRun, read_run_info
+from benchfck.suite import records as suite_records
+from benchfck.suite.reader import FrozenSuite
+
+
+def open_runs(folders: Sequence[Path], suites: Sequence[Path] = ()) -> list[StoredRun]:
+    """`suites` says where suites have moved to. Each is opened, and its hashes checked, once."""
+    opened = {suite.suite_id: suite for suite in map(FrozenSuite, suites)}
+    wanted = [read_run_info(folder).suite_id for folder in folders]
+    for suite in opened.values():
+        if suite.suite_id not in wanted:
+            raise InputError(f"{suite.folder}: none of the runs is of this suite, {suite.suite_id[:12]}")
+    runs = []
+    for folder, suite_id in zip(folders, wanted, strict=True):
+        runs.append(StoredRun(folder, opened.get(suite_id)))
+        opened[suite_id] = runs[-1].suite
+    return runs
+
+
+def run_names(runs: Sequence[StoredRun]) -> list[str]:
+    """The model's name, with as much more as it takes to tell the runs apart."""
+    models = Counter(run.info.model for run in runs)
+    names = [
+        run.info.model + (f" ({run.folder.resolve().name})" if models[run.info.model] > 1 else "")
+        for run in runs
+    ]
+    if len(set(names)) == len(names):
+        return names
+    return [f"{number}: {name}" for number, name in enumerate(names, 1)]
+
+
+def summarize(rows: Rows) -> RunReport:
+    run, suite = rows.run, rows.run.suite
+    has_validation = suite_records.VALIDATION in suite.manifest.files
+    validation = suite.document(suite_records.VALIDATION) if has_validation else {}
+    info, scoring = run.info, run.summary
+    identity = Identity(
+        model=info.model,
+        source=info.source,
+        settings=info.settings,
+        selection=info.selection,
+        served_models=scoring.served_models,
+        created=info.created,
+        benchfck_version=info.benchfck_version,
+        parser_version=scoring.parser_version,
+        suite_name=suite.manifest.name,
+        suite_kind=suite.manifest.kind,
+        suite_id=suite.suite_id,
+        reference_encoding=validation.get("reference_encoding"),
+        templates={name: template.sha256 for name, template in suite.templates.items()},
+        files=scoring.files,
+        items=len(set(rows.item[rows.answered].tolist())),
+        expected=len(rows.tasks),
+        responses=int(rows.answered.sum()),
+        parser_departures=scoring.parser_departures,
+        cut_prompts=scoring.cut_prompts,
+        overlong_replies=scoring.overlong_replies,
+    )
+    return RunReport(
+        name=info.model,
+        identity=identity,
+        accuracy=accuracies(rows, validation.get("baselines", {})),
+        horizons=horizons(rows),
+        contrasts=contrasts_within(rows, validation),
+        cost=costs(rows),
+        agreement=agreements(rows),
+        chosen_labels=chosen_labels(rows),
+        parser_gaps=parser_gaps(rows),
+    )
+
+
+def compare(names: Sequence[str], runs: Sequence[Rows], reports: Sequence[RunReport]) -> Report:
+    """Each run's numbers stay its own; only the contrasts between runs are new."""
+    named = [replace(report, name=name) for name, report in zip(names, reports, strict=True)]
+    return Report(runs=named, contrasts=contrasts_between(dict(zip(names, runs, strict=True))))

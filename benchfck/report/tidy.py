@@ -1,0 +1,99 @@
+"""A report as one tidy table: a row for each number."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from benchfck.report.records import Contrast, Report, RunReport
+from benchfck.report.statistics.intervals import Estimate
+from benchfck.report.wording import printable
+
+_FACTORS = ("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label")
+COLUMNS = (
+    *("format_version", "run", "suite_id", "table", "parser", *_FACTORS, "kind", "first", "second", "label"),
+    *("measure", "value", "low", "high", "items", "n", "note"),
+)
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+_Row = dict[str, Any]
+
+
+def tidy_csv(report: Report) -> bytes:
+    suites = {run.name: run.identity.suite_id for run in report.runs}
+    rows = [
+        {"run": run.name, "suite_id": suites[run.name]} | row for run in report.runs for row in _rows_of(run)
+    ]
+    rows += [{"suite_id": suites[c.first]} | row for c in report.contrasts for row in _contrast(c)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for row in rows:
+        writer.writerow({"format_version": report.format_version} | {k: _cell(v) for k, v in row.items()})
+    return text.getvalue().encode()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else f"{value:.6g}"
+    if isinstance(value, str):
+        # A spreadsheet would run such a cell as a formula.
+        return "'" * value.lstrip().startswith(_FORMULA_STARTS) + printable(value)
+    return value
+
+
+def _measures(about: _Row, **measures: Estimate | float | None) -> Iterator[_Row]:
+    for measure, value in measures.items():
+        numbers = asdict(value) if isinstance(value, Estimate) else {"value": value}
+        yield about | {"measure": measure} | numbers
+
+
+def _about(table: str, record: Any, n: int, **more: object) -> _Row:
+    optional = {name: getattr(record, name, None) for name in ("parser", "items")}
+    return {"table": table, **record.where, **optional, "n": n, **more}
+
+
+def _contrast(c: Contrast) -> Iterator[_Row]:
+    note = "confounded by length" if c.kind == "raw" else ""
+    return _measures(
+        _about("contrast", c, c.pairs, kind=c.kind, first=c.first, second=c.second, note=note),
+        difference=c.difference,
+        first_accuracy=c.first_accuracy,
+        second_accuracy=c.second_accuracy,
+        token_ratio=c.token_ratio,
+        p=c.p,
+        p_holm=c.p_holm,
+    )
+
+
+def _rows_of(run: RunReport) -> Iterator[_Row]:
+    for a in run.accuracy:
+        about = _about("accuracy", a, a.responses)
+        yield from _measures(about, accuracy=a.accuracy, correct=a.correct, expected=a.expected)
+        yield from _measures(about, coverage=a.coverage, unparsed=a.unparsed, truncated=a.truncated)
+        yield from _measures(about | {"note": a.baseline_name}, baseline=a.baseline)
+        if a.mean_step is not None:
+            yield from _measures(about, mean_step=a.mean_step)
+    for h in run.horizons:
+        for at in h.crossings:
+            about = _about("horizon", h, h.responses, low=at.low, high=at.high, note=at.status)
+            yield about | {"measure": f"steps_at_{at.level * 100:.0f}", "value": at.steps}
+    for contrast in run.contrasts:
+        yield from _contrast(contrast)
+    for cost in run.cost:
+        for name, amount in cost.amounts.items():
+            numbers = {f"{name}_{k}": v for k, v in asdict(amount).items() if k != "responses"}
+            yield from _measures(_about("cost", cost, amount.responses), **numbers)
+    for g in run.agreement:
+        yield from _measures(
+            _about("agreement", g, g.sets, kind=g.across),
+            same_answer=g.same_answer,
+            same_verdict=g.same_verdict,
+            all_correct=g.all_correct,
+        )
+    for c in run.chosen_labels:
+        about = _about("chosen_label", c, c.responses, label=c.label)
+        yield from _measures(about, chosen=c.chosen, keyed=c.keyed)
+    for gap in run.parser_gaps:
+        yield from _measures(_about("parser_gap", gap, gap.responses), gap=gap.gap)

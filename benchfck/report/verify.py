@@ -1,0 +1,110 @@
+"""Recomputing the reports in a run's folder from its rows."""
+
+import json
+import math
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from benchfck.base.errors import BenchfckError, CheckFailed, InputError
+from benchfck.report import records
+from benchfck.report.records import Report, RunReport
+from benchfck.report.rows import Rows, load_rows
+from benchfck.report.summary import compare, summarize
+from benchfck.report.tidy import tidy_csv
+from benchfck.report.wording import printable
+from benchfck.run.reader import StoredRun
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import from_line
+
+# Another machine's maths library may differ in the last bits.
+_TOLERANCE = 1e-6
+
+
+def verify_reports(run_folder: Path, suite: Path | FrozenSuite | None = None) -> str:
+    """One line on what was checked, or "" if there is no report. Raises CheckFailed at a difference."""
+    own, comparison = (
+        run_folder / records.FOLDER / f"{stem}.json" for stem in (records.ONE_RUN, records.SEVERAL_RUNS)
+    )
+    if not any(
+        path.with_suffix(suffix).exists() for path in (own, comparison) for suffix in (".json", ".csv")
+    ):
+        return ""
+    rows = load_rows(StoredRun(run_folder, suite))
+    summary = summarize(rows)
+    document, recorded = _read(own)
+    if recorded.runs[0].identity.files != summary.identity.files:
+        hint = f"`benchfck report {run_folder}` brings it up to date"
+        raise CheckFailed(f"{own}: the run has changed since this report\n  hint: {hint}")
+    line = f"{_check(own, document, recorded, Report(runs=[summary])):,} reported numbers match the rows"
+    if comparison.exists() or comparison.with_suffix(".csv").exists():
+        line += "; " + _verify_comparison(comparison, rows, summary)
+    return line
+
+
+def _verify_comparison(path: Path, rows: Rows, summary: RunReport) -> str:
+    document, recorded = _read(path)
+    if len(recorded.run_paths) != len(recorded.runs):
+        raise CheckFailed(f"{path}: it does not say where its runs are")
+    runs = [rows]
+    for place, other in zip(recorded.run_paths[1:], recorded.runs[1:], strict=True):
+        folder = rows.run.folder.resolve() / place
+        suite = rows.run.suite if other.identity.suite_id == rows.run.suite.suite_id else None
+        try:
+            runs.append(load_rows(StoredRun(folder, suite)))
+        except BenchfckError:
+            # A run stays verifiable when it is handed on without the ones that it was compared with.
+            return f"{path.name} is not checked, because the run at {place!r} cannot be opened"
+    for run, report in zip(runs, recorded.runs, strict=True):
+        if run.run.summary.files != report.identity.files:
+            hint = f"report on the runs again, or delete {path.name} and {path.stem}.csv"
+            raise CheckFailed(f"{path}: {run.run.folder} has changed since this report\n  hint: {hint}")
+    derived = compare([run.name for run in recorded.runs], runs, [summary, *map(summarize, runs[1:])])
+    count = _check(path, document, recorded, replace(derived, run_paths=recorded.run_paths))
+    return f"so do the {count:,} of {path.name}"
+
+
+def _read(path: Path) -> tuple[Any, Report]:
+    if not path.is_file():
+        raise CheckFailed(f"{path} is missing")
+    data = path.read_bytes()
+    try:
+        document = json.loads(data)
+        if document["format_version"] > records.FORMAT_VERSION:
+            raise InputError(f"{path}: format version {document['format_version']} needs a newer benchfck")
+        if document["runs"]:
+            return document, from_line(Report, data)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise CheckFailed(f"{path}: this is not a benchfck report")
+
+
+def _check(path: Path, document: Any, recorded: Report, derived: Report) -> int:
+    count = _compare(path, "", document, asdict(derived))
+    table = path.with_suffix(".csv")
+    if not table.is_file() or table.read_bytes() != tidy_csv(recorded):
+        raise CheckFailed(f"{table}: it is missing, or differs from {path.name}")
+    return count
+
+
+def _compare(path: Path, place: str, recorded: Any, derived: Any) -> int:
+    """Counts the numbers compared. A field that was added after the report was written is skipped."""
+    if isinstance(recorded, dict) and isinstance(derived, dict):
+        is_map = place.endswith((".where", ".outcomes", ".amounts", ".settings"))
+        if recorded.keys() == derived.keys() or (not is_map and recorded.keys() < derived.keys()):
+            return sum(_compare(path, f"{place}.{key}", recorded[key], derived[key]) for key in recorded)
+    elif isinstance(recorded, list) and isinstance(derived, list):
+        if len(recorded) == len(derived):
+            pairs = enumerate(zip(recorded, derived, strict=True))
+            return sum(_compare(path, f"{place}[{n}]", old, new) for n, (old, new) in pairs)
+        recorded, derived = f"{len(recorded)} rows", f"{len(derived)} rows"
+    elif recorded == derived:
+        return type(derived) in (int, float)
+    elif type(recorded) is type(derived) is float:
+        # A p-value may be tiny and still wrong, where any other number that small is a rounded zero.
+        floor = 0 if place.endswith((".p", ".p_holm")) else 1e-9
+        if math.isclose(recorded, derived, rel_tol=_TOLERANCE, abs_tol=floor):
+            return 1
+    raise CheckFailed(
+        f"{path}: {printable(place[1:])} is {recorded!a:.80}, and the rows give {derived!a:.80}"
+    )

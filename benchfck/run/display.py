@@ -1,0 +1,79 @@
+"""Results as plain text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from benchfck.base.tokens import TOKENIZER
+from benchfck.families.scoring import OUTCOMES, PARSERS, Outcome
+from benchfck.run import usage
+from benchfck.run.plan import Plan
+from benchfck.run.records import RunInfo, Summary
+
+# What could move the cursor, retitle the window or reorder the lines around it.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """The text with its control characters spelt out, so that a terminal only shows it."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def table(rows: Iterable[Sequence[object]], text_columns: int) -> str:
+    """The first columns are aligned left, and the rest right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if column < text_columns else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    )
+
+
+def share(part: int, whole: int) -> str:
+    """Only none is shown as 0%, and only all as 100%."""
+    if not whole:
+        return "-"
+    return f"{min(max(part / whole, 0.001), 0.999) if 0 < part < whole else part / whole:.1%}"
+
+
+def estimate(plan: Plan, info: RunInfo) -> str:
+    limit = usage.output_limit(info.settings)
+    longest = max((request.task.prompt_tokens for request in plan.pending), default=0)
+    return (
+        f"requests: {len(plan.pending):,} ({plan.stored:,} already stored)\n"
+        f"prompt tokens: {plan.prompt_tokens:,} under {TOKENIZER}; the longest prompt has {longest:,}\n"
+        f"output tokens: {f'at most {limit * len(plan.pending):,}' if limit else 'no limit is set'}"
+    )
+
+
+def overview(info: RunInfo, summary: Summary) -> str:
+    groups: dict[tuple[str, str], Counter[Outcome]] = {}
+    for tally in summary.tallies:
+        family = f"{tally.family} twins" if tally.twin else tally.family
+        groups.setdefault((family, tally.parser), Counter()).update(tally.outcomes)
+    rows: list[list[str]] = [["family", "parser", "accuracy", *OUTCOMES]]
+    for family, parser in sorted(groups, key=lambda group: (group[0], group[1] != PARSERS[0])):
+        counts = groups[family, parser]
+        accuracy = share(counts["correct"], counts.total() - counts["missing"])
+        rows.append([family, parser, accuracy, *(f"{counts[outcome]:,}" for outcome in OUTCOMES)])
+    heading = (
+        f"{info.model} on suite {summary.suite_id[:12]}: {summary.responses:,} of {summary.expected:,} "
+        f"responses (coverage {share(summary.responses, summary.expected)})"
+    )
+    return f"{heading}\n{table(rows, 2)}"
+
+
+def warnings_of(summary: Summary) -> list[str]:
+    """Each reason to doubt the run's scores."""
+    found = [f"the installed parsers differ from the suite's: {text}" for text in summary.parser_departures]
+    if summary.cut_prompts:
+        found.append(f"in {summary.cut_prompts:,} of the replies, {usage.CUT_PROMPT}")
+    if summary.overlong_replies:
+        found.append(f"in {summary.overlong_replies:,} of the replies, {usage.OVERLONG_REPLY}")
+    if len(summary.served_models) > 1:
+        names = ", ".join(f"{name!r} ({count:,})" for name, count in [*summary.served_models.items()][:5])
+        found.append(f"the replies name more than one model: {names}")
+    return found

@@ -1,0 +1,79 @@
+"""Writing a task folder for lm-evaluation-harness's `--include_path`."""
+
+import json
+from pathlib import Path
+
+from benchfck.base.errors import InputError
+from benchfck.run.store import refuse_frozen_folder
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import KEYS
+
+TAG = "benchfck"
+MAX_OUTPUT_TOKENS = 4096
+
+_HEADER = "# Written by `benchfck export lm-eval`, which replaces this file.\n"
+_HOOKS = "from benchfck._integrations.lm_eval_hooks import answer, load, prompt, score, share  # noqa: F401\n"
+_TASK = """\
+task: {name}
+tag: {tag}
+custom_dataset: !function benchfck_hooks.load
+dataset_kwargs: {source}
+test_split: test
+num_fewshot: 0
+output_type: generate_until
+doc_to_text: !function benchfck_hooks.prompt
+doc_to_target: !function benchfck_hooks.answer
+process_results: !function benchfck_hooks.score
+generation_kwargs:
+  until: []  # the default, a blank line, would cut a reply short
+  max_gen_toks: {output_tokens}
+metric_list:
+  - {{metric: strict_exact, aggregation: !function benchfck_hooks.share , higher_is_better: true}}
+  - {{metric: permissive_extract, aggregation: !function benchfck_hooks.share , higher_is_better: true}}
+  - {{metric: unparsed, aggregation: !function benchfck_hooks.share , higher_is_better: false}}
+metadata:
+  version: {version}
+"""
+
+
+def export_tasks(suite: FrozenSuite, folder: Path) -> str:
+    """One task for each family and encoding. Returns what to tell the user."""
+    suite.path(KEYS)
+    files, longest = {"benchfck_hooks.py": _HOOKS}, 0
+    for task in suite.index():
+        longest = max(longest, task.prompt_tokens)
+        name = "_".join(filter(None, (TAG, task.family, task.encoding, task.twin and f"twin_{task.twin}")))
+        if f"{name}.yaml" not in files:
+            source = {"suite_path": str(suite.folder.resolve()), "suite_id": suite.suite_id}
+            source |= {"family": task.family, "encoding": task.encoding, "twin": task.twin}
+            files[f"{name}.yaml"] = _TASK.format(
+                name=name,
+                tag=TAG,
+                source=json.dumps(source, ensure_ascii=False),
+                output_tokens=MAX_OUTPUT_TOKENS,
+                version=json.dumps(suite.suite_id[:12]),
+            )
+    _replace_files(folder, files, suite)
+    return (
+        f"wrote {len(files) - 1} tasks; run them with: lm_eval --include_path {folder} --tasks {TAG} ...\n"
+        f"the longest prompt has {longest:,} tokens; set max_length above that plus the output limit "
+        f"of {MAX_OUTPUT_TOKENS:,}"
+    )
+
+
+def _replace_files(folder: Path, files: dict[str, str], suite: FrozenSuite) -> None:
+    hint = "\n  hint: choose another folder with -o"
+    refuse_frozen_folder(folder, suite)
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = [
+        path
+        for path in folder.glob(f"{TAG}_*")
+        if path.is_file() and path.read_bytes().startswith(_HEADER.encode())
+    ]
+    for name in files:
+        if (folder / name).exists() and folder / name not in earlier:
+            raise InputError(f"{folder / name}: benchfck did not write this file, so it is left alone{hint}")
+    for path in earlier:  # another suite's tasks would run under the same tag
+        path.unlink()
+    for name, text in files.items():
+        (folder / name).write_bytes((_HEADER + text).encode())

@@ -1,0 +1,77 @@
+"""What a run still has to ask, and in which order."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.hashing import sha256
+from benchfck.run import records
+from benchfck.run.reader import read_lines
+from benchfck.run.records import Failure, Selection, Slot
+from benchfck.run.store import stored_slots
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import IndexEntry
+
+T = TypeVar("T", str, int)
+
+
+class Request(NamedTuple):
+    task: IndexEntry
+    repeat: int
+
+    @property
+    def slot(self) -> Slot:
+        return self.task.task_id, self.repeat
+
+
+class Plan(NamedTuple):
+    stored: int
+    pending: list[Request]
+
+    @property
+    def prompt_tokens(self) -> int:
+        return sum(request.task.prompt_tokens for request in self.pending)
+
+
+def select(
+    suite: FrozenSuite, families: Sequence[str], encodings: Sequence[str], tiers: Sequence[str], repeats: int
+) -> Selection:
+    """The filters as typed, checked against the suite and put in one spelling."""
+    if not (families or encodings or tiers):
+        return Selection(repeats=repeats)
+    tasks = {(task.family, task.encoding, task.tier): task for task in suite.index()}.values()
+    selection = Selection(
+        families=_chosen("--family", families, {str(task.family) for task in tasks}),
+        encodings=_chosen("--encoding", encodings, {task.encoding for task in tasks}),
+        tiers=_chosen("--tier", tiers, {task.tier for task in tasks}),
+        repeats=repeats,
+    )
+    if not any(map(selection.holds, tasks)):
+        raise InputError(f"{suite.folder}: no task passes all of these filters")
+    return selection
+
+
+def _chosen(flag: str, typed: Sequence[str], present: set[T]) -> list[T]:
+    exact = {str(value): value for value in sorted(present)}
+    known = {name.casefold(): value for name, value in exact.items()}
+    chosen = set()
+    for word in (word.strip() for text in typed for word in text.split(",")):
+        if word.casefold() not in known:
+            raise InputError(f"{flag} {word}: the suite has no such tasks{hint_line(suggest(word, exact))}")
+        chosen.add(exact.get(word, known[word.casefold()]))
+    return sorted(chosen)
+
+
+def plan_of(folder: Path, suite: FrozenSuite, selection: Selection) -> Plan:
+    """Hash order makes any part of a run a fair sample. What failed before goes last, to block nothing."""
+    stored = stored_slots(folder)
+    failed = {(f.task_id, f.repeat) for _, _, f in read_lines(Failure, folder / records.ERRORS)}
+    pending = [
+        Request(task, repeat)
+        for task in filter(selection.holds, suite.index())
+        for repeat in range(selection.repeats)
+        if (task.task_id, repeat) not in stored
+    ]
+    pending.sort(key=lambda r: (r.slot in failed, r.repeat, sha256(f"{r.task.task_id}#{r.repeat}")))
+    return Plan(len(stored), pending)

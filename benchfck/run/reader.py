@@ -1,0 +1,155 @@
+"""Opening a run. Nothing here holds more than one reply in memory."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pydantic import ValidationError
+
+from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.files import read_bytes
+from benchfck.base.hashing import sha256_file
+from benchfck.families.scoring import PARSERS, Parser
+from benchfck.run import records
+from benchfck.run.records import Diagnosis, Failure, Response, RunInfo, Score, Summary
+from benchfck.suite.reader import FrozenSuite, read_manifest
+from benchfck.suite.records import MANIFEST, IndexEntry, from_line
+
+R = TypeVar("R")
+_MAX_DOCUMENT_BYTES = 20_000_000
+
+
+class Scored(NamedTuple):
+    """One response that the run asked for. If it never came, both outcomes are `missing`."""
+
+    task: IndexEntry
+    strict_exact: Score
+    permissive_extract: Score
+
+
+def read_run_info(folder: Path) -> RunInfo:
+    if not (folder / records.RUN).is_file():
+        cause = f"it has no {records.RUN}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder}: not a run: {cause}\n  hint: `benchfck run` or `score` makes one")
+    return _document(RunInfo, folder / records.RUN)
+
+
+def read_summary(folder: Path) -> Summary:
+    return _document(Summary, folder / records.SUMMARY)
+
+
+def _document(kind: type[R], path: Path) -> R:
+    data = read_bytes(path, _MAX_DOCUMENT_BYTES)
+    try:
+        version = json.loads(data)["format_version"]
+        if version > records.FORMAT_VERSION:
+            raise InputError(f"{path}: format version {version} needs a newer benchfck")
+        return from_line(kind, data)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path}: this is not the {path.name} of a benchfck run") from None
+
+
+def read_lines(kind: type[R], path: Path) -> Iterator[tuple[int, int, R]]:
+    """Each record with its line number and offset. A last line that a kill tore is no record."""
+    if not path.exists():
+        return
+    offset = 0
+    with path.open("rb", buffering=1 << 20) as file:
+        for number, line in enumerate(file, 1):
+            try:
+                record = from_line(kind, line)
+            except ValidationError as error:
+                if not line.endswith(b"\n"):
+                    return
+                problem = error.errors()[0]
+                cause = " ".join([*map(str, problem["loc"]), problem["msg"]])
+                raise CheckFailed(f"{path}:{number}: damaged record: {cause}") from None
+            yield number, offset, record
+            offset += len(line)
+
+
+class StoredRun:
+    """A run's folder and its suite. `suite` is needed only if the suite is not where the run left it."""
+
+    def __init__(self, folder: Path, suite: Path | FrozenSuite | None = None) -> None:
+        self.folder = folder
+        self.info = read_run_info(folder)
+        self.suite = suite if isinstance(suite, FrozenSuite) else FrozenSuite(suite or self._find_suite())
+        if self.suite.suite_id != self.info.suite_id:
+            raise InputError(
+                f"{folder}: this run is of suite {self.info.suite_id[:12]}, "
+                f"and {self.suite.folder} is suite {self.suite.suite_id[:12]}"
+            )
+
+    def _find_suite(self) -> Path:
+        places = [(self.folder / path).resolve() for path in self.info.suite_paths]
+        for place in places:
+            if (place / MANIFEST).is_file() and read_manifest(place).suite_id == self.info.suite_id:
+                return place
+        raise InputError(
+            f"{self.folder}: its suite, {self.info.suite_id[:12]}, is no longer at "
+            f"{' or '.join(map(str, dict.fromkeys(places)))}\n  hint: name the suite's folder with --suite"
+        )
+
+    @property
+    def is_scored(self) -> bool:
+        return (self.folder / records.SUMMARY).is_file()
+
+    @cached_property
+    def summary(self) -> Summary:
+        """Refuses scores that are absent, or that are not those of the stored replies."""
+        if not self.is_scored:
+            raise InputError(f"{self.folder}: the run is not scored yet\n  hint: {self.scoring_command}")
+        summary = read_summary(self.folder)
+        for name in (records.RUN, records.RESPONSES, records.SCORES, records.DIAGNOSIS):
+            path = self.folder / name
+            if not path.is_file() or sha256_file(path) != summary.files.get(name):
+                raise CheckFailed(
+                    f"{path} has changed since the run was scored\n  hint: {self.scoring_command}"
+                )
+        return summary
+
+    @property
+    def scoring_command(self) -> str:
+        replies = self.folder / records.RESPONSES
+        return f"`benchfck score {self.suite.folder} {replies} -o {self.folder}` scores what is stored"
+
+    def tasks(self) -> Iterator[IndexEntry]:
+        """The tasks that the run asks for, in the suite's order."""
+        return filter(self.info.selection.holds, self.suite.index())
+
+    def responses(self) -> Iterator[Response]:
+        """In the order of their arrival."""
+        return self._records(Response, records.RESPONSES)
+
+    def failures(self) -> Iterator[Failure]:
+        """Every request that failed for good, even if a later one for the same task did not."""
+        return self._records(Failure, records.ERRORS)
+
+    def diagnoses(self) -> Iterator[Diagnosis]:
+        return self._records(Diagnosis, records.DIAGNOSIS)
+
+    def scored(self) -> Iterator[Scored]:
+        """Each repeat of each task of `tasks()`, so one item's rows are together."""
+        _ = self.summary
+        scores = self._records(Score, records.SCORES)
+        pairs = zip(scores, scores, strict=False)
+        pair = next(pairs, None)
+        for task in self.tasks():
+            for repeat in range(self.info.selection.repeats):
+                if pair and (pair[0].task_id, pair[0].repeat) == (task.task_id, repeat):
+                    yield Scored(task, *pair)
+                    pair = next(pairs, None)
+                else:
+                    yield Scored(task, *(_missing(task, repeat, parser) for parser in PARSERS))
+        if pair:
+            raise CheckFailed(f"{self.folder / records.SCORES}: {pair[0].task_id!r} is out of place")
+
+    def _records(self, kind: type[R], name: str) -> Iterator[R]:
+        return (record for _, _, record in read_lines(kind, self.folder / name))
+
+
+def _missing(task: IndexEntry, repeat: int, parser: Parser) -> Score:
+    return Score(task_id=task.task_id, repeat=repeat, parser=parser, correct=False, outcome="missing")

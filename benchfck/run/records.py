@@ -1,0 +1,161 @@
+"""What a run's files hold. Fields may be added, with defaults; none may change its meaning."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from benchfck.families.scoring import Counterexample, Outcome, Parser
+from benchfck.suite.records import Family, TaskInfo, to_line
+
+FORMAT_VERSION = 1
+MAX_REPEATS = 1_000
+
+RUN = "run.json"
+RESPONSES = "responses.jsonl"
+ERRORS = "errors.jsonl"
+SCORES = "scores.jsonl"
+DIAGNOSIS = "diagnosis.jsonl"
+SUMMARY = "summary.json"
+BATCH = "batch"
+
+# A task's id and a repeat: the place of one response.
+Slot = tuple[str, int]
+
+
+@dataclass(slots=True, kw_only=True)
+class Selection:
+    """Which of the suite's tasks a run asks for, and how often. An empty list filters nothing."""
+
+    families: list[str] = field(default_factory=list)
+    encodings: list[str] = field(default_factory=list)
+    tiers: list[int] = field(default_factory=list)
+    repeats: int = 1
+
+    def holds(self, task: TaskInfo) -> bool:
+        return (
+            (not self.families or task.family in self.families)
+            and (not self.encodings or task.encoding in self.encodings)
+            and (not self.tiers or task.tier in self.tiers)
+        )
+
+
+@dataclass(slots=True, kw_only=True)
+class RunInfo:
+    format_version: int = FORMAT_VERSION
+    suite_id: str
+    # Where the suite was: relative to the run's folder, then absolute, so that either may move.
+    suite_paths: list[str] = field(default_factory=list)
+    source: Literal["endpoint", "batch", "file", "control"]
+    # The model's name, or the control's.
+    model: str
+    base_url: str | None = None
+    # Every request parameter other than the model and the prompt.
+    settings: dict[str, Any] = field(default_factory=dict)
+    selection: Selection = field(default_factory=Selection)
+    benchfck_version: str = ""
+    created: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Response:
+    """A delivered reply. Null content is one too; an error never is."""
+
+    format_version: int = FORMAT_VERSION
+    task_id: str
+    repeat: int = 0
+    response: str | None
+    reasoning: str | None = None
+    finish_reason: str | None = None
+    refusal: str | None = None
+    usage: dict[str, Any] | None = None
+    latency_seconds: float | None = None
+    # The model that the server named.
+    model: str | None = None
+    # The request as sent, with the prompt's hash in place of its one message.
+    request: dict[str, Any] | None = None
+    prompt_sha256: str | None = None
+
+    def to_line(self) -> bytes:
+        """Other fields are left out when they are null, but every line has a `response`."""
+        line = to_line(self)
+        return line if self.response is not None else line[:-2] + b',"response":null}\n'
+
+
+@dataclass(slots=True, kw_only=True)
+class Failure:
+    """A request that brought no reply."""
+
+    format_version: int = FORMAT_VERSION
+    task_id: str
+    repeat: int = 0
+    kind: Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
+    status: int | None = None
+    message: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Score:
+    """One parser's verdict on one response. The fields from `answer` on are those of `Verdict`."""
+
+    format_version: int = FORMAT_VERSION
+    task_id: str
+    repeat: int = 0
+    parser: Parser
+    correct: bool
+    outcome: Outcome
+    # The reply's line in responses.jsonl.
+    response_line: int | None = None
+    answer: str | None = None
+    wrong_fields: list[str] | None = None
+    tokens: int | None = None
+    counterexample: Counterexample | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Diagnosis:
+    """The earliest T1 probe of an item that was answered and not correct, in one condition."""
+
+    format_version: int = FORMAT_VERSION
+    item_id: str
+    encoding: str
+    template_id: str
+    repeat: int = 0
+    parser: Parser
+    task_id: str
+    step: int
+    outcome: Outcome
+    wrong_fields: list[str] | None = None
+    # The latest probe before it that was answered, and so was correct.
+    last_correct_step: int | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Tally:
+    """How many responses ended in each outcome, `missing` included. Length twins are counted apart."""
+
+    family: Family
+    encoding: str
+    twin: str = ""
+    parser: Parser
+    outcomes: dict[Outcome, int]
+
+
+@dataclass(slots=True, kw_only=True)
+class Summary:
+    """Written last, so it also says that the scores are whole and which replies they are of."""
+
+    format_version: int = FORMAT_VERSION
+    suite_id: str
+    # The SHA-256 of run.json, responses.jsonl, scores.jsonl and diagnosis.jsonl.
+    files: dict[str, str]
+    expected: int
+    responses: int
+    tallies: list[Tally]
+    parser_version: int
+    parser_departures: list[str]
+    # From the usage that servers reported.
+    prompt_tokens: int
+    completion_tokens: int
+    served_models: dict[str, int]
+    # Replies whose usage suggests a prompt cut by the server, or an ignored output limit.
+    cut_prompts: int
+    overlong_replies: int

@@ -1,0 +1,152 @@
+"""Scoring a run from its raw replies, in the suite's order and one reply at a time."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from benchfck.base.errors import CheckFailed
+from benchfck.base.hashing import json_document, sha256_file
+from benchfck.families.conformance import PARSER_VERSION, departures
+from benchfck.families.scoring import OUTCOMES, PARSERS, Outcome, Parser, Verdict, score_reply
+from benchfck.run import records, usage
+from benchfck.run.diagnosis import earliest_failures
+from benchfck.run.reader import Scored, StoredRun, read_lines
+from benchfck.run.records import Response, Score, Slot, Summary, Tally
+from benchfck.run.store import RunWriter, replacing
+from benchfck.suite.records import PARSERS as FROZEN_PARSERS
+from benchfck.suite.records import Family, IndexEntry, from_line, to_line
+
+Sink = Callable[[bytes], object]
+
+
+def score_run(writer: RunWriter) -> Summary:
+    """Write the run's scores, diagnosis and summary."""
+    folder = writer.run.folder
+    with replacing(folder / records.SCORES) as scores, replacing(folder / records.DIAGNOSIS) as diagnosis:
+        summary = derive(writer.run, scores.write, diagnosis.write)
+    with replacing(folder / records.SUMMARY) as file:
+        file.write(json_document(json.loads(to_line(summary))))
+    return summary
+
+
+def derive(run: StoredRun, write_score: Sink, write_diagnosis: Sink) -> Summary:
+    """Everything that follows from the replies. Each line goes to its sink as it is made."""
+    scoring = _Scoring(run)
+    scores_hash, diagnosis_hash = hashlib.sha256(), hashlib.sha256()
+    for _, group in groupby(scoring.rows(), lambda row: row.task.item_id):
+        rows = list(group)
+        for row in rows:
+            for line in (to_line(row.strict_exact), to_line(row.permissive_extract)):
+                scores_hash.update(line)
+                write_score(line)
+        for line in map(to_line, earliest_failures(rows)):
+            diagnosis_hash.update(line)
+            write_diagnosis(line)
+    files = {name: sha256_file(run.folder / name) for name in (records.RUN, records.RESPONSES)}
+    files |= {records.SCORES: scores_hash.hexdigest(), records.DIAGNOSIS: diagnosis_hash.hexdigest()}
+    return scoring.summary(files)
+
+
+class _Scoring:
+    def __init__(self, run: StoredRun) -> None:
+        self._run = run
+        self._path = run.folder / records.RESPONSES
+        self._outcomes: dict[tuple[Family, str, str], tuple[Counter[Outcome], ...]] = defaultdict(
+            lambda: (Counter(), Counter())
+        )
+        self._totals: Counter[str] = Counter()
+        self._served: Counter[str] = Counter()
+
+    def _places(self) -> dict[Slot, tuple[int, int]]:
+        places: dict[Slot, tuple[int, int]] = {}
+        for number, offset, response in read_lines(Response, self._path):
+            first, _ = places.setdefault((response.task_id, response.repeat), (number, offset))
+            if first != number:
+                raise CheckFailed(f"{self._path}:{number}: {response.task_id!r} repeats line {first}")
+        return places
+
+    def rows(self) -> Iterator[Scored]:
+        suite, selection = self._run.suite, self._run.info.selection
+        places = self._places()
+        with self._path.open("rb") as replies:
+            for task, key in zip(suite.index(), suite.keys(), strict=True):
+                if task.task_id != key.task_id:
+                    raise CheckFailed(f"{suite.folder}: the keys are not in the order of the tasks")
+                if not selection.holds(task):
+                    continue
+                strict_counts, permissive_counts = self._outcomes[task.family, task.encoding, task.twin]
+                for repeat in range(selection.repeats):
+                    if (place := places.pop((task.task_id, repeat), None)) is None:
+                        strict_counts["missing"] += 1
+                        permissive_counts["missing"] += 1
+                        continue
+                    line, offset = place
+                    replies.seek(offset)
+                    reply = from_line(Response, replies.readline())
+                    self._note(task, reply, line)
+                    strict, permissive = score_reply(key, reply.response, reply.finish_reason, reply.refusal)
+                    strict_counts[strict.outcome] += 1
+                    permissive_counts[permissive.outcome] += 1
+                    yield Scored(
+                        task,
+                        _score(reply, line, "strict_exact", strict),
+                        _score(reply, line, "permissive_extract", permissive),
+                    )
+        for (task_id, repeat), (line, _) in places.items():
+            raise CheckFailed(f"{self._path}:{line}: the run did not ask for {task_id!r}, repeat {repeat}")
+
+    def _note(self, task: IndexEntry, reply: Response, line: int) -> None:
+        if reply.prompt_sha256 not in (None, task.prompt_sha256):
+            raise CheckFailed(f"{self._path}:{line}: this answers another prompt than that of {task.task_id}")
+        self._totals["responses"] += 1
+        if reply.model:
+            self._served[reply.model] += 1
+        if reply.usage:
+            for name in ("prompt_tokens", "completion_tokens"):
+                self._totals[name] += usage.reported(reply, name) or 0
+            self._totals["cut_prompts"] += usage.prompt_seems_cut(task, reply)
+            self._totals["overlong_replies"] += usage.is_overlong(reply)
+
+    def summary(self, files: dict[str, str]) -> Summary:
+        tallies = [
+            Tally(
+                family=family,
+                encoding=encoding,
+                twin=twin,
+                parser=parser,
+                outcomes={outcome: counts[outcome] for outcome in OUTCOMES},
+            )
+            for (family, encoding, twin), both in sorted(self._outcomes.items())
+            for parser, counts in zip(PARSERS, both, strict=True)
+        ]
+        return Summary(
+            suite_id=self._run.suite.suite_id,
+            files=files,
+            expected=sum(strict.total() for strict, _ in self._outcomes.values()),
+            responses=self._totals["responses"],
+            tallies=tallies,
+            parser_version=PARSER_VERSION,
+            parser_departures=departures(self._run.suite.document(FROZEN_PARSERS)),
+            prompt_tokens=self._totals["prompt_tokens"],
+            completion_tokens=self._totals["completion_tokens"],
+            served_models=dict(sorted(self._served.items())),
+            cut_prompts=self._totals["cut_prompts"],
+            overlong_replies=self._totals["overlong_replies"],
+        )
+
+
+def _score(reply: Response, line: int, parser: Parser, verdict: Verdict) -> Score:
+    return Score(
+        task_id=reply.task_id,
+        repeat=reply.repeat,
+        parser=parser,
+        correct=verdict.correct,
+        outcome=verdict.outcome,
+        response_line=line,
+        answer=verdict.answer,
+        wrong_fields=verdict.wrong_fields,
+        tokens=verdict.tokens,
+        counterexample=verdict.counterexample,
+    )

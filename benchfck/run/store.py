@@ -1,0 +1,183 @@
+"""Writing a run: one writer at a time, under settings that never change, and nothing lost to a kill."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from benchfck.base.errors import InputError
+from benchfck.base.hashing import canonical_json, json_document
+from benchfck.run import records
+from benchfck.run.reader import StoredRun, read_lines, read_run_info
+from benchfck.run.records import Failure, Response, RunInfo, Slot
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import MANIFEST, from_line, to_line
+
+_DERIVED = (records.SUMMARY, records.SCORES, records.DIAGNOSIS)
+_ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
+
+
+def fingerprint(response: Response) -> int:
+    """Equal for two replies that are scored alike. It holds within one process only."""
+    return hash((response.response, response.finish_reason, response.refusal))
+
+
+def stored_slots(folder: Path) -> dict[Slot, int]:
+    lines = read_lines(Response, folder / records.RESPONSES)
+    return {(response.task_id, response.repeat): fingerprint(response) for _, _, response in lines}
+
+
+class RunWriter:
+    """Made by `open_run`, and good only while that holds the lock."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self.run = run
+        _mend(run.folder / records.RESPONSES, Response)
+        if (run.folder / records.ERRORS).exists():
+            _mend(run.folder / records.ERRORS, Failure)
+        _sync_folder(run.folder)
+
+    def append(self, lines: Iterable[bytes]) -> None:
+        """Add serialized responses. They are on the disk when this returns."""
+        for name in _DERIVED:
+            (self.run.folder / name).unlink(missing_ok=True)
+        _append(self.run.folder / records.RESPONSES, lines)
+
+    def note_failures(self, failures: Iterable[Failure]) -> None:
+        _append(self.run.folder / records.ERRORS, map(to_line, failures))
+
+
+@contextmanager
+def open_run(folder: Path, suite: FrozenSuite, wanted: RunInfo) -> Iterator[RunWriter]:
+    """Start the run that `wanted` describes, or take up the same one where it stopped."""
+    _refuse_foreign_folder(folder, suite)
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{folder}: another process is writing this run") from None
+    try:
+        here = suite.folder.resolve()
+        paths = [Path(os.path.relpath(here, folder.resolve())).as_posix(), str(here)]
+        document = json_document(json.loads(to_line(replace(settle(folder, wanted), suite_paths=paths))))
+        if not (folder / records.RUN).exists() or (folder / records.RUN).read_bytes() != document:
+            with replacing(folder / records.RUN) as file:
+                file.write(document)
+        yield RunWriter(StoredRun(folder, suite))
+    finally:
+        lock.release()
+
+
+def settle(folder: Path, wanted: RunInfo) -> RunInfo:
+    """The run's description if `wanted` may go into the folder. Nothing is written."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    fresh = replace(wanted, benchfck_version=version("benchfck"), created=now)
+    if not (folder / records.RUN).exists():
+        return fresh
+    stored = read_run_info(folder)
+    if stored.source == wanted.source == "file":  # the lines themselves say how many repeats there are
+        stored.selection.repeats = max(stored.selection.repeats, wanted.selection.repeats)
+        wanted = replace(wanted, selection=replace(wanted.selection, repeats=stored.selection.repeats))
+    old, new = _identity(stored), _identity(wanted)
+    changes = [
+        f"{name} was {old.get(name, 'not set')}, and is now {new.get(name, 'not set')}"
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+    if not changes:
+        return stored
+    # A mistyped model or address leaves no reply behind. A batch's replies may be on their way.
+    replies = folder / records.RESPONSES
+    if stored.source != "batch" and (not replies.exists() or not replies.stat().st_size):
+        return fresh
+    raise InputError(f"{folder}: it holds a different run: {'; '.join(changes)}{_ANOTHER_FOLDER}")
+
+
+def _identity(info: RunInfo) -> dict[str, str]:
+    named: dict[str, Any] = {
+        name: getattr(info, name) for name in ("suite_id", "source", "model", "base_url")
+    }
+    named |= asdict(info.selection) | {f"the setting {key}": value for key, value in info.settings.items()}
+    return {name: canonical_json(value) for name, value in named.items()}
+
+
+def refuse_frozen_folder(folder: Path, suite: FrozenSuite) -> None:
+    """A new file there would make the suite fail its hashes."""
+    if any(folder.resolve().is_relative_to(suite.folder.resolve() / half) for half in ("public", "private")):
+        raise InputError(f"{folder}: this is inside the suite's frozen files{_ANOTHER_FOLDER}")
+
+
+def _refuse_foreign_folder(folder: Path, suite: FrozenSuite) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: a run is a folder, and this is a file{_ANOTHER_FOLDER}")
+    refuse_frozen_folder(folder, suite)
+    if not (folder / records.RUN).exists():
+        for name in (MANIFEST, records.RESPONSES, records.ERRORS, records.BATCH, *_DERIVED):
+            if (folder / name).exists():
+                raise InputError(f"{folder}: it is not a run, and already holds {name}{_ANOTHER_FOLDER}")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb", buffering=1 << 20) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _append(path: Path, lines: Iterable[bytes]) -> None:
+    size = path.stat().st_size if path.exists() else 0
+    try:
+        with path.open("ab") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError:  # a full disk must not leave half a line for the next reply to join
+        if path.exists():
+            os.truncate(path, size)
+        raise
+
+
+def _mend(path: Path, kind: type) -> None:
+    """End the file with a whole line: a kill can tear the last one, or take only its line end."""
+    with path.open("a+b") as file:
+        start = file.seek(0, os.SEEK_END)
+        while start:
+            block = file.seek(max(0, start - 65_536))
+            found = file.read(start - block).rfind(b"\n")
+            start = block + found + 1
+            if found >= 0:
+                break
+        file.seek(start)
+        if tail := file.read():
+            try:
+                from_line(kind, tail)
+            except ValidationError:
+                file.truncate(start)
+            else:
+                file.write(b"\n")
+
+
+def _sync_folder(folder: Path) -> None:
+    """A new file's name is durable only once its folder is."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,67 @@
+"""Checking a run: score its raw replies again, and compare every score and aggregate."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.hashing import sha256_file
+from benchfck.run import records
+from benchfck.run.reader import StoredRun, read_lines, read_summary
+from benchfck.run.records import Diagnosis, Score, Summary
+from benchfck.run.scoring import derive
+from benchfck.suite.records import from_line
+
+
+def verify_run(folder: Path, suite: Path | None = None) -> str:
+    """One line on what was checked. Raises CheckFailed at the first difference."""
+    run = StoredRun(folder, suite)
+    if not run.is_scored:
+        raise CheckFailed(f"{folder}: the run is not scored yet\n  hint: {run.scoring_command}")
+    try:
+        stored = read_summary(folder)
+    except InputError as error:
+        raise CheckFailed(str(error)) from None
+    for name in (records.RESPONSES, records.SCORES, records.DIAGNOSIS):
+        if not (folder / name).is_file():
+            raise CheckFailed(f"{folder / name} is missing")
+    scores = _Comparison(Score, folder / records.SCORES)
+    diagnosis = _Comparison(Diagnosis, folder / records.DIAGNOSIS)
+    fresh = derive(run, scores.expect, diagnosis.expect)
+    scores.expect_end()
+    diagnosis.expect_end()
+    # Records are compared by value, so that a later release may add fields. The hashes cover the bytes.
+    for name in fresh.files:
+        if sha256_file(folder / name) != stored.files.get(name):
+            raise CheckFailed(f"{folder / name} has changed since the run was scored")
+    fresh.files, fresh.parser_version = stored.files, stored.parser_version
+    notes, fresh.parser_departures = fresh.parser_departures, stored.parser_departures
+    if fresh != stored:
+        names = [f.name for f in fields(Summary) if getattr(fresh, f.name) != getattr(stored, f.name)]
+        raise CheckFailed(f"{folder / records.SUMMARY}: the replies give other values for {', '.join(names)}")
+    note = f"; note that {notes[0]}" if notes else ""
+    return f"{folder}: {fresh.responses:,} of {fresh.expected:,} responses scored again, and all agree{note}"
+
+
+class _Comparison:
+    """A stored file, read in step with the lines that it should hold."""
+
+    def __init__(self, kind: type[Any], path: Path) -> None:
+        self._kind, self._path = kind, path
+        self._lines = read_lines(kind, path)
+
+    def expect(self, line: bytes) -> None:
+        fresh = from_line(self._kind, line)
+        number, _, stored = next(self._lines, (0, 0, None))
+        if stored is None:
+            raise CheckFailed(f"{self._path}: it ends before the record of {fresh.task_id}")
+        if stored != fresh:
+            name = next(f.name for f in fields(fresh) if getattr(fresh, f.name) != getattr(stored, f.name))
+            raise CheckFailed(
+                f"{self._path}:{number}: {name} is {getattr(stored, name)!r:.200}, "
+                f"and the reply to {fresh.task_id} gives {getattr(fresh, name)!r:.200}"
+            )
+
+    def expect_end(self) -> None:
+        for number, _, _ in self._lines:
+            raise CheckFailed(f"{self._path}:{number}: no reply gives this record")

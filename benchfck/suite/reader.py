@@ -1,0 +1,134 @@
+"""Opening a frozen suite. Nothing here holds more than one prompt in memory."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.files import read_bytes
+from benchfck.base.hashing import canonical_json, sha256, sha256_file
+from benchfck.suite import records
+from benchfck.suite.records import IndexEntry, Item, Key, Manifest, Task, from_line
+from benchfck.suite.templates import Template
+
+R = TypeVar("R")
+_MAX_MANIFEST_BYTES = 1_000_000
+_ALWAYS_LISTED = (
+    records.TASKS,
+    records.INDEX,
+    records.TEMPLATES,
+    records.PARSERS,
+    records.KEYS,
+    records.ITEMS,
+    records.SPEC,
+)
+
+
+def suite_id_of(manifest: Manifest) -> str:
+    """The id commits to every file, so publishing the id alone fixes the suite."""
+    return sha256(
+        canonical_json([manifest.kind, manifest.name, manifest.items, manifest.tasks, manifest.files])
+    )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / records.MANIFEST
+    if not path.is_file():
+        cause = f"it has no {records.MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder}: not a suite: {cause}\n  hint: `benchfck compile` makes one")
+    data = read_bytes(path, _MAX_MANIFEST_BYTES)
+    try:
+        version = json.loads(data)["format_version"]
+        if version > records.FORMAT_VERSION:
+            raise InputError(f"{path}: format version {version} needs a newer benchfck")
+        return from_line(Manifest, data)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path}: this is not the manifest of a benchfck suite") from None
+
+
+class FrozenSuite:
+    """A suite's folder. `private/` may be absent: that is enough to run a model, though not to score."""
+
+    def __init__(self, folder: Path, *, check: bool = True) -> None:
+        self.folder = folder
+        self.manifest = read_manifest(folder)
+        self.has_private = (folder / "private").is_dir()
+        if check:
+            self.check_hashes()
+
+    @property
+    def suite_id(self) -> str:
+        return self.manifest.suite_id
+
+    def check_hashes(self) -> None:
+        listed = self.manifest.files
+        present = {
+            path.relative_to(self.folder).as_posix()
+            for half in ("public", "private")
+            for path in (self.folder / half).rglob("*")
+            if path.is_file() and not path.name.startswith(".")
+        }
+        problems = [
+            f"{name} is not in the manifest" for name in sorted({*present, *_ALWAYS_LISTED} - {*listed})
+        ]
+        for name, expected in listed.items():
+            if name in present:
+                if sha256_file(self.folder / name) != expected:
+                    problems.append(f"{name} does not match its SHA-256")
+            elif self.has_private or not name.startswith("private/"):
+                problems.append(f"{name} is missing")
+        if suite_id_of(self.manifest) != self.suite_id:
+            problems.append(f"{records.MANIFEST} does not match its suite_id")
+        if problems:
+            raise CheckFailed(
+                f"{self.folder}: the suite has changed since it was frozen: {'; '.join(problems)}"
+            )
+
+    def path(self, name: str) -> Path:
+        if name.startswith("private/") and not self.has_private:
+            raise InputError(f"{self.folder}: this needs the suite's private/ folder, which holds the keys")
+        return self.folder / name
+
+    def document(self, name: str) -> dict[str, Any]:
+        """One of the suite's JSON files, such as `records.PARSERS`."""
+        content: dict[str, Any] = json.loads(self.path(name).read_bytes())
+        return content
+
+    @cached_property
+    def templates(self) -> dict[str, Template]:
+        frozen = self.document(records.TEMPLATES)["templates"]
+        return {t["id"]: Template(**{key: t[key] for key in Template.model_fields}) for t in frozen}
+
+    def index(self) -> Iterator[IndexEntry]:
+        return self._records(IndexEntry, records.INDEX)
+
+    def tasks(self) -> Iterator[Task]:
+        """In the order of `index()` and `keys()`, and grouped in the order of `items()`."""
+        return self._records(Task, records.TASKS)
+
+    def keys(self) -> Iterator[Key]:
+        return self._records(Key, records.KEYS)
+
+    def items(self) -> Iterator[Item]:
+        return self._records(Item, records.ITEMS)
+
+    def task_at(self, offset: int) -> Task:
+        """The task whose index entry has this offset."""
+        with self.path(records.TASKS).open("rb") as file:
+            file.seek(offset)
+            return from_line(Task, file.readline())
+
+    def _records(self, kind: type[R], name: str) -> Iterator[R]:
+        path = self.path(name)
+        with path.open("rb", buffering=1 << 20) as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    yield from_line(kind, line)
+                except ValidationError as error:
+                    problem = error.errors()[0]
+                    cause = " ".join([*map(str, problem["loc"]), problem["msg"]])
+                    raise CheckFailed(f"{path}:{number}: damaged record: {cause}") from None

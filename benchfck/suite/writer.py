@@ -1,0 +1,211 @@
+"""Writing a suite whole or not at all, through a staging folder that a killed build resumes from."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+from filelock import FileLock, Timeout
+from pydantic_core import to_json
+
+from benchfck.base.errors import BenchfckError, InputError
+from benchfck.base.hashing import canonical_json, json_document, sha256
+from benchfck.families.conformance import frozen_parsers
+from benchfck.suite import records
+from benchfck.suite.reader import read_manifest, suite_id_of
+from benchfck.suite.records import IndexEntry, Item, Key, Manifest, Task, TaskInfo, to_line
+from benchfck.suite.templates import Template
+
+_STREAMS = (records.TASKS, records.INDEX, records.KEYS, records.ITEMS)
+# Looking for the start of a long text is much quicker than looking for all of it.
+_SOUGHT = 32
+_INFO_FIELDS = [field.name for field in fields(TaskInfo)]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """One item's lines, serialized where the item was made so that the writer only appends."""
+
+    item: bytes
+    # A program stands in many lines, but is one object here, so it crosses from a worker only once.
+    tasks: list[bytes]
+    keys: bytes
+    index: list[IndexEntry]
+
+    @classmethod
+    def of(cls, item: Item, tasks: Iterable[tuple[Task, Key]]) -> "Bundle":
+        pieces, keys, index, offset = [], [], [], 0
+        spelt = cache(lambda program: to_json(program)[1:-1])
+        for task, key in tasks:
+            index.append(IndexEntry(offset=offset, **{name: getattr(task, name) for name in _INFO_FIELDS}))
+            keys.append(to_line(key))
+            offset += len(line := to_line(task))
+            pieces += _cut_around(spelt(task.variables.get("program", "")), line)
+        return cls(to_line(item), pieces, b"".join(keys), index)
+
+
+def _cut_around(shared: bytes, line: bytes) -> list[bytes]:
+    pieces, done = [], 0
+    while shared and (start := line.find(shared[:_SOUGHT], done)) >= 0 and line.startswith(shared, start):
+        pieces += [line[done:start], shared]
+        done = start + len(shared)
+    return [*pieces, line[done:]]
+
+
+class SuiteWriter:
+    """Made by `staged_suite`. To resume, exhaust `recovered()` before the first `add`."""
+
+    def __init__(self, staging: Path, destination: Path, spec: bytes, files: ExitStack) -> None:
+        self.items = self.tasks = 0
+        self._folder, self._destination, self._spec = staging / "suite", destination, spec
+        for half in ("public", "private"):
+            (self._folder / half).mkdir(parents=True, exist_ok=True)
+        self._streams = [files.enter_context((self._folder / name).open("a+b")) for name in _STREAMS]
+        self._journal = files.enter_context((staging / "journal.jsonl").open("a+b"))
+        self._hashes = [hashlib.sha256() for _ in _STREAMS]
+        self._sizes = [0] * len(_STREAMS)
+        self._journal_size = 0
+
+    def recovered(self) -> Iterator[Any]:
+        """The note of each item that an earlier build of this spec wrote in full."""
+        for file in (self._journal, *self._streams):
+            file.seek(0)
+        while (line := self._journal.readline()).endswith(b"\n"):
+            try:
+                entry = json.loads(line)
+            except ValueError:
+                break
+            hashes = [digest.copy() for digest in self._hashes]
+            for stream, digest, old, new in zip(
+                self._streams, hashes, self._sizes, entry["sizes"], strict=True
+            ):
+                digest.update(stream.read(new - old))
+            if [digest.hexdigest() for digest in hashes] != entry["hashes"]:
+                break  # the journal reached the disk and the data did not
+            self._hashes, self._sizes, self.tasks = hashes, entry["sizes"], entry["tasks"]
+            self._journal_size += len(line)
+            self.items += 1
+            yield entry["note"]
+
+    def _drop_unrecovered(self) -> None:
+        for file, size in zip(
+            (self._journal, *self._streams), (self._journal_size, *self._sizes), strict=True
+        ):
+            if file.seek(0, os.SEEK_END) != size:
+                file.truncate(size)
+
+    def add(self, bundle: Bundle, note: object = None) -> None:
+        self._drop_unrecovered()
+        for entry in bundle.index:
+            entry.offset += self._sizes[0]
+        chunks = (b"".join(bundle.tasks), b"".join(map(to_line, bundle.index)), bundle.keys, bundle.item)
+        for position, chunk in enumerate(chunks):
+            self._streams[position].write(chunk)
+            self._streams[position].flush()
+            self._hashes[position].update(chunk)
+            self._sizes[position] += len(chunk)
+        self.items += 1
+        self.tasks += len(bundle.index)
+        hashes = [digest.hexdigest() for digest in self._hashes]
+        line = canonical_json({"sizes": self._sizes, "hashes": hashes, "tasks": self.tasks, "note": note})
+        self._journal_size += self._journal.write(line.encode() + b"\n")
+        self._journal.flush()
+
+    def finish(
+        self,
+        kind: Literal["programs", "questions"],
+        name: str,
+        templates: Sequence[Template],
+        extra_files: Mapping[str, bytes],
+    ) -> Manifest:
+        """Freeze the suite, and move it into place."""
+        self._drop_unrecovered()
+        version = {"format_version": records.FORMAT_VERSION}
+        frozen = [template.model_dump() | {"sha256": template.sha256} for template in templates]
+        documents = {
+            records.SPEC: self._spec,
+            records.TEMPLATES: json_document(version | {"templates": frozen}),
+            records.PARSERS: json_document(version | frozen_parsers()),
+            **extra_files,
+        }
+        hashes = {path: digest.hexdigest() for path, digest in zip(_STREAMS, self._hashes, strict=True)}
+        hashes |= {path: sha256(content) for path, content in documents.items()}
+        files = dict(sorted(hashes.items()))
+        manifest = Manifest(
+            kind=kind, name=name, suite_id="", items=self.items, tasks=self.tasks, files=files
+        )
+        manifest.suite_id = suite_id_of(manifest)
+        documents[records.MANIFEST] = json_document(json.loads(to_line(manifest)))
+        for path, content in documents.items():
+            (self._folder / path).write_bytes(content)
+        for stream in self._streams:
+            os.fsync(stream.fileno())
+            stream.close()
+        _refuse_foreign_folder(self._destination)
+        if self._destination.exists():
+            self._destination.rename(self._folder.with_name("replaced"))
+        self._folder.rename(self._destination)
+        return manifest
+
+
+@contextmanager
+def staged_suite(destination: Path, spec: Mapping[str, Any]) -> Iterator[SuiteWriter]:
+    """A writer for the suite of `spec`. Its staging folder outlives an interruption, but not a failure."""
+    _refuse_foreign_folder(destination)
+    destination = destination.resolve()
+    staging = destination.with_name(f".{destination.name}.partial")
+    spec = {"format_version": records.FORMAT_VERSION, **spec}
+    # A multi-line string would read back without its carriage returns.
+    text = tomli_w.dumps(spec, multiline_strings="\\r" not in json.dumps(spec)).encode()
+    staging.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as files:
+        try:
+            files.enter_context(FileLock(staging / "lock", timeout=0))
+        except Timeout:
+            raise InputError(f"{destination}: another build is writing this suite") from None
+        _discard_other_build(staging, sha256(text) + code_fingerprint())
+        try:
+            yield SuiteWriter(staging, destination, text, files)
+        except BenchfckError:
+            shutil.rmtree(staging, ignore_errors=True)
+            raise
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def code_fingerprint() -> str:
+    """Two versions of the code must not each write half of one suite."""
+    return sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
+
+
+def _discard_other_build(staging: Path, fingerprint: str) -> None:
+    marker = staging / "fingerprint"
+    if not marker.exists() or marker.read_text() != fingerprint:
+        (staging / "journal.jsonl").unlink(missing_ok=True)
+        shutil.rmtree(staging / "suite", ignore_errors=True)
+        marker.write_text(fingerprint)
+    shutil.rmtree(staging / "replaced", ignore_errors=True)
+
+
+def _refuse_foreign_folder(destination: Path) -> None:
+    """Only a suite is ever replaced, and only when nothing else would be lost with it."""
+    if not destination.exists():
+        return
+    hint = "\n  hint: choose another folder with -o"
+    if destination.is_dir() and destination.resolve() == Path.cwd():
+        raise InputError(f"{destination}: a suite cannot replace the current folder{hint}")
+    if destination.is_dir() and not any(destination.iterdir()):
+        return
+    try:
+        own = {records.MANIFEST, *read_manifest(destination).files}
+    except InputError:
+        raise InputError(f"{destination}: it exists and is not a suite, so it is left alone{hint}") from None
+    for path in destination.rglob("*"):
+        if not path.is_dir() and path.relative_to(destination).as_posix() not in own:
+            raise InputError(f"{destination}: replacing this suite would delete {path}{hint}")
