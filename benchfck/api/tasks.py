@@ -46,7 +46,7 @@ class Task:
         return vars(self) | {"prompt": [{"role": "user", "content": self.prompt}] if chat else self.prompt}
 
 
-def public_task(task: records.Task, key: records.Key | None) -> Task:
+def public_task(task: records.FrozenTask, key: records.Key | None) -> Task:
     return Task(
         task_id=task.task_id,
         item_id=task.item_id,

@@ -38,8 +38,8 @@ def overlap(first: FrozenSuite, second: FrozenSuite) -> Overlap:
     found = Overlap([], [])
     with closing(FunctionIndex(tolerance)) as index:
         for item in first.items():
-            index.add(item.item_id, bytes.fromhex(item.details["table"]))
+            index.add(item.item_id, bytes.fromhex(item.drawn.table))
         for item in second.items():
-            if nearest := index.nearest(bytes.fromhex(item.details["table"])):
+            if nearest := index.nearest(bytes.fromhex(item.drawn.table)):
                 (found.same if nearest[1] else found.near).append((item.item_id, nearest[0]))
     return found

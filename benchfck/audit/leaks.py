@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from benchfck.audit.rederive import require
 from benchfck.build.recipe import Recipe
+from benchfck.families.registry import family_named
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item, Key, Task
-from benchfck.suite.templates import VARIABLES, Template
+from benchfck.suite.records import FrozenTask, Item, Key
+from benchfck.suite.templates import Template
 
 # A shorter seed would turn up in public files by chance, and could be found by trying.
 MIN_SECRET_SEED = 16
@@ -21,14 +22,14 @@ def require_secret_seed(recipe: Recipe) -> None:
         raise recipe.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
 
 
-def check_task(task: Task, key: Key, item: Item, template: Template, label: str) -> None:
+def check_task(task: FrozenTask, key: Key, item: Item, template: Template, label: str) -> None:
     """Raises Mismatch. A template's own text is the same for every item, so it can give nothing away."""
-    extra = sorted(task.variables.keys() - VARIABLES[task.family])
+    extra = sorted(task.variables.keys() - family_named(task.family).variables)
     require(not extra, f"leak: it has the variable {', '.join(extra)}")
     require(task.constructor == label, "leak: its constructor is not shown by its public label")
     secrets = {
         "its answer": key.answer,
-        **{f"the item's {n}": item.details[n] for n in ("seed", "reference")},
+        **{f"the item's {n}": getattr(item.drawn, n) for n in ("seed", "reference")},
     }
     around_program = task.prompt.replace(task.variables["program"], "")
     for name, secret in secrets.items():

@@ -7,14 +7,15 @@ from benchfck.base.errors import Source
 from benchfck.encodings.codec import AnyCodec, codec_with
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.json_answers import output_answer
 from benchfck.families.scoring import score_reply
-from benchfck.families.texts import output_answer, state_answer
+from benchfck.families.state.answer import state_answer
 from benchfck.machine import stepper
 from benchfck.machine.lanes import run_plan
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import STEP_CAP, Status, cells_used
 from benchfck.machine.variants import End, Variants
-from benchfck.suite.records import Item, Key, Task
+from benchfck.suite.records import FrozenTask, Item, Key
 from benchfck.suite.templates import RENDERER_VERSION
 
 
@@ -36,7 +37,7 @@ class KeyChecker:
         self._tables: dict[str, str] = {}
         self._outputs: dict[str, str] = {}
 
-    def check(self, task: Task, key: Key) -> None:
+    def check(self, task: FrozenTask, key: Key) -> None:
         item, shown = self._item, task.variables
         codec = codec_with(self._encodings[task.encoding], shown["symbols"])
         if task.renderer_version == RENDERER_VERSION:
@@ -47,7 +48,7 @@ class KeyChecker:
         program = self._parse(codec, text)
         require(task.twin or program == item.brainfuck, "the encodings are not the same program")
         if task.family == "T2":
-            require(key.table == self._table(program) == item.details["table"], "the key's table is wrong")
+            require(key.table == self._table(program) == item.drawn.table, "the key's table is wrong")
             require(key.token_cap == shown["token_cap"], "the key's token cap is not the prompt's")
         else:
             derived = self._state(program, task) if task.family == "T1" else self._output(codec, task)
@@ -60,7 +61,7 @@ class KeyChecker:
             self._programs[identity] = codec.parse(Source(text, "the program"))
         return self._programs[identity]
 
-    def _state(self, program: str, task: Task) -> str:
+    def _state(self, program: str, task: FrozenTask) -> str:
         step, cells = task.variables["step"], task.variables["cells"]
         machine = stepper.Machine(program, bytes(self._item.input)).run_to(step)
         require(machine.steps == step == task.step, "the run does not reach the probed step")
@@ -81,7 +82,7 @@ class KeyChecker:
             self._tables[program] = table.hex()
         return self._tables[program]
 
-    def _output(self, codec: AnyCodec, task: Task) -> str:
+    def _output(self, codec: AnyCodec, task: FrozenTask) -> str:
         text, edit = task.variables["program"], task.variables["edit"]
         start, end = edit["offset"], edit["offset"] + len(edit["old"])
         passage = edit["before"] + edit["old"] + edit["after"]

@@ -11,7 +11,7 @@ from benchfck.machine.explicit import row_ends, rows_of
 from benchfck.machine.program import STEP_CAP
 from benchfck.machine.stepper import Machine
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item, Key, Task
+from benchfck.suite.records import FrozenTask, Item, Key
 
 _STEPS_BEFORE, _STEPS_AFTER = 6, 2
 _TABLE_ROW = 16
@@ -30,14 +30,14 @@ def show_task(suite: FrozenSuite, task_id: str) -> str:
         if task.family == "T1":
             sections["tape after each step; the pointer's cell is in brackets"] = _tape(suite, task, item)
         elif task.family == "T2":
-            sections["source"] = [item.details["ir"].strip()]
+            sections["source"] = [item.drawn.ir.strip()]
             sections["first outputs"] = _outputs(key)
         elif task.family == "T3":
             sections[f"runs on input {item.input}"] = _edited_run(task, item)
     return "\n\n".join("\n".join([f"== {title} ==", *lines]) for title, lines in sections.items())
 
 
-def _find(suite: FrozenSuite, task_id: str) -> Task:
+def _find(suite: FrozenSuite, task_id: str) -> FrozenTask:
     begun: list[str] = []
     for entry in suite.index():
         if entry.task_id == task_id:
@@ -49,7 +49,7 @@ def _find(suite: FrozenSuite, task_id: str) -> Task:
     raise InputError(f"{suite.folder}: there is no task {task_id!r}{hint_line(hint)}")
 
 
-def _tape(suite: FrozenSuite, task: Task, item: Item) -> list[str]:
+def _tape(suite: FrozenSuite, task: FrozenTask, item: Item) -> list[str]:
     spec = next(spec for spec in frozen_recipe(suite).encodings if spec.name == task.encoding)
     codec = codec_with(spec, task.variables["symbols"])
     units = codec.units(item.brainfuck)
@@ -75,7 +75,7 @@ def _outputs(key: Key) -> list[str]:
     return columns([[f"from [{prefix}{at}]:", *map(str, outputs[at : at + _TABLE_ROW])] for at in starts])
 
 
-def _edited_run(task: Task, item: Item) -> list[str]:
+def _edited_run(task: FrozenTask, item: Item) -> list[str]:
     edit, lines = item.edits[task.question], []
     for name, program in {"unedited": item.brainfuck, "edited": edited(item.brainfuck, edit)}.items():
         machine = Machine(program, bytes(item.input)).run_to(STEP_CAP)

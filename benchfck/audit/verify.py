@@ -12,7 +12,7 @@ from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Task, TaskInfo
+from benchfck.suite.records import FrozenTask, TaskInfo
 
 _INFO_FIELDS = [field.name for field in fields(TaskInfo)]
 
@@ -44,7 +44,7 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
     )
 
 
-def _checked_tasks(suite: FrozenSuite) -> Iterator[Task]:
+def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:
     count = 0
     for count, (task, entry) in enumerate(zip_longest(suite.tasks(), suite.index()), 1):
         try:

@@ -22,6 +22,7 @@ from benchfck.compiler.selfcheck import check_member
 from benchfck.encodings.codec import codec_for
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.registry import family_named
 from benchfck.ir.checker import load_program
 from benchfck.suite.templates import load_template
 
@@ -95,7 +96,7 @@ def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
 
 def _template(document: Document, base: Recipe) -> Iterator[str]:
     template = load_template(document)
-    if template.family == "choice":
+    if not family_named(template.family).about_programs:
         yield template.render(_SAMPLE_QUESTION)
     for _, prompt, key in sample_prompts(
         _SAMPLE_PROGRAM, _SAMPLE_INPUT, codec_for(base.encodings[0], 0), [template]
@@ -111,8 +112,8 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
         raise CheckFailed(
             f"the spec is well formed, but gives no item in the suite '{base.spec.name}': {error}"
         ) from None
-    yield f"{item.details['ir'].strip()}\n\nReference: {item.details['reference']}"
-    yield f"On input {item.input} it prints {item.output} after {item.details['measures']['steps']:,} steps:"
+    yield f"{item.drawn.ir.strip()}\n\nReference: {item.drawn.reference}"
+    yield f"On input {item.input} it prints {item.output} after {item.drawn.measures['steps']:,} steps:"
     yield f"{item.brainfuck}\n\n`benchfck census` shows how often its draws pass the gates."
 
 

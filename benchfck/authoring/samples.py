@@ -7,8 +7,8 @@ from benchfck.build.tasks import Variables
 from benchfck.encodings.codec import AnyCodec
 from benchfck.families.edit.questions import edited, flipped
 from benchfck.families.function.expression import MAX_TOKEN_CAP
+from benchfck.families.json_answers import output_answer
 from benchfck.families.state.questions import probe_answers
-from benchfck.families.texts import output_answer
 from benchfck.machine.program import arithmetic_runs, cells_used
 from benchfck.machine.stepper import Machine
 from benchfck.suite.records import Edit

@@ -1,7 +1,11 @@
 """Reading the files that users bring, and finding the ones that ship."""
 
 import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from benchfck.base.errors import InputError, Source
 
@@ -36,3 +40,21 @@ def read_source(path: Path, limit: int, errors: str = "strict") -> Source:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: this is not UTF-8 text\n  hint: save the file as UTF-8") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb", buffering=1 << 20) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(partial)):  # name the file that the user knows
+            error.filename = str(path)
+        raise
+    finally:
+        partial.unlink(missing_ok=True)

@@ -25,7 +25,7 @@ from benchfck.families.state.questions import planned_steps, probe_answers, reac
 from benchfck.ir.printer import print_program
 from benchfck.machine.explicit import Carrier
 from benchfck.suite.baselines import blind_hits
-from benchfck.suite.records import Item, Key, Task
+from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
 
 # Printing under every carrier is costly, so only the first items are measured that way.
 CARRIER_SAMPLE = 3
@@ -46,7 +46,7 @@ class Attempts:
 @dataclass(frozen=True)
 class Made:
     item: Item
-    tasks: list[tuple[Task, Key]]
+    tasks: list[tuple[FrozenTask, Key]]
     attempts: Attempts
 
 
@@ -91,7 +91,7 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
         edits=edits,
     )
     writers = {c.spec.name: TaskWriter(recipe, item, recipe.label(constructor), candidate, c) for c in codecs}
-    tasks: list[tuple[Task, Key]] = []
+    tasks: list[tuple[FrozenTask, Key]] = []
     for name, writer in writers.items():
         text = texts[name]
         tasks += [*writer.states(text, states), *writer.function(text), *writer.edits(text, edits)]
@@ -101,24 +101,24 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     if tier <= spec.twins.tiers:
         tasks += _twin_tasks(recipe, item, candidate, writers)
     fits = [task.prompt_tokens <= (spec.max_prompt_tokens or task.prompt_tokens) for task, _ in tasks]
-    item.details = {
-        "seed": seed,
-        "parameters": candidate.function.parameters,
-        "ir": print_program(candidate.function.program),
-        "reference": candidate.reference,
-        "table": candidate.function.table.tobytes().hex(),
-        "measures": candidate.measures,
-        "rejections": dict(sorted(attempts.causes.items())),
-        "tokens": {name: count_program_tokens(text) for name, text in texts.items()},
-        "carrier_tokens": _carrier_tokens(recipe, program, seed) if index < CARRIER_SAMPLE else {},
-        "left_out": Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
-    }
+    item.details = ProgramDetails(
+        seed=seed,
+        parameters=candidate.function.parameters,
+        ir=print_program(candidate.function.program),
+        reference=candidate.reference,
+        table=candidate.function.table.tobytes().hex(),
+        measures=candidate.measures,
+        rejections=dict(sorted(attempts.causes.items())),
+        tokens={name: count_program_tokens(text) for name, text in texts.items()},
+        carrier_tokens=_carrier_tokens(recipe, program, seed) if index < CARRIER_SAMPLE else {},
+        left_out=Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
+    )
     return Made(item, [pair for pair, fit in zip(tasks, fits, strict=True) if fit], attempts)
 
 
 def _twin_tasks(
     recipe: Recipe, item: Item, candidate: Candidate, writers: dict[str, TaskWriter]
-) -> list[tuple[Task, Key]]:
+) -> list[tuple[FrozenTask, Key]]:
     """Also records each twin's text in `item`."""
 
     def prompt_tokens(encoding: str, text: str) -> list[int]:

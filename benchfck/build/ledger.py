@@ -25,7 +25,7 @@ class Entry(TypedDict):
 
 
 def entry_of(item: Item, tasks: Iterable[tuple[TaskInfo, Key]]) -> Entry:
-    details = item.details
+    details = item.drawn
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     questions: Counter[tuple[str, int, str]] = Counter()
     function_prompts = {}
@@ -50,17 +50,17 @@ def entry_of(item: Item, tasks: Iterable[tuple[TaskInfo, Key]]) -> Entry:
     counts["edits"].update(edit.band for edit in item.edits)
     counts["endless"]["edits"] = sum(edit.output is None for edit in item.edits)
     for name in ("rejections", "left_out", "tokens"):
-        counts[name].update(details[name])
-    counts["brainfuck"]["all"] = details["measures"]["tokens"]
-    for encoding, carriers in details["carrier_tokens"].items():
+        counts[name].update(getattr(details, name))
+    counts["brainfuck"]["all"] = int(details.measures["tokens"])
+    for encoding, carriers in details.carrier_tokens.items():
         counts[f"carriers {encoding}"].update(carriers)
-        counts["brainfuck"]["sample"] = details["measures"]["tokens"]
+        counts["brainfuck"]["sample"] = int(details.measures["tokens"])
     return Entry(
         item_id=item.item_id,
-        table=details["table"],
+        table=details.table,
         questions=[(family, answer, tasks) for (family, _, answer), tasks in questions.items()],
         counts={name: dict(counter) for name, counter in counts.items()},
-        measures={name: [value] for name, value in details["measures"].items()}
+        measures={name: [value] for name, value in details.measures.items()}
         | {"twin_error": [max(errors) for errors in twin_errors.values()]},
     )
 

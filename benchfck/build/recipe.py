@@ -13,6 +13,7 @@ from benchfck.build.constructor import Constructor
 from benchfck.build.spec import SuiteSpec
 from benchfck.compiler.pipeline import PipelineSpec
 from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.registry import family_named
 from benchfck.suite.templates import Template, load_template
 
 T = TypeVar("T")
@@ -32,7 +33,7 @@ class Recipe:
         self.templates = self._load_each("template", spec.templates, load_template)
         self.pipeline = validate(PipelineSpec, self._resolve("pipeline", spec.pipeline, "pipeline"))
         for index, template in enumerate(self.templates):
-            if template.family == "choice":
+            if not family_named(template.family).about_programs:
                 raise document.error(("templates", index), "this template is for a [questions] suite")
 
     def _resolve(self, kind: Kind, value: object, *key: str | int) -> Document:

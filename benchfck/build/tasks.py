@@ -9,11 +9,12 @@ from benchfck.encodings.codec import AnyCodec
 from benchfck.encodings.edits import show_edit
 from benchfck.encodings.legend import legend
 from benchfck.families.edit.questions import edited
+from benchfck.families.function.answer import function_answer
 from benchfck.families.function.expression import token_cap
-from benchfck.families.texts import function_answer, output_answer
-from benchfck.suite.records import Edit, Family, Item, Key, Task
+from benchfck.families.json_answers import output_answer
+from benchfck.suite.records import Edit, FrozenTask, Item, Key
 
-Tasks = Iterator[tuple[Task, Key]]
+Tasks = Iterator[tuple[FrozenTask, Key]]
 
 
 class Variables:
@@ -61,7 +62,7 @@ class TaskWriter:
 
     def _word(
         self,
-        family: Family,
+        family: str,
         question: int,
         variables: dict[str, Any],
         key: dict[str, Any],

@@ -8,7 +8,9 @@ from itertools import groupby
 import numpy as np
 
 from benchfck.base.jit import Bytes, Ints, jit
-from benchfck.families.texts import function_answer, output_answer, state_answer
+from benchfck.families.function.answer import function_answer
+from benchfck.families.json_answers import output_answer
+from benchfck.families.state.answer import state_answer
 from benchfck.machine.program import (
     ADD,
     INPUT,
@@ -23,7 +25,7 @@ from benchfck.machine.program import (
     partners_of,
 )
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item, Key, Task
+from benchfck.suite.records import FrozenTask, Item, Key
 
 _MAX_OUTPUT = 4096
 _INPUTS_TRIED = 256
@@ -113,7 +115,7 @@ class _Respondent:
     def _program(self) -> _Program:
         return _Program(self._flaw, self._item.brainfuck)
 
-    def reply(self, key: Key, question: int, task: Callable[[], Task]) -> str:
+    def reply(self, key: Key, question: int, task: Callable[[], FrozenTask]) -> str:
         if (key.family, question) not in self._known:
             if key.family == "T1":
                 variables = task().variables

@@ -13,7 +13,7 @@ from benchfck.base.jit import Ints
 from benchfck.base.seeds import Rng, Seed
 from benchfck.encodings import forms
 from benchfck.encodings.spec import PLACEHOLDER, ROW_KINDS, TAPE_OPS, EncodingSpec
-from benchfck.machine.explicit import Rows, program_of, rows_of
+from benchfck.machine.explicit import ExplicitRows, program_of, rows_of
 from benchfck.machine.program import (
     MAX_INSTRUCTIONS,
     OPEN,
@@ -139,7 +139,7 @@ class ExplicitCodec(Codec):
         kinds = self._kinds[chosen]
         jumps = kinds >= OPEN
         return program_of(
-            Rows(kinds, cells, np.where(jumps, 1, operands), operands * jumps), self.spec.carrier
+            ExplicitRows(kinds, cells, np.where(jumps, 1, operands), operands * jumps), self.spec.carrier
         )
 
 

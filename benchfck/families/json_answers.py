@@ -1,16 +1,17 @@
-"""Reading T1 and T3 answers.
+"""Reading answers that are small JSON objects.
 
 Their shapes are flat, so patterns match them in linear time at any nesting, and leave no room for a repeated
 key, `true` or `1.0`. Numbers stay text, so a number of any length is merely wrong.
 """
 
+import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 _SPACE = r"[ \t\r\n]*+"
-_INTEGER = r"-?(?:0|[1-9][0-9]*+)"
-_LIST = rf"\[{_SPACE}(?:{_INTEGER}{_SPACE}(?:,{_SPACE}{_INTEGER}{_SPACE})*+)?+\]"
-_NUMBER = re.compile(r"-?[1-9][0-9]*|0")  # reads -0 as 0
+INTEGER = r"-?(?:0|[1-9][0-9]*+)"
+LIST = rf"\[{_SPACE}(?:{INTEGER}{_SPACE}(?:,{_SPACE}{INTEGER}{_SPACE})*+)?+\]"
+NUMBER = re.compile(r"-?[1-9][0-9]*|0")  # reads -0 as 0
 
 _LATEX_TEXT = re.compile(r"\\(?:text[a-z]{0,2}|math[a-z]{2})\{([^{}]*+)\}")
 _ESCAPED = re.compile(r'\\(?=[{}\[\]"])')
@@ -18,41 +19,28 @@ _ESCAPED = re.compile(r'\\(?=[{}\[\]"])')
 _DECORATION = re.compile(r"\\(?:left|right|q?quad|[,;:! \\])|[*`~\xa0\u202f]")
 
 
-def _member(name: str, value: str) -> str:
+def member(name: str, value: str) -> str:
     return rf'{_SPACE}"{name}"{_SPACE}:{_SPACE}({value}){_SPACE}'
 
 
-_POINTER, _CELLS = _member("pointer", _INTEGER), _member("cells", _LIST)
-_STATE = re.compile(rf"\{{(?:{_POINTER},{_CELLS}|{_CELLS},{_POINTER})\}}")
-_OUTPUT = re.compile(rf"\{{{_member('output', f'null|{_LIST}')}\}}")
+_OUTPUT = re.compile(rf"\{{{member('output', f'null|{LIST}')}\}}")
 
 
-@dataclass(slots=True)
-class State:
-    pointer: str
-    cells: list[str]
-
-    def __str__(self) -> str:
-        return f'{{"pointer": {self.pointer}, "cells": [{", ".join(self.cells)}]}}'
-
-
-def read_state(text: str, *, strict: bool) -> State | None:
-    match = _find(_STATE, text, strict)
-    if match is None:
-        return None
-    return State(_NUMBER.findall(match[1] or match[4])[0], _NUMBER.findall(match[2] or match[3]))
+def output_answer(output: Iterable[int] | None) -> str:
+    """No output means that the program never halts."""
+    return json.dumps({"output": None if output is None else [int(byte) for byte in output]})
 
 
 def read_output(text: str, *, strict: bool) -> str | None:
-    """The answer, in the spelling of a perfect response."""
-    match = _find(_OUTPUT, text, strict)
+    """The answer, in the spelling of a perfect reply."""
+    match = find(_OUTPUT, text, strict)
     if match is None:
         return None
-    value = "null" if match[1] == "null" else f"[{', '.join(_NUMBER.findall(match[1]))}]"
+    value = "null" if match[1] == "null" else f"[{', '.join(NUMBER.findall(match[1]))}]"
     return f'{{"output": {value}}}'
 
 
-def _find(shape: re.Pattern[str], text: str, strict: bool) -> re.Match[str] | None:
+def find(shape: re.Pattern[str], text: str, strict: bool) -> re.Match[str] | None:
     if strict:
         return shape.fullmatch(text.strip())
     last = None

@@ -28,7 +28,7 @@ MOVE = RIGHT
 
 
 @dataclass(frozen=True)
-class Rows:
+class ExplicitRows:
     """Parallel arrays. A kind is MOVE or a tape op; a move's cell is where it ends; jumps have a target."""
 
     kinds: Ints
@@ -38,7 +38,7 @@ class Rows:
 
 
 @lru_cache(maxsize=2)  # every explicit encoding asks for a program and its edit in turn
-def rows_of(program: str, carrier: Carrier) -> Rows:
+def rows_of(program: str, carrier: Carrier) -> ExplicitRows:
     """The rows of a program whose loops each end on the cell where they start."""
     codes = codes_of(program)
     is_last = np.ones(len(codes), np.bool_)
@@ -51,15 +51,15 @@ def rows_of(program: str, carrier: Carrier) -> Rows:
     kinds = codes[lasts]
     targets = np.where(kinds >= OPEN, partners_of(kinds) + 1, 0)
     cells = pointer_after_each(codes)[lasts]
-    return Rows(np.where(kinds == LEFT, MOVE, kinds).astype(np.int64), cells, counts, targets)
+    return ExplicitRows(np.where(kinds == LEFT, MOVE, kinds).astype(np.int64), cells, counts, targets)
 
 
-def row_ends(rows: Rows) -> Ints:
+def row_ends(rows: ExplicitRows) -> Ints:
     """For each row, how many instructions it and the rows before it stand for."""
     return np.cumsum(np.abs(np.diff(rows.cells, prepend=0)) + np.where(rows.kinds == MOVE, 0, rows.counts))
 
 
-def program_of(rows: Rows, carrier: Carrier) -> str:
+def program_of(rows: ExplicitRows, carrier: Carrier) -> str:
     """The instructions that the rows stand for, step for step. Every operand is checked, none is trusted."""
     kinds, cells, counts = rows.kinds, rows.cells, rows.counts
     _require(cells < TAPE_CELLS, f"the tape ends at cell {TAPE_CELLS - 1:,}")

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from benchfck.base.errors import InputError
+from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document
 from benchfck.report import records
 from benchfck.report.page.render import render_page
@@ -51,7 +52,9 @@ def write_report(
     shown = _data_files(Path(records.ONE_RUN), report) if len(runs) > 1 else files
     downloads = {path.name: content for path, content in shown.items()}
     for path, content in {**files, page: render_page(report, rows, downloads, keys=keys)}.items():
-        _write_whole(path, content)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(content)
     return Written(report, page, list(files))
 
 
@@ -67,15 +70,3 @@ def _data_files(stem: Path, report: Report) -> dict[Path, bytes]:
         stem.with_suffix(".json"): json_document(asdict(report)),
         stem.with_suffix(".csv"): tidy_csv(report),
     }
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".report-{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from benchfck.families.scoring import Outcome, Parser
+from benchfck.families.family import Outcome
+from benchfck.families.scoring import Parser
 from benchfck.report.statistics.horizon import Crossing
 from benchfck.report.statistics.intervals import Estimate
 from benchfck.run.records import Selection

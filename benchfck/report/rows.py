@@ -12,7 +12,7 @@ from benchfck.report.records import Where
 from benchfck.report.statistics.intervals import Estimate, Floats, share_interval
 from benchfck.run import records as run_records
 from benchfck.run.reader import StoredRun, read_lines
-from benchfck.run.records import Response, Score
+from benchfck.run.records import Response, ScoreRow
 from benchfck.suite.records import IndexEntry, Key
 
 Numbers = NDArray[np.intp]
@@ -139,7 +139,7 @@ def load_rows(run: StoredRun) -> Rows:
         "tier": Factor.of([None if is_choice else task.tier for task in tasks]),
         "constructor": Factor.of([None if is_choice else task.constructor for task in tasks]),
         "group": Factor.of([task.constructor if is_choice else None for task in tasks]),
-        "steps": Factor.of([_rung(task.step) if task.family == "T1" else None for task in tasks]),
+        "steps": Factor.of([_rung(task.step) if task.step else None for task in tasks]),
         "twin": Factor.of(twins, twins),
         "key_label": Factor.of([keys[task.task_id].answer if is_choice else None for task in tasks], labels),
     }
@@ -169,7 +169,7 @@ def _rung(step: int) -> int:
     return 1 << (max(step, 1).bit_length() - 1)
 
 
-def _verdict(score: Score, key: Key | None) -> tuple[int, int, str | None]:
+def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:
     outcome = OUTCOMES.index(score.outcome)
     if score.answer is None:
         return outcome, NO_ANSWER, None

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.cells import cell_len
-
+from benchfck.base.columns import columns
 from benchfck.report import wording
-from benchfck.report.records import Accuracy, Contrast, Report, RunReport, Where
+from benchfck.report.records import Accuracy, Contrast, Report, RunReport
 from benchfck.report.statistics.intervals import Estimate
 from benchfck.report.wording import percent, printable
 
@@ -23,16 +22,10 @@ def terminal_summary(report: Report) -> str:
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Never wrapped or cut to the terminal's width, so that no digit is lost."""
     body = [[printable(cell) for cell in row] for row in rows]
     if not body:
         return ""
-    shown = [list(header), *body[:_MOST_ROWS]]
-    widths = [max(map(cell_len, column)) for column in zip(*shown, strict=True)]
-    lines = [
-        "".join(f"  {c}{' ' * (w - cell_len(c))}" for c, w in zip(row, widths, strict=True)).rstrip()
-        for row in shown
-    ]
+    lines = [f"  {line}" for line in columns([header, *body[:_MOST_ROWS]])]
     if len(body) > _MOST_ROWS:
         lines.append(f"  and {len(body) - _MOST_ROWS:,} more rows, in the files")
     return "\n".join([title, *lines])
@@ -40,12 +33,6 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> 
 
 def _share(share: Estimate | None) -> str:
     return f"{percent(share):>5} ({wording.interval(share)})" if share else wording.NOTHING
-
-
-def _name(where: Where) -> str:
-    """A question suite has one family and one encoding, so neither needs naming."""
-    unsaid = ("family", "encoding") if where["family"] == "choice" else ()
-    return " ".join(str(value) for factor, value in where.items() if factor not in unsaid)
 
 
 def _run(run: RunReport) -> Iterator[str]:
@@ -82,7 +69,7 @@ def _run(run: RunReport) -> Iterator[str]:
         f"Agreement, under {_PARSER}",
         ["", "across", "same answer", "all correct"],
         (
-            [_name(a.where), a.across, _share(a.same_answer), _share(a.all_correct)]
+            [wording.short_condition(a.where), a.across, _share(a.same_answer), _share(a.all_correct)]
             for a in run.agreement
             if a.parser == _PARSER and (is_choice or a.across == "repeats")
         ),
@@ -97,7 +84,7 @@ def _accuracy(title: str, cells: Sequence[Accuracy], factor: str) -> str:
         ["", "replies", "strict", "permissive", "unparsed", "truncated", "blind"],
         (
             [
-                _name(cell.where),
+                wording.short_condition(cell.where),
                 f"{cell.responses:,}" + (f"/{cell.expected:,}" if cell.coverage < 1 else ""),
                 _share(exact.accuracy),
                 _share(cell.accuracy),
@@ -116,7 +103,7 @@ def _contrasts(title: str, contrasts: Sequence[Contrast]) -> str:
         ["", "points (95% interval)", "Holm p", ""],
         (
             [
-                f"{_name(c.where)} {c.second} vs {c.first}".lstrip(),
+                f"{wording.short_condition(c.where)} {c.second} vs {c.first}".lstrip(),
                 "{} ({} to {})".format(
                     *map(wording.points, (c.difference.value, c.difference.low, c.difference.high))
                 ),

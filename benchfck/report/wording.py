@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Iterator
 
+from benchfck.families.registry import family_named
 from benchfck.report.records import ContrastKind, Horizon, RunReport, Where
 from benchfck.report.statistics.horizon import Crossing
 from benchfck.report.statistics.intervals import Estimate
 
 NOTHING = "–"
-FAMILIES = {"T1": "T1 state", "T2": "T2 function", "T3": "T3 edit", "choice": "Multiple choice"}
 KINDS: dict[ContrastKind, str] = {
     "symbols": "Memorised symbols",
     "length_matched": "Encoding, at equal length",
@@ -84,10 +84,16 @@ def crossing(horizon: Horizon, at: Crossing) -> str:
 
 def factor_value(factor: str, value: str | int) -> str:
     if factor == "family":
-        return FAMILIES.get(str(value), str(value))
+        return family_named(str(value)).title
     if isinstance(value, int):
         return f"steps {value:,} to {2 * value - 1:,}" if factor == "steps" else f"{factor} {value}"
     return {"twin": f"padded to {value}", "key_label": f"key {value}"}.get(factor, value or f"no {factor}")
+
+
+def short_condition(where: Where) -> str:
+    """A question suite has one family and one encoding, so neither needs naming."""
+    unsaid = () if family_named(str(where["family"])).about_programs else ("family", "encoding")
+    return " ".join(str(value) for factor, value in where.items() if factor not in unsaid)
 
 
 def condition(where: Where) -> str:

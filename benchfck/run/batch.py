@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from benchfck.base.errors import InputError
+from benchfck.base.files import replacing
 from benchfck.run import records
 from benchfck.run.chat import failure_of, messages_of, read_completion, request_of
 from benchfck.run.plan import plan_of
 from benchfck.run.reader import StoredRun
 from benchfck.run.records import Failure, Response
-from benchfck.run.store import RunWriter, replacing
+from benchfck.run.store import RunWriter
 
 # OpenAI's limits on one input file.
 MAX_REQUESTS, MAX_BYTES = 50_000, 200_000_000

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from benchfck.run.reader import Scored
-from benchfck.run.records import Diagnosis, Score
+from benchfck.run.records import Diagnosis, ScoreRow
 from benchfck.suite.records import IndexEntry
 
 
 def earliest_failures(rows: Iterable[Scored]) -> Iterator[Diagnosis]:
     """One record for each ladder, under each parser, that has a failure. `rows` are one item's responses."""
-    ladders: dict[object, list[tuple[IndexEntry, Score]]] = defaultdict(list)
+    ladders: dict[object, list[tuple[IndexEntry, ScoreRow]]] = defaultdict(list)
     for task, *scores in rows:
-        if task.family == "T1":
+        if task.step:
             for score in scores:
                 ladders[task.encoding, task.template_id, score.repeat, score.parser].append((task, score))
     for ladder in ladders.values():

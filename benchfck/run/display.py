@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
 
+from benchfck.base.columns import columns
 from benchfck.base.tokens import TOKENIZER
-from benchfck.families.scoring import OUTCOMES, PARSERS, Outcome
+from benchfck.families.family import Outcome
+from benchfck.families.scoring import OUTCOMES, PARSERS
 from benchfck.run import usage
 from benchfck.run.plan import Plan
 from benchfck.run.records import RunInfo, Summary
@@ -17,19 +18,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 def inert(text: str) -> str:
     """The text with its control characters spelt out, so that a terminal only shows it."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
-def table(rows: Iterable[Sequence[object]], text_columns: int) -> str:
-    """The first columns are aligned left, and the rest right."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if column < text_columns else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    )
 
 
 def share(part: int, whole: int) -> str:
@@ -63,7 +51,7 @@ def overview(info: RunInfo, summary: Summary) -> str:
         f"{info.model} on suite {summary.suite_id[:12]}: {summary.responses:,} of {summary.expected:,} "
         f"responses (coverage {share(summary.responses, summary.expected)})"
     )
-    return f"{heading}\n{table(rows, 2)}"
+    return "\n".join([heading, *columns(rows, numbers_from=2)])
 
 
 def warnings_of(summary: Summary) -> list[str]:

@@ -13,7 +13,7 @@ from benchfck.base.files import read_bytes
 from benchfck.base.hashing import sha256_file
 from benchfck.families.scoring import PARSERS, Parser
 from benchfck.run import records
-from benchfck.run.records import Diagnosis, Failure, Response, RunInfo, Score, Summary
+from benchfck.run.records import Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary
 from benchfck.suite.reader import FrozenSuite, read_manifest
 from benchfck.suite.records import MANIFEST, IndexEntry, from_line
 
@@ -25,8 +25,8 @@ class Scored(NamedTuple):
     """One response that the run asked for. If it never came, both outcomes are `missing`."""
 
     task: IndexEntry
-    strict_exact: Score
-    permissive_extract: Score
+    strict_exact: ScoreRow
+    permissive_extract: ScoreRow
 
 
 def read_run_info(folder: Path) -> RunInfo:
@@ -134,7 +134,7 @@ class StoredRun:
     def scored(self) -> Iterator[Scored]:
         """Each repeat of each task of `tasks()`, so one item's rows are together."""
         _ = self.summary
-        scores = self._records(Score, records.SCORES)
+        scores = self._records(ScoreRow, records.SCORES)
         pairs = zip(scores, scores, strict=False)
         pair = next(pairs, None)
         for task in self.tasks():
@@ -151,5 +151,5 @@ class StoredRun:
         return (record for _, _, record in read_lines(kind, self.folder / name))
 
 
-def _missing(task: IndexEntry, repeat: int, parser: Parser) -> Score:
-    return Score(task_id=task.task_id, repeat=repeat, parser=parser, correct=False, outcome="missing")
+def _missing(task: IndexEntry, repeat: int, parser: Parser) -> ScoreRow:
+    return ScoreRow(task_id=task.task_id, repeat=repeat, parser=parser, correct=False, outcome="missing")

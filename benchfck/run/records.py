@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from benchfck.families.scoring import Counterexample, Outcome, Parser
-from benchfck.suite.records import Family, TaskInfo, to_line
+from benchfck.families.family import Counterexample, Outcome
+from benchfck.families.scoring import Parser
+from benchfck.suite.records import TaskInfo, to_line
 
 FORMAT_VERSION = 1
 MAX_REPEATS = 1_000
@@ -93,7 +94,7 @@ class Failure:
 
 
 @dataclass(slots=True, kw_only=True)
-class Score:
+class ScoreRow:
     """One parser's verdict on one response. The fields from `answer` on are those of `Verdict`."""
 
     format_version: int = FORMAT_VERSION
@@ -132,7 +133,7 @@ class Diagnosis:
 class Tally:
     """How many responses ended in each outcome, `missing` included. Length twins are counted apart."""
 
-    family: Family
+    family: str
     encoding: str
     twin: str = ""
     parser: Parser

@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from benchfck.base.errors import CheckFailed
+from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.conformance import PARSER_VERSION, departures
-from benchfck.families.scoring import OUTCOMES, PARSERS, Outcome, Parser, Verdict, score_reply
+from benchfck.families.family import Outcome, Verdict
+from benchfck.families.scoring import OUTCOMES, PARSERS, Parser, score_reply
 from benchfck.run import records, usage
 from benchfck.run.diagnosis import earliest_failures
 from benchfck.run.reader import Scored, StoredRun, read_lines
-from benchfck.run.records import Response, Score, Slot, Summary, Tally
-from benchfck.run.store import RunWriter, replacing
+from benchfck.run.records import Response, ScoreRow, Slot, Summary, Tally
+from benchfck.run.store import RunWriter
 from benchfck.suite.records import PARSERS as FROZEN_PARSERS
-from benchfck.suite.records import Family, IndexEntry, from_line, to_line
+from benchfck.suite.records import IndexEntry, from_line, to_line
 
 Sink = Callable[[bytes], object]
 
@@ -53,7 +55,7 @@ class _Scoring:
     def __init__(self, run: StoredRun) -> None:
         self._run = run
         self._path = run.folder / records.RESPONSES
-        self._outcomes: dict[tuple[Family, str, str], tuple[Counter[Outcome], ...]] = defaultdict(
+        self._outcomes: dict[tuple[str, str, str], tuple[Counter[Outcome], ...]] = defaultdict(
             lambda: (Counter(), Counter())
         )
         self._totals: Counter[str] = Counter()
@@ -137,8 +139,8 @@ class _Scoring:
         )
 
 
-def _score(reply: Response, line: int, parser: Parser, verdict: Verdict) -> Score:
-    return Score(
+def _score(reply: Response, line: int, parser: Parser, verdict: Verdict) -> ScoreRow:
+    return ScoreRow(
         task_id=reply.task_id,
         repeat=reply.repeat,
         parser=parser,

@@ -8,12 +8,13 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from benchfck.base.errors import InputError
+from benchfck.base.files import replacing
 from benchfck.base.hashing import canonical_json, json_document
 from benchfck.run import records
 from benchfck.run.reader import StoredRun, read_lines, read_run_info
@@ -124,20 +125,6 @@ def _refuse_foreign_folder(folder: Path, suite: FrozenSuite) -> None:
         for name in (MANIFEST, records.RESPONSES, records.ERRORS, records.BATCH, *_DERIVED):
             if (folder / name).exists():
                 raise InputError(f"{folder}: it is not a run, and already holds {name}{_ANOTHER_FOLDER}")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb", buffering=1 << 20) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _append(path: Path, lines: Iterable[bytes]) -> None:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
+from benchfck.base.columns import columns
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.run import records
-from benchfck.run.display import table
 from benchfck.run.reader import Scored, StoredRun, read_lines
-from benchfck.run.records import Response, Score
+from benchfck.run.records import Response, ScoreRow
 from benchfck.suite import records as suite_files
 from benchfck.suite.records import IndexEntry
 
@@ -104,7 +104,7 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
     yield from _item(run, task.item_id)
 
 
-def _verdict(score: Score) -> str:
+def _verdict(score: ScoreRow) -> str:
     parts = [f"{score.parser}: {score.outcome}"]
     if score.answer is not None:
         parts.append(f"read {score.answer}")
@@ -142,7 +142,7 @@ def _item(run: StoredRun, item_id: str) -> Iterator[str]:
         return
     number, item = next(pair for pair in enumerate(run.suite.items(), 1) if pair[1].item_id == item_id)
     lines = list(_fields({name: getattr(item, name) for name in ("constructor", "tier", "input", "output")}))
-    for name, value in item.details.items():
+    for name, value in asdict(item.details).items() if item.details else ():
         long_text = isinstance(value, str) and "\n" in value
         lines += [f"{name}:", _quoted(value.rstrip("\n"))] if long_text else _fields({name: value})
     yield _section(f"item {item_id} ({run.suite.path(suite_files.ITEMS)}:{number})", *lines)
@@ -164,7 +164,7 @@ def _scores(run: StoredRun, field: str, value: str) -> Iterator[str]:
                 (str(s.repeat), str(s.outcome), str(p.outcome)) for _, s, p in scored.get(task.task_id, ())
             ]
             rows += [[*start, task.prompt_sha256[:12], *end] for end in ends or [("", absent, absent)]]
-    yield _section("prompts and scores", table(rows, len(rows[0])))
+    yield _section("prompts and scores", *columns(rows))
 
 
 def _diagnosis(run: StoredRun, item_id: str) -> Iterator[str]:
@@ -175,7 +175,7 @@ def _diagnosis(run: StoredRun, item_id: str) -> Iterator[str]:
     ]
     if rows:
         header = ["encoding", "template", "repeat", "parser", "step", "outcome", "wrong_fields"]
-        yield _section("earliest failed T1 probes", table([header, *map(list, rows)], len(header)))
+        yield _section("earliest failed T1 probes", *columns([header, *map(list, rows)]))
 
 
 def _origin(run: StoredRun) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from benchfck.families.registry import family_named
 from benchfck.run.records import Response
 from benchfck.suite.records import TaskInfo
 
@@ -29,7 +30,7 @@ def output_limit(settings: Mapping[str, Any] | None) -> int | None:
 
 def prompt_seems_cut(task: TaskInfo, response: Response) -> bool:
     counted = reported(response, "prompt_tokens")
-    share = _LEAST_SHARE_OF_QUESTION if task.family == "choice" else _LEAST_SHARE_OF_PROGRAM
+    share = _LEAST_SHARE_OF_PROGRAM if family_named(task.family).about_programs else _LEAST_SHARE_OF_QUESTION
     return counted is not None and counted < share * task.prompt_tokens
 
 

@@ -8,7 +8,7 @@ from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256_file
 from benchfck.run import records
 from benchfck.run.reader import StoredRun, read_lines, read_summary
-from benchfck.run.records import Diagnosis, Score, Summary
+from benchfck.run.records import Diagnosis, ScoreRow, Summary
 from benchfck.run.scoring import derive
 from benchfck.suite.records import from_line
 
@@ -25,7 +25,7 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
     for name in (records.RESPONSES, records.SCORES, records.DIAGNOSIS):
         if not (folder / name).is_file():
             raise CheckFailed(f"{folder / name} is missing")
-    scores = _Comparison(Score, folder / records.SCORES)
+    scores = _Comparison(ScoreRow, folder / records.SCORES)
     diagnosis = _Comparison(Diagnosis, folder / records.DIAGNOSIS)
     fresh = derive(run, scores.expect, diagnosis.expect)
     scores.expect_end()

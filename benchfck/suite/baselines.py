@@ -4,7 +4,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from benchfck.families.texts import function_answer, output_answer, state_answer
+from benchfck.families.function.answer import function_answer
+from benchfck.families.json_answers import output_answer
+from benchfck.families.state.answer import state_answer
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Item, Key
 

@@ -12,7 +12,7 @@ from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import read_bytes
 from benchfck.base.hashing import canonical_json, sha256, sha256_file
 from benchfck.suite import records
-from benchfck.suite.records import IndexEntry, Item, Key, Manifest, Task, from_line
+from benchfck.suite.records import FrozenTask, IndexEntry, Item, Key, Manifest, from_line
 from benchfck.suite.templates import Template
 
 R = TypeVar("R")
@@ -106,9 +106,9 @@ class FrozenSuite:
     def index(self) -> Iterator[IndexEntry]:
         return self._records(IndexEntry, records.INDEX)
 
-    def tasks(self) -> Iterator[Task]:
+    def tasks(self) -> Iterator[FrozenTask]:
         """In the order of `index()` and `keys()`, and grouped in the order of `items()`."""
-        return self._records(Task, records.TASKS)
+        return self._records(FrozenTask, records.TASKS)
 
     def keys(self) -> Iterator[Key]:
         return self._records(Key, records.KEYS)
@@ -116,11 +116,11 @@ class FrozenSuite:
     def items(self) -> Iterator[Item]:
         return self._records(Item, records.ITEMS)
 
-    def task_at(self, offset: int) -> Task:
+    def task_at(self, offset: int) -> FrozenTask:
         """The task whose index entry has this offset."""
         with self.path(records.TASKS).open("rb") as file:
             file.seek(offset)
-            return from_line(Task, file.readline())
+            return from_line(FrozenTask, file.readline())
 
     def _records(self, kind: type[R], name: str) -> Iterator[R]:
         path = self.path(name)

@@ -6,6 +6,8 @@ from typing import Any, Literal, TypeVar, cast
 
 from pydantic import TypeAdapter
 
+from benchfck.base.errors import CheckFailed
+
 FORMAT_VERSION = 1
 
 MANIFEST = "manifest.json"
@@ -19,7 +21,6 @@ KEYS = "private/keys.jsonl"
 ITEMS = "private/items.jsonl"
 SPEC = "private/spec.toml"
 
-Family = Literal["T1", "T2", "T3", "choice"]
 R = TypeVar("R")
 
 
@@ -41,7 +42,7 @@ class TaskInfo:
     format_version: int = FORMAT_VERSION
     task_id: str
     item_id: str
-    family: Family
+    family: str
     encoding: str
     template_id: str
     template_sha256: str
@@ -59,7 +60,7 @@ class TaskInfo:
 
 
 @dataclass(slots=True, kw_only=True)
-class Task(TaskInfo):
+class FrozenTask(TaskInfo):
     prompt: str
     variables: dict[str, Any]
 
@@ -77,7 +78,7 @@ class Key:
 
     format_version: int = FORMAT_VERSION
     task_id: str
-    family: Family
+    family: str
     answer: str
     # T2: the output for every input, in hex. The first input varies slowest.
     table: str | None = None
@@ -99,6 +100,39 @@ class Edit:
 
 
 @dataclass(slots=True, kw_only=True)
+class ProgramDetails:
+    """Where a program came from, and what the gates measured on it."""
+
+    seed: str
+    parameters: dict[str, int]
+    ir: str
+    reference: str
+    # The output for every input, in hex.
+    table: str
+    measures: dict[str, int | float]
+    # Candidates that were rejected before this one, by cause.
+    rejections: dict[str, int]
+    # The rest are by encoding: the program's tokens, its tokens under each carrier, and prompts left out.
+    tokens: dict[str, int]
+    carrier_tokens: dict[str, dict[str, int]]
+    left_out: dict[str, int]
+
+
+@dataclass(slots=True, kw_only=True)
+class RowDetails:
+    """Where a multiple-choice question stands in its file."""
+
+    source_sha256: str
+    row: int
+    line: int
+    id: str
+    row_sha256: str
+    rotated: bool
+    # If the suite is a sample: its `seed`, its `count`, and `of` how many.
+    sample: dict[str, int | str] | None = None
+
+
+@dataclass(slots=True, kw_only=True)
 class Item:
     format_version: int = FORMAT_VERSION
     item_id: str
@@ -112,8 +146,13 @@ class Item:
     edits: list[Edit] = field(default_factory=list)
     # Each matched encoding's name, to the twin's program.
     twins: dict[str, str] = field(default_factory=dict)
-    # Where the item came from, and what the gates measured on it.
-    details: dict[str, Any] = field(default_factory=dict)
+    details: ProgramDetails | RowDetails | None = None
+
+    @property
+    def drawn(self) -> ProgramDetails:
+        if not isinstance(self.details, ProgramDetails):
+            raise CheckFailed(f"the item {self.item_id} does not say where its program came from")
+        return self.details
 
 
 @cache

@@ -7,43 +7,35 @@ from typing import Annotated, Any
 import jinja2
 from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from pydantic import BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, Field, PrivateAttr
 
 from benchfck.base.errors import Source, suggest
 from benchfck.base.hashing import sha256
-from benchfck.base.specs import Name, Spec, validate
+from benchfck.base.specs import Invalid, Name, Spec, validate
 from benchfck.base.tokens import count_tokens_around
 from benchfck.base.toml import Document
-from benchfck.suite.records import Family, Task
+from benchfck.families.registry import FAMILIES
+from benchfck.suite.records import FrozenTask
 
 RENDERER_VERSION = 1
 MAX_TEMPLATE_CHARACTERS = 50_000
 MAX_LOOP_NESTING = 2
 MAX_PROMPT_CHARACTERS = 30_000_000
 
-_PROGRAM = ("program", "legend", "symbols")
-VARIABLES: dict[Family, tuple[str, ...]] = {
-    "T1": (*_PROGRAM, "input", "step", "cells"),
-    "T2": (*_PROGRAM, "input_count", "token_cap"),
-    "T3": (*_PROGRAM, "input", "edit"),
-    "choice": ("question", "context", "options", "labels"),
-}
-# Without these, a reader could not work out the key.
-_REQUIRED: dict[Family, tuple[str, ...]] = {
-    "T1": ("program", "input", "step"),
-    "T2": ("program",),
-    "T3": ("program", "input", "edit"),
-    "choice": ("question", "options"),
-}
 # A template is one self-contained text, so that its checksum covers all of it.
 _REFUSED = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.Macro, nodes.Pow, nodes.Mul)
-_FAMILIES = {family.lower(): family for family in VARIABLES}
-
 _SANDBOX = ImmutableSandboxedEnvironment(
     undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, optimized=False
 )
 _SANDBOX.globals.clear()
 del _SANDBOX.filters["random"]  # a prompt must render the same every time
+
+
+def _known_family(name: str) -> str:
+    for known in FAMILIES:
+        if known.lower() == name.lower():
+            return known
+    raise Invalid(f"there is no task family {name!r:.60}", hint=suggest(name, FAMILIES))
 
 
 class Template(Spec):
@@ -53,7 +45,7 @@ class Template(Spec):
     """Names the wording in tasks and reports. Defaults to the file's name."""
     version: int = Field(default=1, ge=1)
     """Raise it when the text changes."""
-    family: Annotated[Family, BeforeValidator(lambda name: _FAMILIES.get(str(name).lower(), name))]
+    family: Annotated[str, AfterValidator(_known_family)] = Field(json_schema_extra={"enum": [*FAMILIES]})
     """The task family that it words."""
     description: str = ""
     text: str = Field(max_length=MAX_TEMPLATE_CHARACTERS)
@@ -77,10 +69,10 @@ class Template(Spec):
             raise source.error(f"cannot render the template: {error}", _failing_line(error)) from None
         return "".join(parts)
 
-    def task(self, variables: dict[str, Any], **condition: Any) -> Task:
+    def task(self, variables: dict[str, Any], **condition: Any) -> FrozenTask:
         """The task that this template makes of `variables`; `condition` gives its ids and its encoding."""
         prompt = self.render(variables)
-        return Task(
+        return FrozenTask(
             family=self.family,
             template_id=self.id,
             template_sha256=self.sha256,
@@ -127,12 +119,13 @@ def load_template(document: Document) -> Template:
         raise source.error(f"bad template syntax: {error.message}", error.lineno) from None
     except (RecursionError, SyntaxError):
         raise source.error("the template is nested too deeply", 1) from None
-    known = VARIABLES[template.family]
+    family = FAMILIES[template.family]
+    known = family.variables
     for name in tree.find_all(nodes.Name):
         if name.name in used and name.name not in known:
             message = f"a {template.family} template has no variable '{name.name}'"
             raise source.error(message, name.lineno, hint=suggest(name.name, known))
-    for required in _REQUIRED[template.family]:
+    for required in family.required:
         if required not in used:
             raise document.error(
                 ("text",), f"the prompt never shows '{required}'", f"add {{{{ {required} }}}}"

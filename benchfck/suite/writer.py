@@ -7,25 +7,21 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 import tomli_w
 from filelock import FileLock, Timeout
-from pydantic_core import to_json
 
 from benchfck.base.errors import BenchfckError, InputError
 from benchfck.base.hashing import canonical_json, json_document, sha256
 from benchfck.families.conformance import frozen_parsers
 from benchfck.suite import records
 from benchfck.suite.reader import read_manifest, suite_id_of
-from benchfck.suite.records import IndexEntry, Item, Key, Manifest, Task, TaskInfo, to_line
+from benchfck.suite.records import FrozenTask, IndexEntry, Item, Key, Manifest, TaskInfo, to_line
 from benchfck.suite.templates import Template
 
 _STREAMS = (records.TASKS, records.INDEX, records.KEYS, records.ITEMS)
-# Looking for the start of a long text is much quicker than looking for all of it.
-_SOUGHT = 32
 _INFO_FIELDS = [field.name for field in fields(TaskInfo)]
 
 
@@ -34,29 +30,19 @@ class Bundle:
     """One item's lines, serialized where the item was made so that the writer only appends."""
 
     item: bytes
-    # A program stands in many lines, but is one object here, so it crosses from a worker only once.
-    tasks: list[bytes]
+    tasks: bytes
     keys: bytes
     index: list[IndexEntry]
 
     @classmethod
-    def of(cls, item: Item, tasks: Iterable[tuple[Task, Key]]) -> "Bundle":
-        pieces, keys, index, offset = [], [], [], 0
-        spelt = cache(lambda program: to_json(program)[1:-1])
+    def of(cls, item: Item, tasks: Iterable[tuple[FrozenTask, Key]]) -> "Bundle":
+        lines, keys, index, offset = [], [], [], 0
         for task, key in tasks:
             index.append(IndexEntry(offset=offset, **{name: getattr(task, name) for name in _INFO_FIELDS}))
             keys.append(to_line(key))
-            offset += len(line := to_line(task))
-            pieces += _cut_around(spelt(task.variables.get("program", "")), line)
-        return cls(to_line(item), pieces, b"".join(keys), index)
-
-
-def _cut_around(shared: bytes, line: bytes) -> list[bytes]:
-    pieces, done = [], 0
-    while shared and (start := line.find(shared[:_SOUGHT], done)) >= 0 and line.startswith(shared, start):
-        pieces += [line[done:start], shared]
-        done = start + len(shared)
-    return [*pieces, line[done:]]
+            lines.append(to_line(task))
+            offset += len(lines[-1])
+        return cls(to_line(item), b"".join(lines), b"".join(keys), index)
 
 
 class SuiteWriter:
@@ -105,7 +91,7 @@ class SuiteWriter:
         self._drop_unrecovered()
         for entry in bundle.index:
             entry.offset += self._sizes[0]
-        chunks = (b"".join(bundle.tasks), b"".join(map(to_line, bundle.index)), bundle.keys, bundle.item)
+        chunks = (bundle.tasks, b"".join(map(to_line, bundle.index)), bundle.keys, bundle.item)
         for position, chunk in enumerate(chunks):
             self._streams[position].write(chunk)
             self._streams[position].flush()

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from benchfck.families.function.answer import function_answer
 from benchfck.families.function.expression import ExpressionError, parse_expression
 from benchfck.families.scoring import score_reply
-from benchfck.families.texts import function_answer
 from benchfck.suite.records import Key
 
 _OPERATORS = {

@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
-from benchfck.families.texts import function_answer, output_answer, state_answer
+from benchfck.families.function.answer import function_answer
+from benchfck.families.json_answers import output_answer
+from benchfck.families.state.answer import state_answer
 from benchfck.report.build import write_report
 from benchfck.run.importing import imported
 from benchfck.run.scoring import score_run

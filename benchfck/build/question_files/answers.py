@@ -26,7 +26,7 @@ _WHOLE_NUMBER = re.compile(r"(\d{1,4})(?:\.0+)?")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class UnreadRow:
     """A row before its answer is read. Unused options are still in place, as empty texts."""
 
     line: int
@@ -35,7 +35,7 @@ class Candidate:
     columns: list[str]
 
 
-def places_named(row: Candidate, reading: Reading) -> list[int]:
+def places_named(row: UnreadRow, reading: Reading) -> list[int]:
     """The filled options that the answer can mean under `reading`."""
     if reading == "text":
         exact = [place for place, option in enumerate(row.options) if option == row.answer]
@@ -62,7 +62,7 @@ def _counted_place(answer: str, reading: Reading) -> int:
     return int(number[1]) - (reading == "number") if number else -1
 
 
-def infer_reading(source: Source, rows: Sequence[Candidate]) -> Reading:
+def infer_reading(source: Source, rows: Sequence[UnreadRow]) -> Reading:
     misfits = {reading: [row for row in rows if not places_named(row, reading)] for reading in READINGS}
     best, *others = sorted(READINGS, key=lambda reading: len(misfits[reading]))
     if misfits[best]:
@@ -83,7 +83,7 @@ def infer_reading(source: Source, rows: Sequence[Candidate]) -> Reading:
     return best
 
 
-def _refuse_disagreement(source: Source, rows: Sequence[Candidate], one: Reading, other: Reading) -> None:
+def _refuse_disagreement(source: Source, rows: Sequence[UnreadRow], one: Reading, other: Reading) -> None:
     for row in rows:
         first, second = (row.options[places_named(row, reading)[0]] for reading in (one, other))
         if first != second:
@@ -95,7 +95,7 @@ def _refuse_disagreement(source: Source, rows: Sequence[Candidate], one: Reading
             )
 
 
-def _refuse_counting_past_gaps(source: Source, rows: Sequence[Candidate], reading: Reading) -> None:
+def _refuse_counting_past_gaps(source: Source, rows: Sequence[UnreadRow], reading: Reading) -> None:
     for row in rows:
         [place] = places_named(row, reading)
         filled = [option for option in row.options if option]

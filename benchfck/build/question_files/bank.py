@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchfck.base.errors import InputError, Source, hint_line
-from benchfck.build.question_files.answers import DESCRIPTIONS, Candidate, infer_reading, places_named
+from benchfck.build.question_files.answers import DESCRIPTIONS, UnreadRow, infer_reading, places_named
 from benchfck.build.question_files.spec import LABELS, Questions, Reading
 from benchfck.build.question_files.table import Row, read_table
 
@@ -59,7 +59,7 @@ def read_bank(source: Source, settings: Questions) -> Bank:
     for number, row in enumerate(table.rows, 1):
         options = [text for column in settings.options for text in row.cells[column]]
         columns = [column for column in settings.options for _ in row.cells[column]]
-        candidate = Candidate(row.line, cell(row, settings.answer), options, columns)
+        candidate = UnreadRow(row.line, cell(row, settings.answer), options, columns)
         if cause := _incomplete(cell(row, settings.question), candidate, settings):
             skipped[row.line] = cause
         else:
@@ -97,7 +97,7 @@ def read_bank(source: Source, settings: Questions) -> Bank:
     return Bank(resolved, questions, dict(sorted(skipped.items())))
 
 
-def _incomplete(question: str, row: Candidate, settings: Questions) -> str:
+def _incomplete(question: str, row: UnreadRow, settings: Questions) -> str:
     filled, most = sum(map(bool, row.options)), len(LABELS[settings.labels])
     if not question:
         return f"{settings.question!r} is empty"
@@ -106,7 +106,7 @@ def _incomplete(question: str, row: Candidate, settings: Questions) -> str:
     return "" if row.answer else f"{settings.answer!r} is empty"
 
 
-def _without_one_answer(row: Candidate, places: Sequence[int], reading: Reading) -> str:
+def _without_one_answer(row: UnreadRow, places: Sequence[int], reading: Reading) -> str:
     if not places:
         return f"the answer {row.answer!r:.60} names no option of this row as {DESCRIPTIONS[reading]}"
     shown = [unicodedata.normalize("NFC", option) for option in row.options]

@@ -14,7 +14,8 @@ from benchfck.build.question_files.bank import Bank, Question, read_bank
 from benchfck.build.question_files.rotation import orders
 from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, QuestionSuite
 from benchfck.build.question_files.table import JSON_SUFFIXES, fold
-from benchfck.suite.records import Item, Key, Task
+from benchfck.families.registry import family_named
+from benchfck.suite.records import FrozenTask, Item, Key, RowDetails
 from benchfck.suite.templates import Template, load_template
 
 MAX_SOURCE_BYTES = 100_000_000
@@ -22,7 +23,7 @@ MAX_TASKS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class QuestionSet:
     spec: QuestionSuite
     templates: list[Template]
     source: bytes
@@ -41,16 +42,16 @@ class Plan:
 
     def item(self, question: Question, shown: list[list[int]]) -> Item:
         content = [question.context, question.text, question.options, question.right]
-        details: dict[str, Any] = {
-            "source_sha256": self.source_sha256,
-            "row": question.number,
-            "line": question.line,
-            "id": question.source_id,
-            "row_sha256": sha256(canonical_json(content)),
-            "rotated": len(shown) > 1,
-        }
+        details = RowDetails(
+            source_sha256=self.source_sha256,
+            row=question.number,
+            line=question.line,
+            id=question.source_id,
+            row_sha256=sha256(canonical_json(content)),
+            rotated=len(shown) > 1,
+        )
         if self.spec.count:
-            details["sample"] = {
+            details.sample = {
                 "seed": self.spec.seed,
                 "count": self.spec.count,
                 "of": len(self.bank.questions),
@@ -64,7 +65,7 @@ class Plan:
             details=details,
         )
 
-    def tasks(self, question: Question, shown: list[list[int]]) -> Iterator[tuple[Task, Key]]:
+    def tasks(self, question: Question, shown: list[list[int]]) -> Iterator[tuple[FrozenTask, Key]]:
         alphabet = self.spec.questions.labels
         labels = list(LABELS[alphabet][: len(question.options)])
         for template in self.templates:
@@ -85,7 +86,10 @@ class Plan:
                     constructor=question.group,
                 )
                 answer = labels[order.index(question.right)]
-                yield task, Key(task_id=task_id, family="choice", answer=answer, labels=labels, order=order)
+                yield (
+                    task,
+                    Key(task_id=task_id, family=task.family, answer=answer, labels=labels, order=order),
+                )
 
 
 def _item_id(question: Question) -> str:
@@ -93,7 +97,7 @@ def _item_id(question: Question) -> str:
     return f"q{question.number:06}"
 
 
-def make_plan(document: Document) -> Plan:
+def make_plan(document: Document) -> QuestionSet:
     spec = validate(QuestionSuite, document)
     settings = spec.questions
     roles = [settings.question, *settings.options, settings.answer]
@@ -128,7 +132,7 @@ def make_plan(document: Document) -> Plan:
         )
     source = read_bytes(path, MAX_SOURCE_BYTES)
     name = "source" + (suffix if suffix in (*JSON_SUFFIXES, ".tsv") else ".csv")
-    return Plan(spec, templates, source, sha256(source), name, bank, chosen)
+    return QuestionSet(spec, templates, source, sha256(source), name, bank, chosen)
 
 
 def _templates(document: Document, spec: QuestionSuite) -> list[Template]:
@@ -136,7 +140,7 @@ def _templates(document: Document, spec: QuestionSuite) -> list[Template]:
     for place, entry in enumerate(spec.templates or [DEFAULT_TEMPLATE[spec.questions.labels]]):
         key = ("templates", place)
         template = load_template(resolve(document, key, entry, "template"))
-        if template.family != "choice":
+        if family_named(template.family).about_programs:
             raise document.error(key, f"{template.id} words {template.family} tasks", 'use family = "choice"')
         if template.id in templates:
             raise document.error(key, f"two templates have the id {template.id!r}")

@@ -7,14 +7,14 @@ from typing import Any
 from benchfck.base.hashing import json_document
 from benchfck.build.question_files.answers import DESCRIPTIONS
 from benchfck.build.question_files.bank import Question
-from benchfck.build.question_files.plan import Plan
+from benchfck.build.question_files.plan import QuestionSet
 from benchfck.suite import records
 
 # Over fewer questions, how often the longest option is right says too much about each key.
 _FEWEST_FOR_LONGEST_OPTION = 20
 
 
-def companion_files(plan: Plan) -> dict[str, bytes]:
+def companion_files(plan: QuestionSet) -> dict[str, bytes]:
     """The files that a question suite has beyond those of every suite."""
     report = _report(plan)
     skipped = [{"line": line, "cause": cause} for line, cause in plan.bank.skipped.items()]
@@ -26,7 +26,7 @@ def companion_files(plan: Plan) -> dict[str, bytes]:
     }
 
 
-def _report(plan: Plan) -> dict[str, Any]:
+def _report(plan: QuestionSet) -> dict[str, Any]:
     questions = [question for question, _ in plan.chosen]
     shown = [(question, order) for question, orders in plan.chosen for order in orders]
     key_places = Counter(order.index(question.right) for question, order in shown)
@@ -50,7 +50,7 @@ def _report(plan: Plan) -> dict[str, Any]:
         "answer_is": plan.bank.settings.answer_is,
         "rotate": rotate,
         "unrotated": [plan.item(*entry).item_id for entry in plan.chosen if rotate and len(entry[1]) == 1],
-        "baselines": {"choice": {name: round(share, 6) for name, share in baselines.items()}},
+        "baselines": {plan.templates[0].family: {name: round(share, 6) for name, share in baselines.items()}},
     }
 
 
@@ -60,7 +60,7 @@ def _longest_option_credit(question: Question) -> float:
     return (lengths[question.right] == max(lengths)) / lengths.count(max(lengths))
 
 
-def _as_text(plan: Plan, report: dict[str, Any]) -> str:
+def _as_text(plan: QuestionSet, report: dict[str, Any]) -> str:
     settings = plan.bank.settings
     sizes = ", ".join(f"{count:,} with {size}" for size, count in report["questions_by_option_count"].items())
     facts = {
@@ -83,5 +83,7 @@ def _as_text(plan: Plan, report: dict[str, Any]) -> str:
         lines += ["", f"Left unrotated ({len(unrotated):,}), because {reason}:"]
         lines += ["  " + " ".join(unrotated[start : start + 10]) for start in range(0, len(unrotated), 10)]
     lines += ["", "Blind baselines"]
-    lines += [f"  {name:<20}{share:.1%}" for name, share in report["baselines"]["choice"].items()]
+    lines += [
+        f"  {name:<20}{share:.1%}" for name, share in report["baselines"][plan.templates[0].family].items()
+    ]
     return "\n".join(lines) + "\n"

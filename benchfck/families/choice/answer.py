@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from benchfck.base.errors import CheckFailed
+from benchfck.families.family import Example, Family
+
 _SPELLINGS = (("هـ", "ه"), ("أ", "ا", "ا\u0654"), ("ج", "جـ"))
 _DIRECTION_MARKS = dict.fromkeys([0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 
@@ -79,3 +82,35 @@ def _tokens(text: str, token: re.Pattern[str]) -> Iterator[tuple[str, str, str]]
             continue
         if spelling not in _SPELLINGS[0] or not _YEAR.search(before):
             yield spelling, before, after
+
+
+class ChoiceFamily(Family[str]):
+    name, title = "choice", "Multiple choice"
+    summary = "Which of the options is right?"
+    about_programs = False
+    variables = ("question", "context", "options", "labels")
+    required = ("question", "options")
+    rule = (
+        "One of the question's labels, as a whole token. permissive_extract takes the last label that "
+        "is stated as the answer or stands alone on a line; else the only one that heads a line; else the last."
+    )
+    example_keys = {
+        "latin": {"answer": "C", "labels": ["A", "B", "C", "D"]},
+        "arabic": {"answer": "هـ", "labels": ["أ", "ب", "ج", "د", "هـ"]},
+    }
+    examples = (
+        Example("latin", "C\n", "correct", "correct"),
+        Example("latin", "The answer is C. A is tempting, and so is B.", "unparsed", "correct"),
+        Example("latin", r"ANSWER: $\boxed{C}$", "unparsed", "correct"),
+        Example("latin", "Answer: C\nNo, wait.\nAnswer: B", "unparsed", "wrong"),
+        Example("latin", "Answer depends on the Context given.", "unparsed", "unparsed"),
+        Example("latin", "E", "unparsed", "unparsed"),
+        Example("arabic", "ه", "correct", "correct"),
+        Example("arabic", "الإجابة: هـ", "unparsed", "correct"),
+        Example("arabic", "هذا سؤال جيد", "unparsed", "unparsed"),
+    )
+
+    def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
+        if not labels:
+            raise CheckFailed("a multiple-choice key has no labels")
+        return read_choice(text, labels, strict=strict)

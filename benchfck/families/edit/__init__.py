@@ -1,1 +1,1 @@
-"""."""
+"""T3: what does the program print after one edit?"""

@@ -1,1 +1,1 @@
-"""."""
+"""T2: which expression equals the program on every input?"""

@@ -1,14 +1,23 @@
 """Reading a T2 answer: `def solve(inputs):` and one `return [EXPR]`. Nothing is ever executed."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from benchfck.base.errors import CheckFailed
+from benchfck.families.family import PROGRAM_VARIABLES, Counterexample, Example, Family, Verdict
 from benchfck.families.function.expression import (
     MAX_CHARACTERS,
+    MAX_TOKEN_CAP,
     Expression,
     ExpressionError,
     parse_expression,
 )
+from benchfck.suite.records import Key
+
+_INPUT_COUNTS = {256**count: count for count in (1, 2, 3)}
 
 _COMMENT = re.compile(r"#[^\n]*+")
 _GAP = rf"(?:[ \t\r\n]++|{_COMMENT.pattern})*+"
@@ -27,32 +36,86 @@ _LOOSE = re.compile(
 
 
 @dataclass(slots=True)
-class Function:
+class WrittenFunction:
     text: str
     # None when the text is too long to parse, which puts it over every token cap.
     expression: Expression | None
 
 
-def read_function(text: str, *, strict: bool) -> Function | None:
-    if strict:
-        return _function(_EXACT.fullmatch(text.strip()))
-    text = text.replace("\xa0", " ").replace("\u202f", " ")  # chat pages indent with these
-    # Each candidate ends where the next begins, so no character is read twice.
-    end = len(text)
-    for start in reversed([match.start() for match in _START.finditer(text)]):
-        if function := _function(_LOOSE.match(text, start, end)):
-            return function
-        end = start
-    return None
+def function_answer(expression: str) -> str:
+    return f"def solve(inputs):\n    return [{expression}]"
 
 
-def _function(match: re.Match[str] | None) -> Function | None:
+def _function(match: re.Match[str] | None) -> WrittenFunction | None:
     if match is None:
         return None
     text = " ".join(_COMMENT.sub("", match["expression"]).split())
     if len(text) > MAX_CHARACTERS:
-        return Function(text, None)
+        return WrittenFunction(text, None)
     try:
-        return Function(text, parse_expression(text))
+        return WrittenFunction(text, parse_expression(text))
     except ExpressionError:
         return None
+
+
+class FunctionFamily(Family[WrittenFunction]):
+    name, title = "T2", "T2 function"
+    summary = "Which expression equals the program on every input?"
+    variables = (*PROGRAM_VARIABLES, "input_count", "token_cap")
+    required = ("program",)
+    rule = (
+        "def solve(inputs): and one return [EXPR], with comments allowed; permissive_extract also allows "
+        "type hints and a docstring. EXPR must be within the token cap and right on every input."
+    )
+    example_keys = {
+        "T2": {
+            "answer": function_answer("inputs[0] // 3 & 255"),
+            "table": bytes(x // 3 for x in range(256)).hex(),
+            "token_cap": 15,
+        }
+    }
+    examples = (
+        Example("T2", function_answer("-inputs[0] // -3"), "correct", "correct"),
+        Example(
+            "T2", function_answer("inputs[0] // (1 + 1 + 1 + 0 * (1 + 2 + 3 + 4))"), "correct", "correct"
+        ),
+        Example(
+            "T2", f"```python\n{function_answer('inputs[0] // 3')}  # a third\n```", "unparsed", "correct"
+        ),
+        Example("T2", function_answer("inputs[0] // 3 + 0 // inputs[0]"), "wrong", "wrong"),
+        Example("T2", function_answer("inputs[0] // 3 + 256"), "wrong", "wrong"),
+        Example("T2", function_answer("inputs[0] // 3" + " + 0" * 7), "over_token_cap", "over_token_cap"),
+        Example("T2", function_answer("inputs[0] // 3 % 257"), "unparsed", "unparsed"),
+        Example("T2", function_answer("int(inputs[0] / 3)"), "unparsed", "unparsed"),
+    )
+
+    def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> WrittenFunction | None:
+        if strict:
+            return _function(_EXACT.fullmatch(text.strip()))
+        text = text.replace("\xa0", " ").replace("\u202f", " ")  # chat pages indent with these
+        # Each candidate ends where the next begins, so no character is read twice.
+        end = len(text)
+        for start in reversed([match.start() for match in _START.finditer(text)]):
+            if function := _function(_LOOSE.match(text, start, end)):
+                return function
+            end = start
+        return None
+
+    def judge(self, key: Key, answer: WrittenFunction) -> Verdict:
+        table = np.frombuffer(bytes.fromhex(key.table or ""), np.uint8)
+        if len(table) not in _INPUT_COUNTS:
+            raise CheckFailed("a T2 key does not hold an output for every input")
+        if answer.expression is None:
+            return Verdict("over_token_cap", answer.text)
+        tokens = answer.expression.tokens
+        if tokens > (key.token_cap or MAX_TOKEN_CAP):
+            return Verdict("over_token_cap", answer.text, tokens=tokens)
+        input_count = _INPUT_COUNTS[len(table)]
+        values, defined = answer.expression.evaluate_unbounded(input_count)
+        right = defined & (values == table)
+        first = int(right.argmin())
+        if right[first]:
+            return Verdict("correct", answer.text, tokens=tokens)
+        got = int(values[first]) if defined[first] else None
+        shown = Counterexample(list(first.to_bytes(input_count)), int(table[first]), got)
+        return Verdict("wrong", answer.text, tokens=tokens, counterexample=shown)

@@ -3,7 +3,7 @@
 from benchfck.base.seeds import Rng, Seed
 from benchfck.build.gates import Rejected
 from benchfck.build.spec import Probes
-from benchfck.families.texts import state_answer
+from benchfck.families.state.answer import state_answer
 from benchfck.machine.stepper import Machine
 
 

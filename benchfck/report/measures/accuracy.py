@@ -62,7 +62,7 @@ def horizons(rows: Rows) -> list[Horizon]:
     found = []
     for parser in PARSERS:
         for where, at in rows.answered_cells("family", "encoding"):
-            if where["family"] == "T1":
+            if rows.step[at].any():
                 steps, correct = rows.step[at], rows.correct(parser, at)
                 fit = fit_decline(steps.astype(float), correct.astype(float), rows.item[at], HORIZON_LEVELS)
                 found.append(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchfck.families.registry import family_named
 from benchfck.families.scoring import PARSERS, Parser
 from benchfck.report.records import Across, Agreement, Where
 from benchfck.report.rows import NO_ANSWER, Numbers, Rows, numbered
@@ -18,7 +19,7 @@ def agreements(rows: Rows) -> list[Agreement]:
     for across in coordinates:
         for where, at in rows.cells("family", "encoding"):
             # Outside multiple choice, another `question` is another probe and has another answer.
-            if across == "rotations" and where["family"] != "choice":
+            if across == "rotations" and family_named(str(where["family"])).about_programs:
                 continue
             held = [column[at] for name, column in coordinates.items() if name != across]
             sets = numbered(rows.item[at], *held)

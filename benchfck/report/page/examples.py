@@ -13,7 +13,7 @@ from benchfck.base.seeds import Rng
 from benchfck.families.scoring import PARSERS
 from benchfck.report.measures.accuracy import groupings
 from benchfck.report.rows import Numbers, Rows, numbered
-from benchfck.run.records import RESPONSES, Response, Score
+from benchfck.run.records import RESPONSES, Response, ScoreRow
 from benchfck.suite.records import from_line
 
 MAX_TEXT_CHARACTERS = 40_000
@@ -126,7 +126,7 @@ def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example]) -> None:
             examples[row].fields.update(key=answers[task.task_id], verdicts=verdicts)
 
 
-def _verdict(score: Score) -> dict[str, Any]:
+def _verdict(score: ScoreRow) -> dict[str, Any]:
     verdict = {
         "outcome": score.outcome,
         "answer": score.answer,

@@ -47,7 +47,7 @@ function exampleView(example, prompts, parser) {
   if (hasKeys) summary.append(" ", badge(example.verdicts[parser].outcome));
   const view = element("details", {}, summary);
   const fill = () => {
-    const className = example.where.family === "choice" ? "prose" : "";
+    const className = "group" in example.where ? "prose" : "";
     const texts = {
       Prompt: prompts[example.prompt],
       Reasoning: example.reasoning,

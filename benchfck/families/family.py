@@ -1,0 +1,89 @@
+"""What a family tells the scorer, the templates and the report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from benchfck.base.errors import CheckFailed
+from benchfck.suite.records import Key
+
+Outcome = Literal["correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing"]
+Answer = TypeVar("Answer")
+
+# What every template about a program is given.
+PROGRAM_VARIABLES = ("program", "legend", "symbols")
+
+
+@dataclass(slots=True)
+class Counterexample:
+    """An input on which a T2 answer is wrong. `got` is None where the expression has no value."""
+
+    input: list[int]
+    expected: int
+    got: int | None = None
+
+
+@dataclass(slots=True)
+class Verdict:
+    outcome: Outcome
+    answer: str | None = None
+    """What the parser read: the JSON in the key's spelling, the expression, or the label."""
+    wrong_fields: list[str] | None = None
+    """T1: any of `pointer`, `cells[N]` and `len(cells)`."""
+    tokens: int | None = None
+    """T2: the expression's tokens after folding."""
+    counterexample: Counterexample | None = None
+
+    @property
+    def correct(self) -> bool:
+        return self.outcome == "correct"
+
+
+class Example(NamedTuple):
+    """A reply to one of a family's `example_keys`, and its outcome under each parser."""
+
+    key: str
+    reply: str
+    strict_exact: Outcome
+    permissive_extract: Outcome
+
+
+class Family(ABC, Generic[Answer]):
+    name: str
+    title: str
+    summary: str
+    """The question, in one sentence for a reader of the report."""
+
+    variables: tuple[str, ...]
+    """What its templates are given."""
+    required: tuple[str, ...]
+    """Those without which a reader could not work out the key."""
+
+    # A suite freezes these, so that a later parser cannot change a score unnoticed.
+    rule: str
+    example_keys: dict[str, dict[str, Any]]
+    examples: Sequence[Example] = ()
+
+    about_programs = True
+    """False where the questions come from a file, and an item's tasks are rotations of one question."""
+
+    @abstractmethod
+    def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> Answer | None:
+        """The answer in a reply. It is not given the key, so it cannot depend on what is right."""
+
+    def judge(self, key: Key, answer: Answer) -> Verdict:
+        return Verdict("correct" if answer == self.expected(key) else "wrong", str(answer))
+
+    def expected(self, key: Key) -> Answer:
+        answer = self.read(key.answer, key.labels, strict=True)
+        if answer is None:
+            raise CheckFailed(f"the key {key.answer!r:.80} is not a well-formed {self.name} answer")
+        return answer
+
+    @cached_property
+    def questions(self) -> Any:
+        """The `Questions` of the family's folder. They need the VM, so they are loaded only on demand."""
+        return import_module(type(self).__module__.rpartition(".")[0] + ".questions").QUESTIONS

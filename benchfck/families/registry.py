@@ -1,0 +1,28 @@
+"""Every family, by name."""
+
+from typing import Any
+
+from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.families.choice.answer import ChoiceFamily
+from benchfck.families.edit.answer import EditFamily
+from benchfck.families.family import Family
+from benchfck.families.function.answer import FunctionFamily
+from benchfck.families.state.answer import StateFamily
+
+FAMILIES: dict[str, Family[Any]] = {}
+
+
+def register(family: Family[Any]) -> None:
+    FAMILIES[family.name] = family
+
+
+def family_named(name: str) -> Family[Any]:
+    if name not in FAMILIES:
+        raise InputError(f"there is no task family {name!r:.60}{hint_line(suggest(name, FAMILIES))}")
+    return FAMILIES[name]
+
+
+register(StateFamily())
+register(FunctionFamily())
+register(EditFamily())
+register(ChoiceFamily())

@@ -1,0 +1,59 @@
+"""Reading and judging a T1 answer: `{"pointer": 2, "cells": [6, 0, 3]}`."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
+from benchfck.families.json_answers import INTEGER, LIST, NUMBER, find, member
+from benchfck.suite.records import Key
+
+_POINTER, _CELLS = member("pointer", INTEGER), member("cells", LIST)
+_STATE = re.compile(rf"\{{(?:{_POINTER},{_CELLS}|{_CELLS},{_POINTER})\}}")
+
+
+@dataclass(slots=True)
+class State:
+    pointer: str
+    cells: list[str]
+
+    def __str__(self) -> str:
+        return f'{{"pointer": {self.pointer}, "cells": [{", ".join(self.cells)}]}}'
+
+
+def state_answer(pointer: int, cells: Iterable[int]) -> str:
+    return json.dumps({"pointer": int(pointer), "cells": [int(cell) for cell in cells]})
+
+
+class StateFamily(Family[State]):
+    name, title = "T1", "T1 state"
+    summary = "Where is the pointer, and what is on the tape, after a given number of steps?"
+    variables = (*PROGRAM_VARIABLES, "input", "step", "cells")
+    required = ("program", "input", "step")
+    rule = "A JSON object with exactly the keys pointer, an integer, and cells, a list of integers."
+    example_keys = {"T1": {"answer": state_answer(1, [6, 0, 3])}}
+    examples = (
+        Example("T1", '\n{ "cells":[6,0,3], "pointer":1 }\r\n', "correct", "correct"),
+        Example("T1", 'So:\n```json\n{"pointer": 1, "cells": [6, 0, 3]}\n```', "unparsed", "correct"),
+        Example("T1", '{"pointer": 1, "cells": [6, 0, 3, 0]}', "wrong", "wrong"),
+        Example("T1", '{"pointer": true, "cells": [6, 0, 3]}', "unparsed", "unparsed"),
+        Example("T1", '{"pointer": 1.0, "cells": [6, 0, 3]}', "unparsed", "unparsed"),
+    )
+
+    def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> State | None:
+        match = find(_STATE, text, strict)
+        if match is None:
+            return None
+        return State(NUMBER.findall(match[1] or match[4])[0], NUMBER.findall(match[2] or match[3]))
+
+    def judge(self, key: Key, answer: State) -> Verdict:
+        expected = self.expected(key)
+        pairs = zip_longest(answer.cells[: len(expected.cells)], expected.cells)
+        wrong = [f"cells[{index}]" for index, (got, right) in enumerate(pairs) if got != right]
+        if answer.pointer != expected.pointer:
+            wrong.insert(0, "pointer")
+        if len(answer.cells) != len(expected.cells):
+            wrong.append("len(cells)")
+        return Verdict("wrong" if wrong else "correct", str(answer), wrong or None)
