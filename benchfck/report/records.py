@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from benchfck.families.family import Outcome
 from benchfck.families.scoring import Parser
-from benchfck.report.statistics.horizon import Crossing
-from benchfck.report.statistics.intervals import Estimate
 from benchfck.run.records import Selection
+from benchfck.statistics.horizon import Crossing
+from benchfck.statistics.intervals import Estimate
 
 FORMAT_VERSION = 1
 

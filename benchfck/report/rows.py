@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.report.records import Where
-from benchfck.report.statistics.intervals import Estimate, Floats, share_interval
 from benchfck.run import records as run_records
 from benchfck.run.reader import StoredRun, read_lines
 from benchfck.run.records import Response, ScoreRow
+from benchfck.statistics.intervals import Estimate, Floats, share_interval
 from benchfck.suite.records import IndexEntry, Key
 
 Numbers = NDArray[np.intp]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from benchfck.base.columns import columns
 from benchfck.report import wording
 from benchfck.report.records import Accuracy, Contrast, Report, RunReport
-from benchfck.report.statistics.intervals import Estimate
 from benchfck.report.wording import percent, printable
+from benchfck.statistics.intervals import Estimate
 
 _PARSER = "permissive_extract"
 _MOST_ROWS = 40

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from benchfck.report.records import Contrast, Report, RunReport
-from benchfck.report.statistics.intervals import Estimate
 from benchfck.report.wording import printable
+from benchfck.statistics.intervals import Estimate
 
 _FACTORS = ("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label")
 COLUMNS = (

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from benchfck.families.registry import family_named
 from benchfck.report.records import ContrastKind, Horizon, RunReport, Where
-from benchfck.report.statistics.horizon import Crossing
-from benchfck.report.statistics.intervals import Estimate
+from benchfck.statistics.horizon import Crossing
+from benchfck.statistics.intervals import Estimate
 
 NOTHING = "–"
 KINDS: dict[ContrastKind, str] = {

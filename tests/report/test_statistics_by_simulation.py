@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 from scipy.special import expit, logit
 
-from benchfck.report.statistics.horizon import fit_decline
-from benchfck.report.statistics.intervals import difference_interval, share_interval
-from benchfck.report.statistics.significance import holm, sign_flip_p
+from benchfck.statistics.horizon import fit_decline
+from benchfck.statistics.intervals import difference_interval, share_interval
+from benchfck.statistics.significance import holm, sign_flip_p
 
 LADDER = 2.0 ** np.arange(2, 14)
 

@@ -7,7 +7,7 @@ import numpy as np
 from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.report.records import Accuracy, Horizon, Where
 from benchfck.report.rows import MISSING, Numbers, Rows
-from benchfck.report.statistics.horizon import fit_decline
+from benchfck.statistics.horizon import fit_decline
 
 HORIZON_LEVELS = (0.5, 0.8)
 BREAKDOWNS = ("template", "tier", "constructor", "group", "key_label")

@@ -6,7 +6,7 @@ from benchfck.families.registry import family_named
 from benchfck.families.scoring import PARSERS, Parser
 from benchfck.report.records import Across, Agreement, Where
 from benchfck.report.rows import NO_ANSWER, Numbers, Rows, numbered
-from benchfck.report.statistics.intervals import Floats
+from benchfck.statistics.intervals import Floats
 
 
 def agreements(rows: Rows) -> list[Agreement]:

@@ -9,8 +9,8 @@ import numpy as np
 from benchfck.families.scoring import PARSERS
 from benchfck.report.records import Contrast, ContrastKind
 from benchfck.report.rows import Mask, Numbers, Rows, numbered
-from benchfck.report.statistics.intervals import Floats, difference_interval
-from benchfck.report.statistics.significance import holm, sign_flip_p
+from benchfck.statistics.intervals import Floats, difference_interval
+from benchfck.statistics.significance import holm, sign_flip_p
 
 
 class _Side(NamedTuple):

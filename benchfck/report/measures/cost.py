@@ -4,7 +4,7 @@ import numpy as np
 
 from benchfck.report.records import Amount, Cost
 from benchfck.report.rows import Rows
-from benchfck.report.statistics.intervals import Floats
+from benchfck.statistics.intervals import Floats
 
 
 def costs(rows: Rows) -> list[Cost]:

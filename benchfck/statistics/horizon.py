@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import expit, logit, stdtrit
 
-from benchfck.report.statistics.intervals import UPPER_TAIL, Floats
+from benchfck.statistics.intervals import UPPER_TAIL, Floats
 
 Status = Literal["within_range", "below_range", "above_range", "no_decline", "too_few_probes"]
 

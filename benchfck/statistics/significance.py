@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import gammaln
 
-from benchfck.report.statistics.intervals import Floats
+from benchfck.statistics.intervals import Floats
 
 # Bounds the size of the null distribution.
 _LARGEST_WEIGHT = 60
