@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchfck.base.specs import load_document
-from benchfck.build.question_files import compile_questions
+from benchfck.build.question_files.build import compile_questions
 from benchfck.suite.reader import FrozenSuite
 
 COLUMNS = (

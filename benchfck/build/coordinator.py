@@ -20,8 +20,8 @@ from benchfck.build.validation import validation_report
 from benchfck.build.validation_text import validation_text
 from benchfck.families.function.shortcuts.search import certificate
 from benchfck.suite import records
-from benchfck.suite.records import Manifest
-from benchfck.suite.writer import Bundle, staged_suite
+from benchfck.suite.records import FrozenTask, Item, Key, Manifest
+from benchfck.suite.writer import staged_suite
 
 # A worker takes about as long to start as this many items take to make.
 _ITEMS_PER_WORKER = 50
@@ -29,7 +29,8 @@ _ITEMS_PER_WORKER = 50
 
 @dataclass(frozen=True)
 class _Packed:
-    bundle: Bundle
+    item: Item
+    tasks: list[tuple[FrozenTask, Key]]
     entry: Entry
     attempts: Attempts
 
@@ -55,7 +56,7 @@ def build_suite(
         # It takes the search's tables, which only a worker needs to build.
         searched = pool.executor.submit(certificate, recipe.spec.gates.min_answer_tokens)
         for packed in _accepted(recipe, ledger, pool):
-            writer.add(packed.bundle, packed.entry)
+            writer.add(packed.item, packed.tasks, packed.entry)
             progress(writer.items, count)
         if not writer.tasks:
             raise CheckFailed(
@@ -88,4 +89,4 @@ def _accepted(recipe: Recipe, ledger: Ledger, pool: Workers) -> Iterator[_Packed
 
 def _pack_item(recipe: Recipe, index: int, attempts: Attempts) -> _Packed:
     made = make_item(recipe, index, attempts)
-    return _Packed(Bundle.of(made.item, made.tasks), entry_of(made.item, made.tasks), made.attempts)
+    return _Packed(made.item, made.tasks, entry_of(made.item, made.tasks), made.attempts)

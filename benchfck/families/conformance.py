@@ -1,4 +1,4 @@
-"""The parsers as a suite freezes them: their rules and version, and examples that later code must match."""
+"""What a suite records of the parsers: their version, rules, and examples to check later code against."""
 
 from collections.abc import Mapping
 from typing import Any

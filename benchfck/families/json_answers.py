@@ -1,7 +1,7 @@
 """Reading answers that are small JSON objects.
 
-Their shapes are flat, so patterns match them in linear time at any nesting, and leave no room for a repeated
-key, `true` or `1.0`. Numbers stay text, so a number of any length is merely wrong.
+Regular expressions read them, since a JSON parser would accept a repeated key, `true` or `1.0`, and fail on
+deep nesting. Numbers stay text, so one of 5,000 digits is a wrong answer and not a crash.
 """
 
 import json

@@ -6,7 +6,7 @@ _TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>|\[(/?)think\]", r
 
 
 def without_reasoning(reply: str) -> str:
-    """A lone closing tag ends a block that began with the reply; an unclosed block never ends."""
+    """`draft</think>B` gives `B`, since the prompt may have opened the block. `<think>draft` gives ``."""
     kept: list[str] = []
     start: int | None = 0
     for tag in _TAG.finditer(reply):

@@ -1,4 +1,4 @@
-"""Writing a suite whole or not at all, through a staging folder that a killed build resumes from."""
+"""Writing a suite in a staging folder, and moving it into place when whole. A killed build can resume."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,26 +23,6 @@ from benchfck.suite.templates import Template
 
 _STREAMS = (records.TASKS, records.INDEX, records.KEYS, records.ITEMS)
 _INFO_FIELDS = [field.name for field in fields(TaskInfo)]
-
-
-@dataclass(frozen=True)
-class Bundle:
-    """One item's lines, serialized where the item was made so that the writer only appends."""
-
-    item: bytes
-    tasks: bytes
-    keys: bytes
-    index: list[IndexEntry]
-
-    @classmethod
-    def of(cls, item: Item, tasks: Iterable[tuple[FrozenTask, Key]]) -> "Bundle":
-        lines, keys, index, offset = [], [], [], 0
-        for task, key in tasks:
-            index.append(IndexEntry(offset=offset, **{name: getattr(task, name) for name in _INFO_FIELDS}))
-            keys.append(to_line(key))
-            lines.append(to_line(task))
-            offset += len(lines[-1])
-        return cls(to_line(item), b"".join(lines), b"".join(keys), index)
 
 
 class SuiteWriter:
@@ -87,18 +67,24 @@ class SuiteWriter:
             if file.seek(0, os.SEEK_END) != size:
                 file.truncate(size)
 
-    def add(self, bundle: Bundle, note: object = None) -> None:
+    def _append(self, name: str, record: object) -> None:
+        position, line = _STREAMS.index(name), to_line(record)
+        self._sizes[position] += self._streams[position].write(line)
+        self._hashes[position].update(line)
+
+    def add(self, item: Item, tasks: Iterable[tuple[FrozenTask, Key]], note: object = None) -> None:
+        """Write one item. If the build is killed later, `recovered()` gives back its `note`."""
         self._drop_unrecovered()
-        for entry in bundle.index:
-            entry.offset += self._sizes[0]
-        chunks = (bundle.tasks, b"".join(map(to_line, bundle.index)), bundle.keys, bundle.item)
-        for position, chunk in enumerate(chunks):
-            self._streams[position].write(chunk)
-            self._streams[position].flush()
-            self._hashes[position].update(chunk)
-            self._sizes[position] += len(chunk)
+        for task, key in tasks:
+            info = {name: getattr(task, name) for name in _INFO_FIELDS}
+            self._append(records.INDEX, IndexEntry(offset=self._sizes[0], **info))
+            self._append(records.TASKS, task)
+            self._append(records.KEYS, key)
+            self.tasks += 1
+        self._append(records.ITEMS, item)
         self.items += 1
-        self.tasks += len(bundle.index)
+        for stream in self._streams:
+            stream.flush()
         hashes = [digest.hexdigest() for digest in self._hashes]
         line = canonical_json({"sizes": self._sizes, "hashes": hashes, "tasks": self.tasks, "note": note})
         self._journal_size += self._journal.write(line.encode() + b"\n")
@@ -143,7 +129,7 @@ class SuiteWriter:
 
 @contextmanager
 def staged_suite(destination: Path, spec: Mapping[str, Any]) -> Iterator[SuiteWriter]:
-    """A writer for the suite of `spec`. Its staging folder outlives an interruption, but not a failure."""
+    """A writer for the suite of `spec`. The staging folder is kept after a kill, and removed on an error."""
     _refuse_foreign_folder(destination)
     destination = destination.resolve()
     staging = destination.with_name(f".{destination.name}.partial")
@@ -166,7 +152,7 @@ def staged_suite(destination: Path, spec: Mapping[str, Any]) -> Iterator[SuiteWr
 
 
 def code_fingerprint() -> str:
-    """Two versions of the code must not each write half of one suite."""
+    """A hash of the source, so that a build is not resumed by different code."""
     return sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
 
 

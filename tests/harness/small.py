@@ -7,7 +7,7 @@ from benchfck.base.specs import load_document
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Edit, Item, Key
 from benchfck.suite.templates import load_template
-from benchfck.suite.writer import Bundle, staged_suite
+from benchfck.suite.writer import staged_suite
 
 TASKS = 20
 ITEMS = {"item-add": ("+", 254), "item-sub": ("-", 9)}
@@ -56,7 +56,7 @@ def build_small(folder: Path, name="small") -> FrozenSuite:
                 output=[(value + 3 * sign) % 256],
                 edits=[Edit(offset=1, old=op * 3, new=other * 3, band="early", output=edited)],
             )
-            writer.add(Bundle.of(item, tasks))
+            writer.add(item, tasks)
         writer.finish("programs", name, list(templates.values()), {})
     return FrozenSuite(folder)
 

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 from question_files import COLUMNS, EXAM, HEADER, RIGHT_OPTIONS, build, build_from, keyed_options
 
+from benchfck.audit.question_files import verify_questions
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
-from benchfck.build.question_files import verify_questions
 from benchfck.families.scoring import score_reply
 from benchfck.suite.reader import FrozenSuite
 
@@ -116,14 +116,14 @@ def test_items_record_the_source_the_row_and_the_sample(tmp_path):
     assert items == sample(1)
     assert [item.item_id for item in items] != [item.item_id for item in sample(2)]
     for item in items:
-        row = item.details["row"]
-        assert (item.details["id"], item.details["line"], item.constructor) == (
+        row = item.details.row
+        assert (item.details.id, item.details.line, item.constructor) == (
             f"0{row - 1}",
             row + 2,
             "maths",
         )
-        assert item.details["source_sha256"] == sha256(content)
-        assert item.details["sample"] == {"seed": 1, "count": 5, "of": 50}
+        assert item.details.source_sha256 == sha256(content)
+        assert item.details.sample == {"seed": 1, "count": 5, "of": 50}
 
 
 def test_public_files_do_not_depend_on_which_option_is_right(tmp_path):

@@ -14,7 +14,7 @@ from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Item, Key
 from benchfck.suite.templates import Template
-from benchfck.suite.writer import Bundle, staged_suite
+from benchfck.suite.writer import staged_suite
 
 STRICT, PERMISSIVE = "strict_exact", "permissive_extract"
 LADDER = [2**n for n in range(2, 12)]
@@ -36,7 +36,7 @@ def planted_suite(folder: Path, items: int, constructors=("sum", "product")) -> 
         for number in range(items):
             constructor = constructors[number % len(constructors)]
             item = Item(item_id=f"i{number}", constructor=constructor, tier=number % 3, input=[], programs={})
-            writer.add(Bundle.of(item, _tasks(item, number)))
+            writer.add(item, _tasks(item, number))
         validation = {
             "encodings": ENCODINGS,
             "reference_encoding": "plain",

@@ -1,4 +1,4 @@
-"""Which option an answer cell names. One reading must fit the whole file, and no other may disagree."""
+"""Which option an answer cell names. A 2 can be read as the second option, the third, or the text "2"."""
 
 import re
 import typing
@@ -20,6 +20,7 @@ DESCRIPTIONS: dict[Reading, str] = {
 }
 _PLACE_OF_LABEL = {fold(label): place for labels in LABELS.values() for place, label in enumerate(labels)}
 _PLACE_OF_LABEL |= {"ا": 0, "إ": 0, "ه": 4}
+_FIRST_NUMBER = {"number": 1, "index": 0}
 _DECORATED = re.compile(r"[(\[]?(\w+?)[)\].:]?")
 # Spreadsheets and pandas save 2 as 2.0 in a column that has a gap.
 _WHOLE_NUMBER = re.compile(r"(\d{1,4})(?:\.0+)?")
@@ -59,7 +60,7 @@ def _counted_place(answer: str, reading: Reading) -> int:
         label = _DECORATED.fullmatch(unicodedata.normalize("NFKC", visible).casefold())
         return _PLACE_OF_LABEL.get(label[1], -1) if label else -1
     number = _WHOLE_NUMBER.fullmatch(visible)
-    return int(number[1]) - (reading == "number") if number else -1
+    return int(number[1]) - _FIRST_NUMBER[reading] if number else -1
 
 
 def infer_reading(source: Source, rows: Sequence[UnreadRow]) -> Reading:

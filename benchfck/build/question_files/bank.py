@@ -30,7 +30,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Bank:
-    """`settings` leaves nothing to infer. `skipped` gives the cause for each line that was left out."""
+    """`settings` has what was inferred filled in. `skipped` says why each line was left out."""
 
     settings: Questions
     questions: list[Question]
@@ -121,8 +121,7 @@ def _refuse(source: Source, problems: dict[int, str]) -> None:
     first, *others = sorted(problems)
     message = str(source.error(problems[first], first))
     if others:
-        lines = ", ".join(map(str, others[:_OTHER_LINES_NAMED])) + ", ..." * (
-            len(others) > _OTHER_LINES_NAMED
-        )
-        message += f"\n  other invalid lines ({len(others):,}): {lines}"
+        lines = ", ".join(map(str, others[:_OTHER_LINES_NAMED]))
+        more = ", ..." if len(others) > _OTHER_LINES_NAMED else ""
+        message += f"\n  other invalid lines ({len(others):,}): {lines}{more}"
     raise InputError(message + hint_line("mend it, or set skip_invalid = true under [questions]"))

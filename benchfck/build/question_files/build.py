@@ -7,7 +7,7 @@ from benchfck.base.toml import Document
 from benchfck.build.question_files.plan import make_plan
 from benchfck.build.question_files.validation import companion_files
 from benchfck.suite.records import Manifest
-from benchfck.suite.writer import Bundle, staged_suite
+from benchfck.suite.writer import staged_suite
 
 
 def compile_questions(
@@ -17,6 +17,6 @@ def compile_questions(
     with staged_suite(destination, plan.resolved_spec()) as writer:
         # Nothing is recovered from a killed build: the source may have changed, and rebuilding is quick.
         for done, (question, orders) in enumerate(plan.chosen, 1):
-            writer.add(Bundle.of(plan.item(question, orders), plan.tasks(question, orders)))
+            writer.add(plan.item(question, orders), plan.tasks(question, orders))
             progress(done, len(plan.chosen))
         return writer.finish("questions", plan.spec.name, plan.templates, companion_files(plan))

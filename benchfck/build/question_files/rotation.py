@@ -1,4 +1,4 @@
-"""The orders in which a question's options are shown. Some questions keep their meaning in only one."""
+"""The orders in which a question's options are shown. "All of the above" allows only one order."""
 
 import re
 import unicodedata
@@ -6,8 +6,8 @@ import unicodedata
 from benchfck.build.question_files.bank import Question
 from benchfck.build.question_files.spec import LABELS
 
-# The patterns see lower-case text without vowel marks, hamzas or tatweel. They err towards matching:
-# a false match costs some rotations, while a miss can make a key wrong.
+# The patterns see lower-case text without vowel marks, hamzas or tatweel. In doubt they match:
+# a false match only leaves a question unrotated, while a miss can make its key wrong.
 _LETTER = r"[(\[]?(?:[a-j]|[ابجده])[)\]]?"
 _MARK = rf"(?:{_LETTER}|[(\[]?\d[)\]]?)"
 _JOINER = r"(?:\s*[,،&+/]\s*(?:and |or |و ?)?|\s+(?:and|or|nor|but not|او)\s+|\s*و\s*)"

@@ -50,7 +50,7 @@ def read_table(source: Source, required: Sequence[str], optional: Sequence[str])
 
 
 def _match(source: Source, line: int, names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
-    """Where each wanted column stands. An exact spelling beats a folded one."""
+    """Where each wanted column stands. If both "a" and "A" exist, the exact spelling is taken."""
     folded = [fold(name) for name in names]
     places = {}
     for column in wanted:

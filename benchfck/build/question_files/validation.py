@@ -10,7 +10,7 @@ from benchfck.build.question_files.bank import Question
 from benchfck.build.question_files.plan import QuestionSet
 from benchfck.suite import records
 
-# Over fewer questions, how often the longest option is right says too much about each key.
+# With only a few questions, "the longest option is always right" would give the keys away.
 _FEWEST_FOR_LONGEST_OPTION = 20
 
 
@@ -57,18 +57,17 @@ def _report(plan: QuestionSet) -> dict[str, Any]:
 def _longest_option_credit(question: Question) -> float:
     """The chance of being right by picking the longest option, with ties broken at random."""
     lengths = [len(option) for option in question.options]
-    return (lengths[question.right] == max(lengths)) / lengths.count(max(lengths))
+    return 1 / lengths.count(max(lengths)) if lengths[question.right] == max(lengths) else 0.0
 
 
 def _as_text(plan: QuestionSet, report: dict[str, Any]) -> str:
-    settings = plan.bank.settings
+    settings, skipped = plan.bank.settings, report["skipped_rows"]
     sizes = ", ".join(f"{count:,} with {size}" for size, count in report["questions_by_option_count"].items())
     facts = {
         "Source SHA-256": report["source_sha256"],
         "Valid rows": f"{report['valid_rows']:,}",
-        "Skipped rows": f"{report['skipped_rows']:,}"
-        + ", listed in private/skipped.json" * bool(plan.bank.skipped),
-        "Questions": f"{report['questions']:,}" + ", a seeded sample" * bool(plan.spec.count),
+        "Skipped rows": f"{skipped:,}, listed in private/skipped.json" if skipped else "0",
+        "Questions": f"{report['questions']:,}" + (", a seeded sample" if plan.spec.count else ""),
         "Repeats of another": f"{report['repeated_questions']:,}",
         "Options": sizes,
         "Answers read as": DESCRIPTIONS[report["answer_is"]],

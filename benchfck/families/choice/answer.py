@@ -91,8 +91,8 @@ class ChoiceFamily(Family[str]):
     variables = ("question", "context", "options", "labels")
     required = ("question", "options")
     rule = (
-        "One of the question's labels, as a whole token. permissive_extract takes the last label that "
-        "is stated as the answer or stands alone on a line; else the only one that heads a line; else the last."
+        "One of the question's labels, as a whole token. permissive_extract takes the last label that is "
+        "stated as the answer or stands alone on a line; else the only one that heads a line; else the last."
     )
     example_keys = {
         "latin": {"answer": "C", "labels": ["A", "B", "C", "D"]},
