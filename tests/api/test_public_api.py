@@ -1,4 +1,3 @@
-import inspect
 import itertools
 import json
 import pickle
@@ -17,22 +16,11 @@ def tasks(quick_suite):
     return list(Suite(quick_suite))
 
 
-def test_released_signatures_stay():
-    """Names and optional arguments may be added at the end. None may go."""
-    released = {
-        "Suite": "path",
-        "TaskStream": "spec seed difficulty families encodings",
-        "Task": "task_id item_id family encoding template_id tier prompt key",
-        "Score": "correct outcome",
-        "Execution": "output steps pointer cells",
-        "compile_suite": "spec out seed count jobs",
-        "lower": "source to seed",
-        "execute": "program data encoding seed step_cap",
-        "reward": "prompts completions key parser",
-    }
-    for name, arguments in released.items():
-        assert " ".join(inspect.signature(getattr(benchfck, name)).parameters).startswith(arguments)
-    assert all(getattr(benchfck, name).__name__ == name for name in benchfck.__all__)
+def test_each_public_name_is_what_it_says_and_no_other_is_offered():
+    """test_released_interface.py checks their arguments."""
+    assert [getattr(benchfck, name).__name__ for name in benchfck.__all__] == benchfck.__all__
+    assert issubclass(InputError, benchfck.BenchfckError) and issubclass(CheckFailed, benchfck.BenchfckError)
+    assert not hasattr(benchfck, "score_reply")
 
 
 def test_scoring_does_not_load_the_compiler():
