@@ -39,7 +39,7 @@ def _cell(value: object) -> object:
         return int(value) if value.is_integer() else f"{value:.6g}"
     if isinstance(value, str):
         # A spreadsheet would run such a cell as a formula.
-        return "'" * value.lstrip().startswith(_FORMULA_STARTS) + printable(value)
+        return ("'" if value.lstrip().startswith(_FORMULA_STARTS) else "") + printable(value)
     return value
 
 

@@ -99,7 +99,7 @@ def _compare(path: Path, place: str, recorded: Any, derived: Any) -> int:
             return sum(_compare(path, f"{place}[{n}]", old, new) for n, (old, new) in pairs)
         recorded, derived = f"{len(recorded)} rows", f"{len(derived)} rows"
     elif recorded == derived:
-        return type(derived) in (int, float)
+        return 1 if type(derived) in (int, float) else 0
     elif type(recorded) is type(derived) is float:
         # A p-value may be tiny and still wrong, where any other number that small is a rounded zero.
         floor = 0 if place.endswith((".p", ".p_holm")) else 1e-9

@@ -5,14 +5,13 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize, root
 from scipy.special import expit, logit, stdtrit
 
 from benchfck.statistics.intervals import UPPER_TAIL, Floats
 
 Status = Literal["within_range", "below_range", "above_range", "no_decline", "too_few_probes"]
 
-_MAX_ITERATIONS = 500
 # The natural logs of the gentlest and the steepest fall, in logits a doubling, that an interval considers.
 _LOG_STEEPNESS = (-10.0, 10.0)
 _ZOOM = np.linspace(0, 1, 41)
@@ -52,7 +51,7 @@ def fit_decline(
         return Decline(None, None, [Crossing(level, side) for level in levels])
     first, last = float(doublings.min()), float(doublings.max())
     cliff = _cliff(doublings, correct)
-    # A perfect fit leaves no residuals to show that an item's copies of a probe are alike, so assume it.
+    # A perfect fit cannot show whether repeats of a probe are independent, so they count as one.
     copies = len(steps) / len(np.unique(np.column_stack([items, steps]), axis=0)) if cliff else 1
     rungs = _Rungs(doublings, correct, 1 / copies)
     intercept, slope = rungs.fit()
@@ -98,22 +97,17 @@ class _Rungs:
 
     def fit(self) -> tuple[float, float]:
         design = np.column_stack([np.ones_like(self.doublings), self.doublings])
-        coefficients = np.zeros(2)
-        for _ in range(_MAX_ITERATIONS):
-            fitted = expit(design @ coefficients)
+
+        def gradient(line: Floats) -> Floats:
+            fitted = expit(design @ line)
             weights = self._trials * fitted * (1 - fitted)
             leverage = weights * (design @ np.linalg.pinv(design.T * weights @ design) * design).sum(axis=1)
-            # Counting the leverage as extra trials makes this step close to Newton's on sparse data.
-            curvature = design.T * (weights + leverage * fitted * (1 - fitted)) @ design
-            residuals = self._hits - self._trials * fitted + leverage * (0.5 - fitted)
-            change = np.linalg.pinv(curvature) @ design.T @ residuals
-            floor = self.likelihood(design @ coefficients) - 1e-9
-            while self.likelihood(design @ (coefficients + change)) < floor:
-                change /= 2
-            coefficients = coefficients + change
-            if np.abs(change).max() < 1e-11:
-                break
-        return float(coefficients[0]), float(coefficients[1])
+            return design.T @ (self._hits - self._trials * fitted + leverage * (0.5 - fitted))
+
+        # `minimize` stops some digits short of what `verify` compares, so `root` finishes the job.
+        near = minimize(lambda line: -self.likelihood(design @ line), [0, 0], jac=lambda b: -gradient(b))
+        intercept, slope = root(gradient, near.x, tol=1e-12).x.tolist()
+        return intercept, slope
 
     def bound(self, level: float, estimate: float, end: float, floor: float) -> float | None:
         """The crossing towards `end` at which the profile likelihood falls to `floor`, if it does.

@@ -11,8 +11,8 @@ Floats = NDArray[np.float64]
 CONFIDENCE = 0.95
 UPPER_TAIL = (1 + CONFIDENCE) / 2
 _Z = float(ndtri(UPPER_TAIL))
-# The weight of an imagined item that is wholly right or wholly wrong. Few successes say little about
-# how alike an item's responses are, and then this weight makes the interval assume the worst.
+# Near 0% or 100%, the data cannot show how alike one item's replies are. This much extra weight on "they
+# are all alike" settles it: 0 of 400 replies from 100 items then counts as 0 of 100.
 _PRIOR_ITEM = 0.5
 
 
@@ -38,7 +38,7 @@ def share_interval(hits: Floats, totals: Floats) -> Estimate:
 
 
 def difference_interval(differences: Floats, pairs: Floats) -> Estimate:
-    """A cluster-robust interval with one imagined item for each side, as large as a typical difference.
+    """A cluster-robust interval, after adding two made-up items: one in favour of each condition.
 
     With one pair an item, this is Bonett and Price's adjusted Wald interval. It keeps a width when
     no pair differs.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from benchfck.statistics.intervals import Floats
 
@@ -26,10 +26,7 @@ def sign_flip_p(differences: Floats) -> float:
     # null[n] is the chance that the items which favour the first condition weigh `start + n` in all.
     null, start = np.ones(1), 0
     for weight, items in zip(*np.unique(np.abs(weights[weights != 0]), return_counts=True), strict=True):
-        heads = np.arange(items + 1)
-        chances = np.exp(
-            gammaln(items + 1) - gammaln(heads + 1) - gammaln(items - heads + 1) - items * np.log(2)
-        )
+        chances = scipy.stats.binom.pmf(np.arange(items + 1), items, 0.5)
         wider = np.zeros(len(null) + weight * items)
         for count in np.flatnonzero(chances > _NEGLIGIBLE):
             wider[count * weight : count * weight + len(null)] += chances[count] * null
@@ -37,7 +34,7 @@ def sign_flip_p(differences: Floats) -> float:
         null, start = wider[kept[0] : kept[-1] + 1], start + int(kept[0])
     lighter_side = min(weights[weights > 0].sum(), -weights[weights < 0].sum())
     tail = 2 * null[: max(0, lighter_side - start + 1)].sum()
-    # Dropped terms could add up to this floor, so nothing smaller is claimed.
+    # The tiny chances that were dropped above could add up to 1e-100, so no smaller p is reported.
     return float(np.clip(tail, 1e-100, 1))
 
 

@@ -42,7 +42,7 @@ def _agreement(
     answer = rows.answer[parser][at]
     alike = numbered(sets, answer)
     # Two replies without an answer do not agree on one.
-    partners = (np.bincount(alike)[alike] - 1) * (answer != NO_ANSWER)
+    partners = np.where(answer == NO_ANSWER, 0, np.bincount(alike)[alike] - 1)
     one_row_of_each = at[np.unique(sets, return_index=True)[1]]
     return Agreement(
         parser=parser,
