@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from benchfck.api.programs import Execution, execute, lower
+    from benchfck.api.running import run_suite
     from benchfck.api.stream import TaskStream
     from benchfck.api.suite import Suite, compile_suite
     from benchfck.api.tasks import Score, Task, reward
@@ -23,10 +24,11 @@ __all__ = [
     "execute",
     "lower",
     "reward",
+    "run_suite",
 ]
 
 # Lightest first: scoring a reply, or asking for help, should not load the compiler.
-_HOMES = ("base.errors", "api.tasks", "api.suite", "api.programs", "api.stream")
+_HOMES = ("base.errors", "api.tasks", "api.suite", "api.running", "api.programs", "api.stream")
 
 
 def __getattr__(name: str) -> object:

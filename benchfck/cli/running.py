@@ -2,18 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, TextIO
 
 import typer
 
-from benchfck.base.errors import CheckFailed, InputError
 from benchfck.cli.progress import progress
-
-if TYPE_CHECKING:
-    from benchfck.run.endpoint import Limits
-    from benchfck.run.records import RunInfo
-    from benchfck.run.store import RunWriter
-    from benchfck.suite.reader import FrozenSuite
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -71,51 +64,14 @@ def run(
     ] = False,
 ) -> None:
     """Ask a model or a control for a suite's answers, and score them. The same command again resumes."""
-    from benchfck.run.chat import settings_of
-    from benchfck.run.plan import select
-    from benchfck.run.records import RunInfo
-    from benchfck.suite.reader import FrozenSuite
+    options = {name: value for name, value in locals().items() if name not in ("suite", "output")}
+    from benchfck.api.running import run_suite
 
-    named = {
-        "temperature": temperature,
-        "max_tokens": max_tokens,
-        "max_completion_tokens": max_completion_tokens,
-        "reasoning_effort": reasoning_effort,
-    }
-    settings = settings_of(named, param or [])
-    if control is not None and (model or base_url or batch or settings or token_budget):
-        raise InputError("a control is no model: it takes no --model, --base-url, --batch, setting or budget")
-    if control is None and (not model or bool(base_url) == batch):
-        raise InputError("give --model NAME with either --base-url URL or --batch; or give --control NAME")
-    if batch and token_budget:
-        raise InputError("--token-budget cannot stop a batch\n  hint: --dry-run counts its tokens")
-    frozen = FrozenSuite(suite)
-    info = RunInfo(
-        suite_id=frozen.suite_id,
-        source="control" if control is not None else "batch" if batch else "endpoint",
-        model=_printable(model or (control or "").strip().lower()),
-        settings=settings,
-        selection=select(frozen, family or [], encoding or [], tier or [], repeats),
-    )
-    if base_url:
-        from benchfck.run.endpoint import Limits, api_key, checked_url
-
-        info.base_url = checked_url(base_url)
-        if not dry_run:
-            return _ask(
-                output,
-                frozen,
-                info,
-                api_key(api_key_env),
-                Limits(concurrency, timeout, retries, token_budget),
-            )
-    elif control is not None:
-        from benchfck.controls import control_selection
-
-        info.selection = control_selection(info.model, frozen, info.selection)
-    if dry_run:
-        return _count(output, frozen, info)
-    return _write_batch(output, frozen, info) if batch else _answer_as_control(output, frozen, info)
+    try:
+        run_suite(suite, output, **options, progress=progress, show=_show, warn=_warn)
+    except KeyboardInterrupt:
+        print("\ninterrupted: every reply so far is stored, and the same command resumes", file=sys.stderr)
+        raise typer.Exit(130) from None
 
 
 @app.command()
@@ -135,11 +91,13 @@ def score(
     ] = None,
 ) -> None:
     """Score replies that were obtained anywhere."""
+    from benchfck.api.running import score_and_show
+    from benchfck.run.chat import checked_name
     from benchfck.run.importing import imported
     from benchfck.suite.reader import FrozenSuite
 
-    with imported(FrozenSuite(suite), responses, output, model and _printable(model)) as writer:
-        _finish(writer)
+    with imported(FrozenSuite(suite), responses, output, model and checked_name(model)) as writer:
+        score_and_show(writer, _show, _warn)
 
 
 @app.command()
@@ -177,100 +135,12 @@ def export_lm_eval(
 app.add_typer(export, name="export")
 
 
-def _printable(name: str) -> str:
-    if not name.isprintable():
-        raise InputError(f"{name!r} is not a name: it holds a character that cannot be printed")
-    return name
-
-
-def _show(text: str) -> None:
+def _show(text: str, file: TextIO | None = None) -> None:
     from benchfck.run.display import inert
 
-    encoding = sys.stdout.encoding or "utf-8"
-    print(inert(text).encode(encoding, "backslashreplace").decode(encoding))
+    encoding = (file or sys.stdout).encoding or "utf-8"
+    print(inert(text).encode(encoding, "backslashreplace").decode(encoding), file=file)
 
 
 def _warn(message: str) -> None:
-    from benchfck.run.display import inert
-
-    print(f"warning: {inert(message)}", file=sys.stderr)
-
-
-def _count(output: Path, suite: "FrozenSuite", info: "RunInfo") -> None:
-    from benchfck.run.display import estimate
-    from benchfck.run.plan import plan_of
-    from benchfck.run.store import settle
-
-    _show(estimate(plan_of(output, suite, settle(output, info).selection), info))
-
-
-def _write_batch(output: Path, suite: "FrozenSuite", info: "RunInfo") -> None:
-    from benchfck.run.batch import export_batch
-    from benchfck.run.store import open_run
-
-    with open_run(output, suite, info) as writer:
-        paths = export_batch(writer)
-    for path in paths:
-        _show(str(path))
-    next_step = f"submit each file, then: benchfck score {suite.folder} RESULTS.jsonl -o {output}"
-    print(next_step if paths else "every response is stored already", file=sys.stderr)
-
-
-def _answer_as_control(output: Path, suite: "FrozenSuite", info: "RunInfo") -> None:
-    from benchfck.controls import run_control
-    from benchfck.run.store import open_run
-
-    with open_run(output, suite, info) as writer:
-        with progress("answering") as advance:
-            run_control(writer, advance)
-        _finish(writer)
-
-
-def _ask(output: Path, suite: "FrozenSuite", info: "RunInfo", key: str, limits: "Limits") -> None:
-    from benchfck.run.display import inert
-    from benchfck.run.records import ERRORS, RESPONSES
-    from benchfck.run.runner import ask_endpoint
-    from benchfck.run.store import open_run
-
-    with open_run(output, suite, info) as writer:
-        try:
-            with progress("asking") as advance:
-                ending = ask_endpoint(writer, key, limits, advance, _warn)
-        except KeyboardInterrupt:
-            print(
-                "\ninterrupted: every reply so far is stored, and the same command resumes", file=sys.stderr
-            )
-            raise typer.Exit(130) from None
-        if (output / RESPONSES).stat().st_size:
-            _finish(writer)
-    if ending.over_budget:
-        _warn(f"stopped at the budget of {limits.token_budget:,} tokens; a larger --token-budget resumes")
-    if ending.failures:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in ending.failures.most_common())
-        cause = ending.stopped_by or f"some requests brought no reply ({kinds})"
-        raise CheckFailed(
-            f"{inert(cause)}\n  hint: the failures are in {output / ERRORS}; the same command asks only for "
-            "what is missing"
-        )
-
-
-def _finish(writer: "RunWriter") -> None:
-    from benchfck.run.display import overview, warnings_of
-    from benchfck.run.records import ERRORS, RESPONSES
-    from benchfck.run.scoring import score_run
-
-    folder = writer.run.folder
-    if not writer.run.suite.has_private:
-        command = f"benchfck score SUITE {folder / RESPONSES} -o {folder}"
-        _warn(f"not scored, since the suite's private/ folder is absent; where it is present, run: {command}")
-        return
-    summary = score_run(writer)
-    _show(overview(writer.run.info, summary))
-    for warning in warnings_of(summary):
-        _warn(warning)
-    if (
-        writer.run.info.source != "endpoint"
-        and summary.responses < summary.expected
-        and (folder / ERRORS).exists()
-    ):
-        _warn(f"some lines hold errors instead of replies, and count as missing: see {folder / ERRORS}")
+    _show(f"warning: {message}", sys.stderr)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.run.records import Response, Selection
-from benchfck.run.store import RunWriter, stored_slots
+from benchfck.run.provider import FunctionProvider
+from benchfck.run.records import Selection
 from benchfck.suite.baselines import BASELINES, MOST_COMMON, blind_answers
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS
@@ -49,28 +49,8 @@ def _replies(name: str, suite: FrozenSuite, wanted: Callable[[str], bool]) -> It
     return flawed_replies(flaw, suite, wanted)
 
 
-def run_control(writer: RunWriter, progress: Callable[[int, int], None]) -> None:
-    """Add the replies that the run lacks."""
-    run = writer.run
-    stored = stored_slots(run.folder)
-    repeats = range(run.info.selection.repeats)
-    lacking = {task.task_id for task in run.tasks() if any((task.task_id, r) not in stored for r in repeats)}
-    replies = _replies(run.info.model, run.suite, lacking.__contains__)
-
-    def lines() -> Iterator[bytes]:
-        done = 0
-        for task, reply in zip(run.suite.index(), replies, strict=True):
-            if task.task_id in lacking:
-                for repeat in repeats:
-                    if reply is not None and (task.task_id, repeat) not in stored:
-                        response = Response(
-                            task_id=task.task_id,
-                            repeat=repeat,
-                            response=reply,
-                            prompt_sha256=task.prompt_sha256,
-                        )
-                        yield response.to_line()
-                progress(done := done + 1, len(lacking))
-
-    if lacking:
-        writer.append(lines())
+def control_provider(name: str, suite: FrozenSuite) -> FunctionProvider:
+    replies = dict(
+        zip((t.task_id for t in suite.index()), _replies(name, suite, lambda _: True), strict=True)
+    )
+    return FunctionProvider(lambda task: replies[task.task_id], free=True)

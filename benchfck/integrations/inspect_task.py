@@ -6,7 +6,7 @@ from typing import Any
 
 from benchfck.families.scoring import Parser, score_reply
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
-from benchfck.run.plan import select
+from benchfck.run.policy import select
 from benchfck.suite.records import Key
 
 try:

@@ -2,54 +2,58 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from benchfck.base.errors import InputError
 from benchfck.base.files import replacing
 from benchfck.run import records
 from benchfck.run.chat import failure_of, messages_of, read_completion, request_of
-from benchfck.run.plan import plan_of
-from benchfck.run.reader import StoredRun
-from benchfck.run.records import Failure, Response
-from benchfck.run.store import RunWriter
+from benchfck.run.policy import Request
+from benchfck.run.provider import Provider
+from benchfck.run.records import Failure, Response, RunInfo
+from benchfck.suite.reader import FrozenSuite
 
 # OpenAI's limits on one input file.
 MAX_REQUESTS, MAX_BYTES = 50_000, 200_000_000
 _CUSTOM_ID = re.compile(r"(.*?)(?:#([1-9][0-9]{0,2}))?", re.DOTALL)
 
 
-def export_batch(writer: RunWriter) -> list[Path]:
-    """Write the request files, in place of any earlier ones."""
-    folder = writer.run.folder / records.BATCH
-    folder.mkdir(exist_ok=True)
-    for path in folder.glob("requests-*.jsonl"):
-        if re.fullmatch(r"requests-\d+", path.stem):
-            path.unlink()
-    paths = []
-    for part, lines in groupby(_numbered_requests(writer.run), lambda numbered: numbered[0]):
-        paths.append(folder / f"requests-{part}.jsonl")
-        with replacing(paths[-1]) as file:
-            file.writelines(line for _, line in lines)
-    return paths
+class BatchFiles(Provider):
+    """Writes each request to a file, in place of earlier files. The replies come later, through `score`."""
 
+    def __init__(self, suite: FrozenSuite, info: RunInfo, run_folder: Path) -> None:
+        super().__init__()
+        self._suite, self._info, self._folder = suite, info, run_folder / records.BATCH
+        self.paths: list[Path] = []
+        self._open_file = self.enter_context(ExitStack())
+        self._count = self._size = 0
 
-def _numbered_requests(run: StoredRun) -> Iterator[tuple[int, bytes]]:
-    part, count, size = 1, 0, 0
-    for task, repeat in plan_of(run.folder, run.suite, run.info.selection).pending:
-        request = {
-            "custom_id": f"{task.task_id}#{repeat}" if repeat else task.task_id,
-            "method": "POST",
-            "url": "/v1/chat/completions",
-            "body": request_of(run.info) | {"messages": messages_of(run.suite.task_at(task.offset).prompt)},
-        }
-        line = json.dumps(request).encode() + b"\n"
-        if count and (count == MAX_REQUESTS or size + len(line) > MAX_BYTES):
-            part, count, size = part + 1, 0, 0
-        count, size = count + 1, size + len(line)
-        yield part, line
+    def __enter__(self) -> Self:
+        self._folder.mkdir(exist_ok=True)
+        for path in self._folder.glob("requests-*.jsonl"):
+            if re.fullmatch(r"requests-\d+", path.stem):
+                path.unlink()
+        return self
+
+    def answer(self, request: Request) -> None:
+        task, repeat = request
+        body = request_of(self._info) | {"messages": messages_of(self._suite.task_at(task.offset).prompt)}
+        custom_id = f"{task.task_id}#{repeat}" if repeat else task.task_id
+        entry = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+        line = json.dumps(entry).encode() + b"\n"
+        if not self.paths or self._count == MAX_REQUESTS or self._size + len(line) > MAX_BYTES:
+            self._open_file.close()
+            self.paths.append(self._folder / f"requests-{len(self.paths) + 1}.jsonl")
+            self._file = self._open_file.enter_context(replacing(self.paths[-1]))
+            self._count = self._size = 0
+        self._file.write(line)
+        self._count, self._size = self._count + 1, self._size + len(line)
+
+    def next_step(self) -> str:
+        command = f"benchfck score {self._suite.folder} RESULTS.jsonl -o {self._folder.parent}"
+        return f"submit each file, then: {command}" if self.paths else "every response is stored already"
 
 
 def read_result(line: dict[str, Any]) -> Response | Failure:

@@ -44,6 +44,12 @@ def settings_of(named: dict[str, Any], extra: Iterable[str]) -> dict[str, Any]:
     return settings
 
 
+def checked_name(name: str) -> str:
+    if not name.isprintable():
+        raise InputError(f"{name!r} is not a name: it holds a character that cannot be printed")
+    return name
+
+
 def request_of(info: RunInfo) -> dict[str, Any]:
     """All of a request but its one message."""
     return {"model": info.model, **info.settings}

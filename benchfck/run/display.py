@@ -8,7 +8,7 @@ from benchfck.base.tokens import TOKENIZER
 from benchfck.families.family import Outcome
 from benchfck.families.scoring import OUTCOMES, PARSERS
 from benchfck.run import usage
-from benchfck.run.plan import Plan
+from benchfck.run.policy import EveryTask
 from benchfck.run.records import RunInfo, Summary
 
 # What could move the cursor, retitle the window or reorder the lines around it.
@@ -27,13 +27,14 @@ def share(part: int, whole: int) -> str:
     return f"{min(max(part / whole, 0.001), 0.999) if 0 < part < whole else part / whole:.1%}"
 
 
-def estimate(plan: Plan, info: RunInfo) -> str:
+def estimate(policy: EveryTask, info: RunInfo) -> str:
     limit = usage.output_limit(info.settings)
-    longest = max((request.task.prompt_tokens for request in plan.pending), default=0)
+    prompts = [request.task.prompt_tokens for request in policy.pending]
+    longest = max(prompts, default=0)
     return (
-        f"requests: {len(plan.pending):,} ({plan.stored:,} already stored)\n"
-        f"prompt tokens: {plan.prompt_tokens:,} under {TOKENIZER}; the longest prompt has {longest:,}\n"
-        f"output tokens: {f'at most {limit * len(plan.pending):,}' if limit else 'no limit is set'}"
+        f"requests: {len(prompts):,} ({policy.stored:,} already stored)\n"
+        f"prompt tokens: {sum(prompts):,} under {TOKENIZER}; the longest prompt has {longest:,}\n"
+        f"output tokens: {f'at most {limit * len(prompts):,}' if limit else 'no limit is set'}"
     )
 
 

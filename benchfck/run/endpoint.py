@@ -7,16 +7,21 @@ import os
 import random
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from typing import Self
 from urllib.parse import urlsplit
 
 import openai
+from anyio.from_thread import start_blocking_portal
 
 from benchfck.base.errors import InputError
 from benchfck.run.chat import failure_of, messages_of, read_completion, request_of
+from benchfck.run.policy import Request
+from benchfck.run.provider import Provider, Result
 from benchfck.run.records import Failure, Response, RunInfo, Slot
+from benchfck.suite.reader import FrozenSuite
 
 DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
 MAX_RETRY_AFTER_SECONDS = 900
@@ -24,16 +29,6 @@ _FIRST_BACKOFF_SECONDS, _MAX_BACKOFF_SECONDS = 0.5, 60
 _CONNECT_SECONDS = 15
 _MIN_SECRET_LENGTH = 8
 _NO_KEY = "none"  # the SDK insists on a key, and local servers ignore it
-
-
-@dataclass(frozen=True)
-class Limits:
-    """How a run is carried out. None of this changes a reply, so a resumed run may differ in it."""
-
-    concurrency: int = 4
-    timeout: float = 1800
-    retries: int = 5
-    token_budget: int | None = None
 
 
 def checked_url(url: str) -> str:
@@ -61,9 +56,10 @@ def api_key(variable: str | None) -> str:
     return key
 
 
-class Endpoint:
-    def __init__(self, info: RunInfo, key: str, limits: Limits) -> None:
-        self._info, self._key, self._limits = info, key, limits
+class Endpoint(Provider):
+    def __init__(self, suite: FrozenSuite, info: RunInfo, key: str, timeout: float, retries: int) -> None:
+        super().__init__()
+        self._suite, self._info, self._key, self._timeout, self._retries = suite, info, key, timeout, retries
         # The SDK's own retries would also repeat a request whose quota is exhausted.
         self.client = openai.AsyncOpenAI(
             base_url=info.base_url,
@@ -74,10 +70,24 @@ class Endpoint:
         self.stopping = asyncio.Event()
         self._quiet_until = 0.0
 
-    async def ask(self, slot: Slot, prompt: str) -> Response | Failure | None:
+    def __enter__(self) -> Self:
+        # Requests are sent from a thread of their own, so that this also works inside a notebook.
+        self._portal = self.enter_context(start_blocking_portal())
+        self.enter_context(self._portal.wrap_async_context_manager(self.client))
+        return self
+
+    def start(self, request: Request) -> Future[Result]:
+        return self._portal.start_task_soon(
+            self._ask, request.slot, self._suite.task_at(request.task.offset).prompt
+        )
+
+    def stop(self) -> None:
+        self._portal.call(self.stopping.set)
+
+    async def _ask(self, slot: Slot, prompt: str) -> Result:
         """None if the run began to stop before the request was sent."""
         result, not_before = None, 0.0
-        for attempt in range(self._limits.retries + 1):
+        for attempt in range(self._retries + 1):
             if not await self._wait_until(not_before):
                 break
             result, asked_wait = await self._attempt(slot, prompt)
@@ -104,7 +114,7 @@ class Endpoint:
     async def _attempt(self, slot: Slot, prompt: str) -> tuple[Response | Failure, float | None]:
         started = time.monotonic()
         try:
-            async with asyncio.timeout(self._limits.timeout):
+            async with asyncio.timeout(self._timeout):
                 raw = await self.client.chat.completions.with_raw_response.create(
                     model=self._info.model, messages=messages_of(prompt), extra_body=self._info.settings
                 )
@@ -112,7 +122,7 @@ class Endpoint:
         except openai.APIStatusError as error:
             reply = error.response
         except TimeoutError:
-            return failure_of(slot, None, f"no reply within {self._limits.timeout:g} seconds"), None
+            return failure_of(slot, None, f"no reply within {self._timeout:g} seconds"), None
         except openai.APIConnectionError as error:
             cause = error.__cause__ or error
             failure = failure_of(slot, None, f"{type(cause).__name__}: {cause}")

@@ -45,7 +45,7 @@ class RunInfo:
     suite_id: str
     # Where the suite was: relative to the run's folder, then absolute, so that either may move.
     suite_paths: list[str] = field(default_factory=list)
-    source: Literal["endpoint", "batch", "file", "control"]
+    source: Literal["endpoint", "batch", "file", "control", "function"]
     # The model's name, or the control's.
     model: str
     base_url: str | None = None

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import fields
 from itertools import groupby
 
 from benchfck.base.errors import CheckFailed
@@ -96,7 +97,8 @@ class _Scoring:
                         _score(reply, line, "strict_exact", strict),
                         _score(reply, line, "permissive_extract", permissive),
                     )
-        for (task_id, repeat), (line, _) in places.items():
+        if places:
+            (task_id, repeat), (line, _) = next(iter(places.items()))
             raise CheckFailed(f"{self._path}:{line}: the run did not ask for {task_id!r}, repeat {repeat}")
 
     def _note(self, task: IndexEntry, reply: Response, line: int) -> None:
@@ -113,14 +115,8 @@ class _Scoring:
 
     def summary(self, files: dict[str, str]) -> Summary:
         tallies = [
-            Tally(
-                family=family,
-                encoding=encoding,
-                twin=twin,
-                parser=parser,
-                outcomes={outcome: counts[outcome] for outcome in OUTCOMES},
-            )
-            for (family, encoding, twin), both in sorted(self._outcomes.items())
+            Tally(family=f, encoding=e, twin=twin, parser=parser, outcomes={o: counts[o] for o in OUTCOMES})
+            for (f, e, twin), both in sorted(self._outcomes.items())
             for parser, counts in zip(PARSERS, both, strict=True)
         ]
         return Summary(
@@ -140,15 +136,6 @@ class _Scoring:
 
 
 def _score(reply: Response, line: int, parser: Parser, verdict: Verdict) -> ScoreRow:
-    return ScoreRow(
-        task_id=reply.task_id,
-        repeat=reply.repeat,
-        parser=parser,
-        correct=verdict.correct,
-        outcome=verdict.outcome,
-        response_line=line,
-        answer=verdict.answer,
-        wrong_fields=verdict.wrong_fields,
-        tokens=verdict.tokens,
-        counterexample=verdict.counterexample,
-    )
+    found = {field.name: getattr(verdict, field.name) for field in fields(verdict)}
+    found |= {"correct": verdict.correct, "response_line": line}
+    return ScoreRow(task_id=reply.task_id, repeat=reply.repeat, parser=parser, **found)

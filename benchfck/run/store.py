@@ -1,6 +1,7 @@
 """Writing a run: one writer at a time, under settings that never change, and nothing lost to a kill."""
 
 import json
+import mmap
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -46,11 +47,11 @@ class RunWriter:
             _mend(run.folder / records.ERRORS, Failure)
         _sync_folder(run.folder)
 
-    def append(self, lines: Iterable[bytes]) -> None:
-        """Add serialized responses. They are on the disk when this returns."""
+    def append(self, lines: Iterable[bytes], *, sync: bool = True) -> None:
+        """Add serialized responses. With `sync`, they are on the disk when this returns."""
         for name in _DERIVED:
             (self.run.folder / name).unlink(missing_ok=True)
-        _append(self.run.folder / records.RESPONSES, lines)
+        _append(self.run.folder / records.RESPONSES, lines, sync)
 
     def note_failures(self, failures: Iterable[Failure]) -> None:
         _append(self.run.folder / records.ERRORS, map(to_line, failures))
@@ -127,13 +128,14 @@ def _refuse_foreign_folder(folder: Path, suite: FrozenSuite) -> None:
                 raise InputError(f"{folder}: it is not a run, and already holds {name}{_ANOTHER_FOLDER}")
 
 
-def _append(path: Path, lines: Iterable[bytes]) -> None:
+def _append(path: Path, lines: Iterable[bytes], sync: bool = True) -> None:
     size = path.stat().st_size if path.exists() else 0
     try:
         with path.open("ab") as file:
             file.writelines(lines)
             file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
     except OSError:  # a full disk must not leave half a line for the next reply to join
         if path.exists():
             os.truncate(path, size)
@@ -143,13 +145,10 @@ def _append(path: Path, lines: Iterable[bytes]) -> None:
 def _mend(path: Path, kind: type) -> None:
     """End the file with a whole line: a kill can tear the last one, or take only its line end."""
     with path.open("a+b") as file:
-        start = file.seek(0, os.SEEK_END)
-        while start:
-            block = file.seek(max(0, start - 65_536))
-            found = file.read(start - block).rfind(b"\n")
-            start = block + found + 1
-            if found >= 0:
-                break
+        start = 0
+        if file.seek(0, os.SEEK_END):
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                start = content.rfind(b"\n") + 1
         file.seek(start)
         if tail := file.read():
             try:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from benchfck.base.tokens import count_tokens
 from benchfck.families.registry import family_named
+from benchfck.run.reader import StoredRun
 from benchfck.run.records import Response
 from benchfck.suite.records import TaskInfo
 
@@ -21,6 +23,20 @@ OVERLONG_REPLY = (
 def reported(response: Response, name: str) -> int | None:
     count = response.usage.get(name) if response.usage else None
     return count if type(count) is int and count > 0 else None
+
+
+def tokens_of(reply: Response, prompt_tokens: int) -> int:
+    """What the server reported, or else our own count."""
+    written = reported(reply, "completion_tokens") or count_tokens(
+        (reply.reasoning or "") + (reply.response or "")
+    )
+    both = (reported(reply, "prompt_tokens") or prompt_tokens) + written
+    return max(both, reported(reply, "total_tokens") or 0)  # some count reasoning only in the total
+
+
+def spent(run: StoredRun) -> int:
+    prompts = {task.task_id: task.prompt_tokens for task in run.tasks()}
+    return sum(tokens_of(reply, prompts.get(reply.task_id, 0)) for reply in run.responses())
 
 
 def output_limit(settings: Mapping[str, Any] | None) -> int | None:

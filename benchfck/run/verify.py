@@ -63,5 +63,5 @@ class _Comparison:
             )
 
     def expect_end(self) -> None:
-        for number, _, _ in self._lines:
-            raise CheckFailed(f"{self._path}:{number}: no reply gives this record")
+        if extra := next(self._lines, None):
+            raise CheckFailed(f"{self._path}:{extra[0]}: no reply gives this record")

@@ -1,5 +1,6 @@
 """Kills, torn lines, a second writer and changed settings: nothing is lost, repeated or mixed."""
 
+import asyncio
 import errno
 import os
 import shutil
@@ -12,6 +13,7 @@ import pytest
 from harness.loopback import DROP
 from harness.small import TASKS, build_small, lines, outcomes
 
+from benchfck import run_suite
 from benchfck.run.verify import verify_run
 
 
@@ -125,6 +127,26 @@ def test_resume_refuses_another_suite(ask, call, server, run, tmp_path):
     other = build_small(tmp_path / "other", name="other")
     result = call("run", other.folder, "-o", run, "--model", "m", "--base-url", server.url)
     assert (result.returncode, "suite_id was" in result.stderr) == (2, True)
+
+
+def test_a_function_is_run_from_inside_an_event_loop_and_resumes_after_it_raises(small, run):
+    answers = {task.prompt: key.answer for task, key in zip(small.tasks(), small.keys(), strict=True)}
+    asked = []
+
+    def respond(prompt):
+        asked.append(prompt)
+        if len(asked) == 6:
+            raise MemoryError
+        return answers[prompt]
+
+    async def notebook_cell():
+        run_suite(small.folder, run, respond=respond)
+
+    with pytest.raises(MemoryError):
+        asyncio.run(notebook_cell())
+    assert len(lines(run / "responses.jsonl")) == 5
+    asyncio.run(notebook_cell())
+    assert (len(asked), list(outcomes(run).values())) == (TASKS + 1, ["correct"] * TASKS)
 
 
 def test_a_changed_suite_is_refused(call, small, server, run, tmp_path):

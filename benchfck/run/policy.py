@@ -1,4 +1,4 @@
-"""What a run still has to ask, and in which order."""
+"""Which tasks a run asks for, and in which order."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,13 +25,22 @@ class Request(NamedTuple):
         return self.task.task_id, self.repeat
 
 
-class Plan(NamedTuple):
-    stored: int
-    pending: list[Request]
+class EveryTask:
+    """Asks for every selected task that has no stored reply, in the order of a hash of its id.
 
-    @property
-    def prompt_tokens(self) -> int:
-        return sum(request.task.prompt_tokens for request in self.pending)
+    So any first part of a run is a fair sample. What failed before goes last, to block nothing.
+    """
+
+    def __init__(self, folder: Path, suite: FrozenSuite, selection: Selection) -> None:
+        stored = stored_slots(folder)
+        failed = {(f.task_id, f.repeat) for _, _, f in read_lines(Failure, folder / records.ERRORS)}
+        tasks = filter(selection.holds, suite.index())
+        requests = (Request(task, repeat) for task in tasks for repeat in range(selection.repeats))
+        self.stored = len(stored)
+        self.pending = sorted(
+            (request for request in requests if request.slot not in stored),
+            key=lambda r: (r.slot in failed, r.repeat, sha256(f"{r.task.task_id}#{r.repeat}")),
+        )
 
 
 def select(
@@ -61,17 +70,3 @@ def _chosen(flag: str, typed: Sequence[str], present: set[T]) -> list[T]:
             raise InputError(f"{flag} {word}: the suite has no such tasks{hint_line(suggest(word, exact))}")
         chosen.add(exact.get(word, known[word.casefold()]))
     return sorted(chosen)
-
-
-def plan_of(folder: Path, suite: FrozenSuite, selection: Selection) -> Plan:
-    """Hash order makes any part of a run a fair sample. What failed before goes last, to block nothing."""
-    stored = stored_slots(folder)
-    failed = {(f.task_id, f.repeat) for _, _, f in read_lines(Failure, folder / records.ERRORS)}
-    pending = [
-        Request(task, repeat)
-        for task in filter(selection.holds, suite.index())
-        for repeat in range(selection.repeats)
-        if (task.task_id, repeat) not in stored
-    ]
-    pending.sort(key=lambda r: (r.slot in failed, r.repeat, sha256(f"{r.task.task_id}#{r.repeat}")))
-    return Plan(len(stored), pending)
