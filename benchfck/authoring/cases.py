@@ -64,9 +64,8 @@ class Case:
 
 
 def snapshot_folder(case: Path) -> Path:
-    return case.with_name(
-        case.name[: -len(CASE_SUFFIX if case.suffix.lower() == ".toml" else case.suffix)] + ".golden"
-    )
+    suffix = CASE_SUFFIX if case.suffix.lower() == ".toml" else case.suffix
+    return case.with_name(case.name[: -len(suffix)] + ".golden")
 
 
 def load_case(path: Path) -> Case:
@@ -82,16 +81,15 @@ def load_case(path: Path) -> Case:
     else:
         program = load_program(document.embedded("ir"), free_parameters=True)
     names = [parameter.name for parameter in program.parameters]
-    for name in (name for name in spec.parameters if name not in names):
+    if name := next((name for name in spec.parameters if name not in names), None):
         raise document.error(("parameters", name), "the program has no such parameter", suggest(name, names))
     program = program.bind(spec.parameters)
-    for parameter in (parameter for parameter in program.parameters if parameter.value is None):
-        raise document.error(("parameters",), f"the parameter '{parameter.name}' has no value")
+    if unset := [parameter.name for parameter in program.parameters if parameter.value is None]:
+        raise document.error(("parameters",), f"the parameter '{unset[0]}' has no value")
     for index, expectation in enumerate(spec.expect):
         if len(expectation.input) != len(program.inputs):
-            raise document.error(
-                ("expect", index, "input"), f"the program has {len(program.inputs)} input(s)"
-            )
+            message = f"the program has {len(program.inputs)} input(s)"
+            raise document.error(("expect", index, "input"), message)
     return _with_recipe(document, spec, program)
 
 

@@ -62,7 +62,8 @@ def _kind_of(reference: str) -> Kind:
         path = folder / reference
         keys = read_toml(path).data
         fits = Counter({kind: len(keys.keys() & MODELS[kind].model_fields.keys()) for kind in KINDS})
-        fits["suite"] += len(MODELS) * ("questions" in keys)
+        if "questions" in keys:
+            return "suite"
         (best, most), (_, second) = fits.most_common(2)
         if most > second:
             return best
@@ -88,7 +89,7 @@ def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
     yield from map(Stage.dump, lower(load_program(Source(_SAMPLE_IR)), spec, 0))
     yield "Lowerings; this pipeline uses those marked with *"
     marks = {
-        kind: [way + "*" * (way in spec.lowerings.get(kind, ways)) for way in ways]
+        kind: [f"{way}*" if way in spec.lowerings.get(kind, ways) else way for way in ways]
         for kind, ways in LOWERINGS.items()
     }
     yield from columns([(f"  {kind}", " ".join(ways)) for kind, ways in marks.items()])

@@ -78,7 +78,7 @@ def _review(path: Path, folder: Path) -> Review:
     try:
         review.current = snapshots(case)
     except CheckFailed as error:
-        review.fault = "MEANING CHANGED: " * isinstance(error, Disagreement) + str(error)
+        review.fault = f"MEANING CHANGED: {error}" if isinstance(error, Disagreement) else str(error)
         return review
     if OUTPUTS in review.changed and review.stored.get(SOURCE) == review.current[SOURCE]:
         review.fault = f"MEANING CHANGED: the same source no longer gives the stored {OUTPUTS}"
@@ -107,15 +107,12 @@ def describe(review: Review, every_diff: bool) -> Iterator[str]:
     yield f"{review.path}: {review.fault or review.verdict or 'its files differ'}"
     if review.fault:
         return
-    for title, names in {
-        "changed": review.changed,
-        "missing": review.missing,
-        "orphaned": review.orphaned,
-    }.items():
+    files = {"changed": review.changed, "missing": review.missing, "orphaned": review.orphaned}
+    for title, names in files.items():
         if names:
             yield f"  {title}: {', '.join(names)}"
     for name in review.changed if every_diff else review.changed[:1]:
-        texts = [_lines(files[name]) for files in (review.stored, review.current)]
+        texts = [_lines(version[name]) for version in (review.stored, review.current)]
         diff = difflib.unified_diff(texts[0], texts[1], str(review.folder / name), "today", n=2, lineterm="")
         yield from islice(diff, None if every_diff else _DIFF_LINES)
         if next(diff, None) is not None:

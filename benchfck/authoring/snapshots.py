@@ -1,6 +1,5 @@
 """What the compiler makes of a golden case today, as the files that hold it."""
 
-import numpy as np
 
 from benchfck.authoring.cases import Case
 from benchfck.authoring.samples import sample_prompts
@@ -83,8 +82,9 @@ def other_meaning(case: Case, name: str, stored: str) -> str | None:
     if not plan:
         return None
     expected, runs = interpret(case.program, inputs).printed, run_plan(plan, inputs)
-    for lane in np.flatnonzero(Printed(runs.output, runs.written).differs_from(expected) | ~runs.halted):
-        outcome = stepper.run(program, inputs[:, lane].tobytes())
-        result = f"prints {[*outcome.output]}" if outcome.status == Status.HALTED else "does not halt"
-        return f"on input {inputs[:, lane].tolist()} the stored {name} {result}, not {expected.of(lane)}"
-    return None
+    differs = Printed(runs.output, runs.written).differs_from(expected) | ~runs.halted
+    if not differs.any():
+        return None
+    outcome = stepper.run(program, inputs[:, lane := differs.argmax()].tobytes())
+    result = f"prints {[*outcome.output]}" if outcome.status == Status.HALTED else "does not halt"
+    return f"on input {inputs[:, lane].tolist()} the stored {name} {result}, not {expected.of(lane)}"

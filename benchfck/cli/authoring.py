@@ -94,7 +94,7 @@ def golden_check(
     if unclean := [review for review in reviews if not review.clean]:
         print("\n\n".join("\n".join(describe(review, every_diff)) for review in unclean), flush=True)
         mendable = not any(review.fault for review in unclean)
-        hint = "\n  hint: if you meant this, `benchfck golden update` accepts it" * mendable
+        hint = "\n  hint: if you meant this, `benchfck golden update` accepts it" if mendable else ""
         raise CheckFailed(f"{len(unclean)} of {len(reviews)} golden cases differ{hint}")
     print(f"ok: {len(reviews)} golden cases match")
 

@@ -1,6 +1,6 @@
 """Refusing an encoding whose text could be read in two ways.
 
-Forms, each followed by the separator, must be a prefix code: then a program splits in only one way.
+No form, followed by the separator, may begin another. With the forms `-` and `--`, `---` has three readings.
 """
 
 import re

@@ -61,9 +61,8 @@ class Codec(ABC):
         separator = self.spec.separator
         units, tidy = self._read(source.text + separator)
         if not tidy:  # not as the printer lays it out
-            units, _ = self._read(
-                "".join(unit + separator for _, unit in islice(self._scan(source), _TOO_MANY))
-            )
+            found = islice(self._scan(source), _TOO_MANY)
+            units, _ = self._read("".join(unit + separator for _, unit in found))
         try:
             if units.shape[1] == _TOO_MANY:
                 message = f"the program passes the limit of {MAX_INSTRUCTIONS:,} instructions"
@@ -74,9 +73,8 @@ class Codec(ABC):
             raise source.error_at(str(error), offset) from None
 
     def _read(self, text: str) -> tuple[Ints, bool]:
-        return forms.read(
-            self._table, np.frombuffer(bytearray(text, "utf-8", "surrogatepass"), np.uint8), _TOO_MANY
-        )
+        data = np.frombuffer(bytearray(text, "utf-8", "surrogatepass"), np.uint8)
+        return forms.read(self._table, data, _TOO_MANY)
 
     @cached_property
     def _scanner(self) -> re.Pattern[str]:
@@ -134,13 +132,12 @@ class ExplicitCodec(Codec):
 
     def _assemble(self, units: Ints) -> str:
         chosen, cells, operands, numbers = units
-        for index in np.flatnonzero(numbers != np.arange(len(numbers))):
-            raise Malformed(f"this is row {index}, counting from 0", int(index))
+        if misnumbered := np.flatnonzero(numbers != np.arange(len(numbers))).tolist():
+            raise Malformed(f"this is row {misnumbered[0]}, counting from 0", misnumbered[0])
         kinds = self._kinds[chosen]
         jumps = kinds >= OPEN
-        return program_of(
-            ExplicitRows(kinds, cells, np.where(jumps, 1, operands), operands * jumps), self.spec.carrier
-        )
+        rows = ExplicitRows(kinds, cells, np.where(jumps, 1, operands), np.where(jumps, operands, 0))
+        return program_of(rows, self.spec.carrier)
 
 
 AnyCodec = TapeCodec | ExplicitCodec

@@ -26,13 +26,12 @@ def show_edit(codec: AnyCodec, program: str, text: str, edited: str) -> ShownEdi
     old = codec.write(units[:, start:end])
     reach = _MIN_CONTEXT_UNITS
     while True:
-        before = codec.write(units[:, max(0, start - reach) : start]) + separator * (start > 0)
-        after = separator * (end < units.shape[1]) + codec.write(units[:, end : end + reach])
+        before = codec.write(units[:, max(0, start - reach) : start]) + (separator if start else "")
+        after = (separator if end < units.shape[1] else "") + codec.write(units[:, end : end + reach])
         passage = before + old + after
         enough = max(len(before), len(after)) >= _MIN_CONTEXT_CHARACTERS
         if reach >= units.shape[1] or (enough and text.find(passage) == text.rfind(passage)):
             offset = text.find(passage) + len(before)
-            return ShownEdit(
-                offset=offset, old=old, new=codec.write(new[:, start:end]), before=before, after=after
-            )
+            replacement = codec.write(new[:, start:end])
+            return ShownEdit(offset=offset, old=old, new=replacement, before=before, after=after)
         reach += (reach + 1) // 2

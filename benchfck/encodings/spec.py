@@ -135,8 +135,9 @@ class EncodingSpec(Spec):
             self._check_operands(op)
 
     def _check_operands(self, op: str) -> None:
-        required = ["cell", *["target"] * op.startswith("jump"), *["mnemonic"] * bool(self.mnemonics)]
-        allowed = [*required, "row", *["count"] * (op in _COUNTED)]
+        required = ["cell", "target"] if op.startswith("jump") else ["cell"]
+        required += ["mnemonic"] if self.mnemonics else []
+        allowed = [*required, "row", "count"] if op in _COUNTED else [*required, "row"]
         for form in self.ops[op]:
             operands = PLACEHOLDER.findall(self.row_prefix + form)
             for operand in operands:
