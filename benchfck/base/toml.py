@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tree_sitter_toml
+from tree_sitter import Language, Node, Parser
+
 from benchfck.base.errors import InputError, Source, hint_line
 from benchfck.base.files import read_source
 
@@ -42,7 +45,7 @@ class Document:
         for length in range(len(key), -1, -1):
             for source, prefix, known in offsets:
                 if (offset := known.get((*prefix, *key[:length]))) is not None:
-                    return source, offset
+                    return source, len(source.text.encode()[:offset].decode())
         return (self.origins[0][0] if self.origins else Source("", "<spec>")), None
 
     def error(self, key: Key, message: str, hint: str = "") -> InputError:
@@ -90,49 +93,32 @@ def _refuse_deep_nesting(source: Source) -> None:
 
 
 def _value_offsets(text: str) -> dict[Key, int]:
-    """Where each value of valid TOML starts. tomllib keeps no positions, and only errors need them."""
-    tokens = [token for token in _TOKEN.finditer(text + "\n") if not token[0].startswith("#")][::-1]
+    """The byte at which each value of valid TOML starts. tomllib keeps no positions, and tree-sitter does."""
     offsets: dict[Key, int] = {}
     array_lengths: dict[Key, int] = {}
 
-    def dotted_key() -> list[str]:
-        parts = []
-        while (token := tokens.pop()[0]) not in ("=", "]"):
-            if token != ".":
-                parts.append(token.strip("\"'"))
-        return parts
+    def names(node: Node) -> list[str]:
+        if node.type == "dotted_key":
+            return [name for part in node.named_children for name in names(part)]
+        return [(node.text or b"").decode().strip("\"'")]
 
-    def value(key: Key) -> None:
-        opener = tokens.pop()
+    def visit(node: Node, key: Key) -> None:
+        parts = [part for part in node.named_children if part.type != "comment"]
+        if node.type == "pair":
+            visit(parts[1], (*key, *names(parts[0])))
+            return
+        if node.type in ("table", "table_array_element"):
+            for name in names(parts.pop(0)):  # [a.b] after [[a]] is a table of the last `a`
+                key = (*key, array_lengths[key] - 1, name) if key in array_lengths else (*key, name)
+            if node.type == "table_array_element":
+                array_lengths[key] = array_lengths.get(key, 0) + 1
+                key = (*key, array_lengths[key] - 1)
+            offsets[key] = node.start_byte
         for length in range(1, len(key) + 1):
-            offsets.setdefault(key[:length], opener.start())
-        index = 0
-        while opener[0] in "[{" and tokens[-1][0] not in "]}":
-            if tokens[-1][0] in ",\n":
-                tokens.pop()
-            else:
-                value((*key, index) if opener[0] == "[" else (*key, *dotted_key()))
-                index += 1
-        if opener[0] in "[{":
-            tokens.pop()
-        while tokens[-1][0] not in ("]", "}", ",", "\n"):
-            tokens.pop()
+            offsets.setdefault(key[:length], node.start_byte)
+        for index, part in enumerate(parts):
+            if node.type == "array" or part.type in ("pair", "table", "table_array_element"):
+                visit(part, (*key, index) if node.type == "array" else key)
 
-    table: Key = ()
-    while tokens:
-        if tokens[-1][0] in "\n]":
-            tokens.pop()
-        elif tokens[-1][0] == "[":
-            start = tokens.pop().start()
-            is_array = tokens[-1][0] == "[" and tokens.pop()
-            table = ()
-            for part in dotted_key():
-                table = (*table, array_lengths[table] - 1, part) if table in array_lengths else (*table, part)
-                offsets.setdefault(table, start)
-            if is_array:
-                array_lengths[table] = array_lengths.get(table, 0) + 1
-                table = (*table, array_lengths[table] - 1)
-            offsets[table] = start
-        else:
-            value((*table, *dotted_key()))
+    visit(Parser(Language(tree_sitter_toml.language())).parse(text.encode()).root_node, ())
     return offsets

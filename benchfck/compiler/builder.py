@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
-from benchfck.compiler.cells import Ops
+from benchfck.compiler.cells import Op, Ops
 from benchfck.compiler.context import Context
 from benchfck.compiler.core import signed
 from benchfck.machine.program import ADD, CLOSE, OPEN
@@ -37,22 +37,22 @@ class Builder:
 
     def add(self, cell: int, amount: int) -> None:
         if amount := signed(amount):
-            self.ops.append((ADD, cell, amount))
+            self.ops.append(Op(ADD, cell, amount))
 
     @contextmanager
     def loop(self, cell: int) -> Iterator[None]:
-        self.ops.append((OPEN, cell, 0))
+        self.ops.append(Op(OPEN, cell))
         yield
-        self.ops.append((CLOSE, cell, 0))
+        self.ops.append(Op(CLOSE, cell))
 
     @contextmanager
     def counting(self, cell: int, stride: int = -1) -> Iterator[None]:
-        """A loop that steps its own cell, first or last as the seed has it."""
-        first = self.rng.below(2)
+        """A loop that adds `stride` to its own cell, at the start or the end of each trip, by the seed."""
+        before, after = self.rng.choice(((0, stride), (stride, 0)))
         with self.loop(cell):
-            self.add(cell, stride * first)
+            self.add(cell, before)
             yield
-            self.add(cell, stride * (1 - first))
+            self.add(cell, after)
 
     def drain(self, cell: int, targets: Mapping[int, int], stride: int = -1) -> None:
         """Count `cell` to zero, adding to each target on every trip."""

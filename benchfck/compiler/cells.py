@@ -1,14 +1,20 @@
 """The cell level: adds, loops, input and output on numbered cells, with no pointer yet."""
 
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from benchfck.machine.plan import Plan, plan_ops
 from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT
 
-# A kind (ADD, INPUT, OUTPUT, OPEN or CLOSE), a cell, and for ADD an amount from -128 to 127.
-Op = tuple[int, int, int]
+
+class Op(NamedTuple):
+    kind: int  # ADD, INPUT, OUTPUT, OPEN or CLOSE
+    cell: int
+    amount: int = 0  # for ADD, from -128 to 127
+
+
 Ops = list[Op]
 
 _WORDS = {INPUT: "read", OUTPUT: "write", OPEN: "while"}

@@ -127,7 +127,7 @@ def _lines(block: Block) -> Iterator[str]:
                 yield f"write {source}"
             case Linear(target, constant, terms):
                 parts = [name if factor == 1 else f"{signed(factor)}*{name}" for name, factor in terms]
-                yield f"{target} = " + " + ".join(parts + [str(constant)] * (constant != 0 or not terms))
+                yield f"{target} = " + " + ".join([*parts, str(constant)] if constant or not terms else parts)
             case Multiply(target, left, right):
                 yield f"{target} = {left} * {right}"
             case Divide(whole, rest, dividend, divisor):
@@ -137,12 +137,9 @@ def _lines(block: Block) -> Iterator[str]:
             case Nonzero(target, source):
                 yield f"{target} = {source} != 0"
             case Branch(flag, then, otherwise):
-                yield from (
-                    f"if {flag}",
-                    *_indented(then),
-                    *["else"] * bool(otherwise),
-                    *_indented(otherwise),
-                )
+                yield from (f"if {flag}", *_indented(then))
+                if otherwise:
+                    yield from ("else", *_indented(otherwise))
             case Loop(counter, body):
                 yield from (f"while {counter}", *_indented(body))
 

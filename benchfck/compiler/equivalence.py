@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from benchfck.base.errors import CheckFailed, InputError, Source
-from benchfck.base.jit import Bytes
+from benchfck.base.jit import Bytes, Flags
 from benchfck.compiler.cells import plan_cells
 from benchfck.compiler.core import run_core
 from benchfck.compiler.pipeline import Stage
@@ -35,11 +33,8 @@ def prove(stages: Sequence[Stage], expected: Printed, inputs: Bytes, step_cap: i
     """Check the last stage. Only if it is wrong are the others run, to find the pass at fault."""
     try:
         plan = _plan(stages[-1])
-        return Proof(
-            stages[-1].program,
-            plan,
-            _check_plan(f"pass '{stages[-1].name}'", plan, expected, inputs, step_cap),
-        )
+        runs = _check_plan(f"pass '{stages[-1].name}'", plan, expected, inputs, step_cap)
+        return Proof(stages[-1].program, plan, runs)
     except Disagreement:
         check_stages(stages[:-1], expected, inputs, step_cap)
         raise
@@ -82,7 +77,8 @@ def check_encodings(
         if read_back != proof.program:
             if plan := plan_program(read_back):
                 runs = _check_plan(culprit, plan, _printed(proof.runs), inputs, step_cap)
-                for lane in np.flatnonzero(runs.steps != proof.runs.steps):
+                if (differs := runs.steps != proof.runs.steps).any():
+                    lane = differs.argmax()
                     counts = f"{runs.steps[lane]} steps, not {proof.runs.steps[lane]}"
                     raise Disagreement(f"{culprit} takes {counts}, on input {inputs[:, lane].tolist()}")
             raise Disagreement(f"{culprit} reads back as other instructions")
@@ -106,7 +102,8 @@ def _printed(runs: LaneRuns) -> Printed:
 def _check_plan(culprit: str, plan: Plan, expected: Printed, inputs: Bytes, step_cap: int) -> LaneRuns:
     runs = run_plan(plan, inputs, step_cap)
     _compare(culprit, expected, _printed(runs), _printed(runs).differs_from(expected) & runs.halted, inputs)
-    for lane in np.flatnonzero(~runs.halted)[:1]:
+    if not runs.halted.all():
+        lane = runs.halted.argmin()
         data = inputs[:, lane].tolist()
         if Variants(plan, data, step_cap).unchanged().end == End.CYCLE:
             results = f"the source prints {expected.of(lane)}, and its result never halts"
@@ -114,7 +111,8 @@ def _check_plan(culprit: str, plan: Plan, expected: Printed, inputs: Bytes, step
     return runs
 
 
-def _compare(culprit: str, expected: Printed, found: Printed, differs: np.ndarray, inputs: Bytes) -> None:
-    for lane in np.flatnonzero(differs):
+def _compare(culprit: str, expected: Printed, found: Printed, differs: Flags, inputs: Bytes) -> None:
+    if differs.any():
+        lane = differs.argmax()
         results = f"the source prints {expected.of(lane)}, and its result prints {found.of(lane)}"
         raise Disagreement(f"{culprit} changed the meaning: on input {inputs[:, lane].tolist()} {results}")

@@ -89,7 +89,7 @@ def _divide_with_flag(
     *,
     stride: int,
 ) -> None:
-    """A timer runs toward zero, and is wound up again each time that a flag shows it there."""
+    """Count the dividend down. A timer reaches zero once in `divisor` trips, which adds 1 to the quotient."""
     with b.taken(dividend) as counter, b.scratch() as other, b.scratch() as spare:
         timer, flag = (remainder, other) if stride > 0 else (other, remainder)
         b.accumulate(timer, divisor, -stride)
@@ -109,7 +109,7 @@ def _divide_with_flag(
 def _divide_and_undo(
     b: Builder, quotient: int | None, remainder: int, dividend: Operand, divisor: Operand | int
 ) -> None:
-    """Every trip assumes that the timer has run out, and takes that back if it has not."""
+    """Every trip adds 1 to the quotient and resets the timer, then undoes both unless the timer was zero."""
 
     def wind(direction: int) -> None:
         b.accumulate(pending, divisor, direction)
@@ -126,7 +126,7 @@ def _divide_and_undo(
 
 
 def _less_by_borrow(b: Builder, target: int, left: Operand, right: Operand) -> None:
-    """Subtracting a byte passes zero at most once."""
+    """Take 1 from the left, `right` times. It is found at zero on one of those trips only if it is less."""
     with b.taken(left) as rest, b.taken(right) as counter, b.scratch() as spare, b.counting(counter):
         b.add(target, 1)
         _if_nonzero(b, rest, spare, -1, lambda: b.add(target, -1))

@@ -9,7 +9,7 @@ from benchfck.ir.nodes import Binary, Block, Constant, Expression, Name, Program
 _EDGE_VALUES = (0, 1, 2, 3, 7, 127, 128, 254, 255)
 _MAX_TRIPS = 3
 _MAX_NESTING = 3
-# Operators that can take a hundred thousand steps are rationed, so that the population runs in minutes.
+# Operators that can take a hundred thousand steps are kept few, so that the population runs in minutes.
 _SLOW_OPERATORS_PER_PROGRAM = 5
 
 
@@ -134,8 +134,8 @@ class _Generator:
         quick, slow = (
             (("+", "-"), ("*", "//", "%")) if type == "u8" else (("==", "!="), ("<", "<=", ">", ">="))
         )
-        choices = ("and", "or", *quick) if on_flags else quick + slow * (self._slow_operators > 0)
-        operator = self._rng.choice(choices)
+        affordable = quick + slow if self._slow_operators > 0 else quick
+        operator = self._rng.choice(("and", "or", *quick) if on_flags else affordable)
         self._slow_operators -= operator in slow
         left = self._expression(scope, "bool" if on_flags else "u8", depth - 1)
         aliased = not self._rng.below(8)

@@ -1,1 +1,1 @@
-"""The machine: its programs, the plain stepper that defines it, and the tuned paths that must match it."""
+"""The machine: its programs, the plain stepper that defines it, and the fast engines that must match it."""

@@ -1,4 +1,4 @@
-"""The tuned VM: many inputs at once, as lanes under an activity mask, with counting loops in closed form."""
+"""The fast VM: 256 inputs at once, one in each lane. A lane that has left a loop waits for the rest."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.base.jit import Bytes, Ints, jit
-from benchfck.machine import stepper
-from benchfck.machine.plan import Plan, plan_program
-from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, STEP_CAP, Outcome, Status
+from benchfck.machine.plan import Plan
+from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, STEP_CAP
 
 LANES = 256
 # Steps are counted in 32 bits, and a lane can pass the cap by 256 steps an instruction before it is stopped.
@@ -139,21 +138,3 @@ def _run_lanes(
         if longest <= room:
             return output[:longest], written, steps.astype(np.int64), tape
         room = longest
-
-
-def run_many(program: str, inputs: Bytes, step_cap: int = STEP_CAP) -> list[Outcome]:
-    """What the stepper gives on each column of `inputs`, for any program.
-
-    The stepper itself takes what lanes cannot: a roaming pointer, and the exact state at a failure.
-    """
-    plan = plan_program(program) if step_cap <= MAX_STEP_CAP else None
-    runs = run_plan(plan, inputs, step_cap) if plan else None
-    outcomes = []
-    for lane in range(inputs.shape[1]):
-        if plan and runs and runs.halted[lane]:
-            output, cells = runs.output[: runs.written[lane], lane].tobytes(), runs.tape[:, lane].tobytes()
-            steps = int(runs.steps[lane])
-            outcomes.append(Outcome(Status.HALTED, output, steps, plan.final_pointer, cells.rstrip(b"\0")))
-        else:
-            outcomes.append(stepper.run(program, inputs[:, lane].tobytes(), step_cap))
-    return outcomes

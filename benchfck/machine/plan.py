@@ -1,4 +1,4 @@
-"""The form that the tuned engines run: ops on fixed cells, with counting loops marked."""
+"""The form that the fast engines run: ops on fixed cells, with counting loops marked."""
 
 from dataclasses import dataclass
 
@@ -36,7 +36,6 @@ class Plan:
     work: Ints
     # Where each op starts in the program.
     offsets: Ints
-    final_pointer: int
 
     @property
     def width(self) -> int:
@@ -44,14 +43,15 @@ class Plan:
 
 
 @jit
-def _mark_loops(kinds: Bytes, cells: Ints, amounts: Ints, partners: Ints) -> None:
+def mark_counting_loops(kinds: Bytes, cells: Ints, amounts: Ints) -> None:
+    """Find the loops that hold only adds, such as `[->++<]`. One multiplication does all their trips."""
     for start in range(len(kinds)):
         if kinds[start] == OPEN:
             stride, op = 0, start + 1
             while kinds[op] == ADD:
                 stride += amounts[op] if cells[op] == cells[start] else 0
                 op += 1
-            amounts[start] = TRIPS[stride & 255] if op == partners[start] else 0
+            amounts[start] = TRIPS[stride & 255] if kinds[op] == CLOSE else 0
 
 
 @jit
@@ -73,15 +73,13 @@ def _per_trip(kinds: Bytes, steps: Ints) -> Ints:
 def plan_ops(kinds: Bytes, cells: Ints, amounts: Ints) -> Plan:
     """A plan for ops that have no pointer yet. Each op costs one step."""
     ones = np.ones(len(kinds), np.int64)
-    return _plan(kinds, cells, amounts & 255, ones, ones, np.arange(len(kinds)), 0)
+    return _plan(kinds, cells, amounts & 255, ones, ones, np.arange(len(kinds)))
 
 
-def _plan(kinds: Bytes, cells: Ints, amounts: Ints, steps: Ints, work: Ints, offsets: Ints, end: int) -> Plan:
+def _plan(kinds: Bytes, cells: Ints, amounts: Ints, steps: Ints, work: Ints, offsets: Ints) -> Plan:
     partners = partners_of(kinds)
-    _mark_loops(kinds, cells, amounts, partners)
-    return Plan(
-        kinds, cells, amounts, partners, _per_trip(kinds, steps), _per_trip(kinds, work), offsets, end
-    )
+    mark_counting_loops(kinds, cells, amounts)
+    return Plan(kinds, cells, amounts, partners, _per_trip(kinds, steps), _per_trip(kinds, work), offsets)
 
 
 def plan_program(program: str, apart: Flags | None = None) -> Plan | None:
@@ -106,7 +104,7 @@ def plan_program(program: str, apart: Flags | None = None) -> Plan | None:
     amounts = np.where(kinds == SUBTRACT, -lengths, lengths) & 255
     kinds[kinds == SUBTRACT] = ADD
     steps = np.diff(ends, prepend=0)  # an op pays for the moves that lead to it
-    plan = _plan(kinds, pointers[offsets], amounts, steps, lengths, offsets, int(pointers[-1:].sum()))
+    plan = _plan(kinds, pointers[offsets], amounts, steps, lengths, offsets)
     plan.costs[-1] += len(codes) - steps.sum()
     loops = kinds == OPEN
     return plan if np.array_equal(plan.cells[loops], plan.cells[plan.partners[loops]]) else None

@@ -1,4 +1,4 @@
-"""Running many one-op changes of a program on one input, with counting loops in closed form."""
+"""Running many copies of a program on one input, each copy with one op changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from benchfck.base.jit import Bytes, Flags, Ints, jit
-from benchfck.machine.plan import TRIPS, Plan
+from benchfck.machine.plan import Plan, mark_counting_loops
 from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, SYMBOLS
 
 
@@ -46,7 +46,7 @@ def _run(
 ) -> tuple[int, int, int, int]:
     tape, saved_tape = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
     steps, op, read, written = costs[-1], 0, 0, 0
-    # Brent's cycle search, over the states at backward jumps.
+    # Brent's search for a cycle: save the state at backward jumps 1, 2, 4, ... and see if it comes again.
     saved_op, saved_read, saved_steps, jumps, next_save = -1, 0, 0, 0, 1
     while op < len(kinds):
         kind, cell = kinds[op], np.uint64(cells[op])
@@ -95,23 +95,6 @@ def _run(
     return (_HALTED if written <= len(output) else _TOO_MUCH_OUTPUT), written, steps, 0
 
 
-@jit
-def _replace(kinds: Bytes, cells: Ints, amounts: Ints, op: int, kind: int, amount: int) -> None:
-    """Change one op, and decide again whether the loop around it only counts."""
-    kinds[op], amounts[op] = kind, amount
-    start, end = op, op
-    while start >= 0 and kinds[start] < OPEN:
-        start -= 1
-    while end < len(kinds) and kinds[end] < OPEN:
-        end += 1
-    if start >= 0 and kinds[start] == OPEN and kinds[end] == CLOSE:
-        stride, only_adds = 0, True
-        for inner in range(start + 1, end):
-            only_adds &= kinds[inner] == ADD
-            stride += amounts[inner] if cells[inner] == cells[start] else 0
-        amounts[start] = TRIPS[stride & 255] if only_adds else 0
-
-
 class Variants:
     """Runs of one plan on one input."""
 
@@ -120,6 +103,7 @@ class Variants:
         self._kinds, self._amounts = plan.kinds.copy(), plan.amounts.copy()
         ops = self._kinds, plan.cells, self._amounts, plan.partners, plan.costs
         self._arguments = (*ops, np.array(data, np.uint8), step_cap, plan.width)
+        self._loops = np.flatnonzero(plan.kinds == OPEN)
         self._entered = np.zeros(len(plan.kinds), np.bool_)
 
     def unchanged(self, max_output: int = 0, *, find_cycles: bool = True) -> Variant:
@@ -135,14 +119,18 @@ class Variants:
         """The run with the op at `offset` replaced by `text`, which is as long as it."""
         op = int(self._plan.offsets.searchsorted(offset))
         kind = SYMBOLS.index(text[0]) if text[0] in (SYMBOLS[INPUT], SYMBOLS[OUTPUT]) else ADD
-        amount = (len(text) if text[0] == "+" else -len(text)) & 255
-        _replace(self._kinds, self._plan.cells, self._amounts, op, kind, amount)
+        self._replace(op, kind, (len(text) if text[0] == "+" else -len(text)) & 255)
         variant = self.unchanged(max_output, find_cycles=find_cycles)
-        original = int(self._plan.kinds[op]), int(self._plan.amounts[op])
-        _replace(self._kinds, self._plan.cells, self._amounts, op, *original)
+        self._replace(op, self._plan.kinds[op], self._plan.amounts[op])
         return variant
+
+    def _replace(self, op: int, kind: int, amount: int) -> None:
+        self._kinds[op], self._amounts[op] = kind, amount
+        if earlier := self._loops.searchsorted(op):  # the nearest loop may have begun or ceased to count
+            loop = slice(self._loops[earlier - 1], self._plan.partners[self._loops[earlier - 1]] + 1)
+            mark_counting_loops(self._kinds[loop], self._plan.cells[loop], self._amounts[loop])
 
     def enters_every_loop(self) -> bool:
         self._entered[:] = False
         self.unchanged()
-        return bool(self._entered[self._plan.kinds == OPEN].all())
+        return bool(self._entered[self._loops].all())

@@ -9,7 +9,7 @@ from outsider import run_brainfuck
 
 from benchfck.base.domain import domain
 from benchfck.machine import stepper
-from benchfck.machine.lanes import run_many, run_plan
+from benchfck.machine.lanes import run_plan
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import Malformed, Outcome, Status, arithmetic_runs
 from benchfck.machine.variants import End, Variants
@@ -34,6 +34,20 @@ inputs = st.lists(st.tuples(st.integers(0, 255), st.integers(0, 255)), min_size=
 caps = st.integers(0, 60) | st.just(20_000)
 
 
+def assert_lanes_match_the_stepper(program, columns, cap):
+    plan = plan_program(program)
+    if plan is None:  # lanes take no program whose pointer roams
+        return
+    found = run_plan(plan, columns, cap)
+    for lane, column in enumerate(columns.T):
+        expected = stepper.run(program, column.tobytes(), cap)
+        assert found.halted[lane] == (expected.status == Status.HALTED)
+        if found.halted[lane]:
+            assert found.output[: found.written[lane], lane].tobytes() == expected.output
+            assert found.steps[lane] == expected.steps
+            assert found.tape[:, lane].tobytes().rstrip(b"\0") == expected.cells
+
+
 @pytest.mark.parametrize(
     ("program", "data", "expected"),
     [
@@ -52,12 +66,12 @@ caps = st.integers(0, 60) | st.just(20_000)
 )
 def test_fixed_runs(program, data, expected):
     assert stepper.run(program, data) == expected
-    assert run_many(program, np.frombuffer(data, np.uint8).reshape(-1, 1)) == [expected]
+    assert_lanes_match_the_stepper(program, np.frombuffer(data, np.uint8).reshape(-1, 1), 8_000_000)
 
 
 def test_a_run_of_exactly_the_cap_is_within_it():
-    for run in (lambda cap: stepper.run("++[-]", b"", cap), lambda cap: run_many("++[-]", domain(0), cap)[0]):
-        assert [run(cap).status for cap in (6, 7)] == [Status.OVER_STEP_CAP, Status.HALTED]
+    assert [stepper.run("++[-]", b"", cap).status for cap in (6, 7)] == [Status.OVER_STEP_CAP, Status.HALTED]
+    assert [run_plan(plan_program("++[-]"), domain(0), cap).halted[0] for cap in (6, 7)] == [False, True]
 
 
 @pytest.mark.parametrize(("program", "index"), [("+]", 1), ("[[]", 0), ("[]][", 2)])
@@ -79,11 +93,7 @@ def test_the_stepper_matches_an_independent_interpreter(program, data, cap):
 @given(steady | roaming, inputs, caps)
 @example(",[.-]", [(200, 0), (3, 0)], 20_000)
 def test_the_tuned_path_matches_the_stepper(program, pairs, cap):
-    expected = [stepper.run(program, bytes(pair), cap) for pair in pairs]
-    columns = np.array(pairs, np.uint8).T
-    assert run_many(program, columns, cap) == expected
-    if plan := plan_program(program):  # the fallback must not hide a lane that gave up too soon
-        assert run_plan(plan, columns, cap).halted.tolist() == [e.status == Status.HALTED for e in expected]
+    assert_lanes_match_the_stepper(program, np.array(pairs, np.uint8).T, cap)
 
 
 def test_lanes_cover_two_inputs():

@@ -11,6 +11,7 @@ from benchfck.base.errors import Source
 from benchfck.base.specs import load_document, shipped_specs, validate
 from benchfck.base.tokens import count_tokens
 from benchfck.compiler import core
+from benchfck.compiler.cells import Op
 from benchfck.compiler.equivalence import check_stages
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.passes.layout import LAYOUTS
@@ -82,8 +83,8 @@ def off_by_one(level, program):
         at = max(index for index, statement in enumerate(program) if isinstance(statement, core.Write))
         name = program[at].source
         return (*program[:at], core.Linear(name, 1, ((name, 1),)), *program[at:])
-    at = max(index for index, op in enumerate(program) if op[0] == OUTPUT)
-    return [*program[:at], (ADD, program[at][1], 1), *program[at:]]
+    at = max(index for index, op in enumerate(program) if op.kind == OUTPUT)
+    return [*program[:at], Op(ADD, program[at].cell, 1), *program[at:]]
 
 
 @pytest.mark.parametrize("name", PASSES)

@@ -1,6 +1,6 @@
 """Cells to tape: walk the pointer to each op, and write adds that meet on one cell as a single run."""
 
-from benchfck.compiler.cells import Ops
+from benchfck.compiler.cells import Op, Ops
 from benchfck.compiler.context import Context
 from benchfck.compiler.core import signed
 from benchfck.machine.program import ADD, SYMBOLS
@@ -9,9 +9,9 @@ from benchfck.machine.program import ADD, SYMBOLS
 def emit(ops: Ops, context: Context) -> str:
     merged: Ops = []
     for op in ops:
-        if op[0] == ADD and merged and merged[-1][1] == op[1] and merged[-1][0] == ADD:
-            if amount := signed(merged.pop()[2] + op[2]):
-                merged.append((ADD, op[1], amount))
+        if op.kind == ADD and merged and merged[-1].cell == op.cell and merged[-1].kind == ADD:
+            if amount := signed(merged.pop().amount + op.amount):
+                merged.append(Op(ADD, op.cell, amount))
         else:
             merged.append(op)
     parts, pointer = [], 0

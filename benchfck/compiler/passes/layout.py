@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby, pairwise
 
 from benchfck.base.seeds import Rng
-from benchfck.compiler.cells import Ops
+from benchfck.compiler.cells import Op, Ops
 from benchfck.compiler.context import Context
 from benchfck.machine.program import ADD, CLOSE, OPEN
 
@@ -25,7 +25,7 @@ def _scattered(ops: Ops, rng: Rng) -> list[int]:
 
 
 def _clustered(ops: Ops, rng: Rng) -> list[int]:
-    """The busiest cell in the middle, and each next one at the end nearer to the cells that it works with."""
+    """Place the most visited cell first, then each other at the end of the row nearer the cells it meets."""
     traffic: defaultdict[int, Counter[int]] = defaultdict(Counter)
     depth = 0
     for (kind, here, _), (_, there, _) in pairwise(ops):
@@ -51,15 +51,15 @@ LAYOUTS: dict[str, Callable[[Ops, Rng], list[int]]] = {
 def layout(ops: Ops, context: Context) -> Ops:
     row = LAYOUTS[context.rng.choice(context.layouts)](ops, context.rng)
     place = {cell: position for position, cell in enumerate(row)}
-    placed = [(kind, place[cell], amount) for kind, cell, amount in ops]
+    placed = [Op(kind, place[cell], amount) for kind, cell, amount in ops]
     swept: Ops = []
-    for are_adds, group in groupby(placed, key=lambda op: op[0] == ADD):
+    for are_adds, group in groupby(placed, key=lambda op: op.kind == ADD):
         run = list(group)
         if are_adds:
-            start = swept[-1][1] if swept else 0
-            end = placed[min(len(swept) + len(run), len(placed) - 1)][1]
-            first = run[0][1] == start  # a loop's own step keeps its place, first or last
-            last = len(run) - (run[-1][1] == end)
-            run[first:last] = sorted(run[first:last], key=lambda op: op[1], reverse=end < start)
+            start = swept[-1].cell if swept else 0
+            end = placed[min(len(swept) + len(run), len(placed) - 1)].cell
+            first = run[0].cell == start  # a loop's own step keeps its place, first or last
+            last = len(run) - (run[-1].cell == end)
+            run[first:last] = sorted(run[first:last], key=lambda op: op.cell, reverse=end < start)
         swept += run
     return swept

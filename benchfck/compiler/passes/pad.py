@@ -1,7 +1,7 @@
-"""Cells to cells: grow a program to its size with code that runs, touches live values, and nets to nothing.
+"""Cells to cells: grow a program to its size with detours, which run but leave every cell as it was.
 
-A detour borrows from the cells around it in counting loops, keeps books on what each cell is owed, and ends
-by paying that back. Damage anywhere in it therefore reaches the result.
+A detour adds to nearby cells in counting loops, notes each cell's total (its excess), and subtracts that at
+the end. Those cells include ones that the program needs, so an edit to a detour changes the result.
 """
 
 from collections import Counter
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from benchfck.base.seeds import Rng
 from benchfck.base.tokens import count_tokens
-from benchfck.compiler.cells import Ops, dirtied_by_loops, loop_ends
+from benchfck.compiler.cells import Op, Ops, dirtied_by_loops, loop_ends
 from benchfck.compiler.context import Context
 from benchfck.compiler.core import signed
 from benchfck.compiler.passes.emit import emit
@@ -53,7 +53,7 @@ def _sites(ops: Ops) -> list[_Site]:
     ends, dirtied = loop_ends(ops), dirtied_by_loops(ops)
     width = max((cell + 1 for _, cell, _ in ops), default=0)
     last_use = {cell: index for index, (_, cell, _) in enumerate(ops)}
-    last_output = max((index for index, op in enumerate(ops) if op[0] == OUTPUT), default=len(ops) - 1)
+    last_output = max((index for index, op in enumerate(ops) if op.kind == OUTPUT), default=len(ops) - 1)
     sites: list[_Site] = []
     index = 0
     dirty: set[int] = set()
@@ -107,14 +107,14 @@ class _Detour:
 
     def _add(self, cell: int, amount: int) -> None:
         if amount := signed(amount):
-            self._ops.append((ADD, cell, amount))
+            self._ops.append(Op(ADD, cell, amount))
             self._excess[cell] += amount
 
     def _loop(self, cell: int, stride: int, adds: dict[int, int], trips: int) -> None:
         """`trips` is the part of the trip count that does not depend on the input."""
-        body = [(ADD, target, adds[target]) for target in sorted(adds)]
-        body.insert(self._rng.below(2) * len(body), (ADD, cell, stride))
-        self._ops += [(OPEN, cell, 0), *body, (CLOSE, cell, 0)]
+        body = [Op(ADD, target, adds[target]) for target in sorted(adds)]
+        body.insert(self._rng.choice((0, len(body))), Op(ADD, cell, stride))
+        self._ops += [Op(OPEN, cell), *body, Op(CLOSE, cell)]
         for target, amount in adds.items():
             self._excess[target] += trips * amount
         self._excess[cell] = 0
@@ -133,9 +133,9 @@ class _Detour:
         outer_trips, inner_trips = self._rng.between(2, 7), self._rng.between(2, 9)
         adds = {cell: amount for cell, amount in self._draw_adds(inner).items() if cell != outer}
         self._add(outer, outer_trips - self._excess[outer])
-        self._ops += [(OPEN, outer, 0), (ADD, inner, inner_trips)]
+        self._ops += [Op(OPEN, outer), Op(ADD, inner, inner_trips)]
         self._loop(inner, -1, adds, outer_trips * inner_trips)
-        self._ops += [(ADD, outer, -1), (CLOSE, outer, 0)]
+        self._ops += [Op(ADD, outer, -1), Op(CLOSE, outer)]
         self._excess[outer] = 0
 
     def _excursion(self) -> None:

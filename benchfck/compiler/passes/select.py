@@ -4,7 +4,7 @@ from functools import partial
 
 from benchfck.compiler import core
 from benchfck.compiler.builder import Builder, Operand
-from benchfck.compiler.cells import Ops
+from benchfck.compiler.cells import Op, Ops
 from benchfck.compiler.context import Context
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.machine.program import INPUT, OUTPUT
@@ -65,9 +65,9 @@ class _Selector:
         b = self._b
         match statement:
             case core.Read(target):
-                b.ops.append((INPUT, self._cleared(target), 0))
+                b.ops.append(Op(INPUT, self._cleared(target)))
             case core.Write(source):
-                b.ops.append((OUTPUT, self._homes[source], 0))
+                b.ops.append(Op(OUTPUT, self._homes[source]))
             case core.Linear():
                 self._linear(statement, live)
             case core.Multiply(target, left, right):
