@@ -102,7 +102,7 @@ class _Rungs:
             fitted = expit(design @ line)
             weights = self._trials * fitted * (1 - fitted)
             leverage = weights * (design @ np.linalg.pinv(design.T * weights @ design) * design).sum(axis=1)
-            return design.T @ (self._hits - self._trials * fitted + leverage * (0.5 - fitted))
+            return np.asarray(design.T @ (self._hits - self._trials * fitted + leverage * (0.5 - fitted)))
 
         # `minimize` stops some digits short of what `verify` compares, so `root` finishes the job.
         near = minimize(lambda line: -self.likelihood(design @ line), [0, 0], jac=lambda b: -gradient(b))
