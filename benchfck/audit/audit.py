@@ -21,7 +21,7 @@ def check_report(suite: FrozenSuite, recipe: Recipe) -> None:
             ledger.add(entry_of(item, tasks))
         derived = json.loads(json.dumps(validation_report(recipe, ledger)))
     stored = suite.document(records.VALIDATION)
-    for part in (part for part in derived if stored.get(part) != derived[part]):
+    if part := next((part for part in derived if stored.get(part) != derived[part]), None):
         raise CheckFailed(f"{suite.path(records.VALIDATION)}: '{part}' is not what the suite's items give")
 
 

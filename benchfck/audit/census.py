@@ -13,9 +13,10 @@ from benchfck.base.columns import columns
 from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
 from benchfck.build.constructor import Constructor
-from benchfck.build.gates import CAUSES, Rejected
+from benchfck.build.gates import CAUSES
 from benchfck.build.items import Attempts, try_candidate
 from benchfck.build.recipe import Recipe
+from benchfck.families.candidate import Rejected
 from benchfck.suite.records import FORMAT_VERSION
 
 _PIECE_BOUNDS = (8, 32, 96)

@@ -3,23 +3,15 @@
 import json
 from collections.abc import Iterator
 
-from benchfck.audit.rederive import require
-from benchfck.build.recipe import Recipe
+from benchfck.base.errors import require
+from benchfck.build.recipe import MIN_SECRET_SEED, Recipe
 from benchfck.families.registry import family_named
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import FrozenTask, Item, Key
 from benchfck.suite.templates import Template
 
-# A shorter seed would turn up in public files by chance, and could be found by trying.
-MIN_SECRET_SEED = 16
 _CHUNK = 1 << 22
-
-
-def require_secret_seed(recipe: Recipe) -> None:
-    if recipe.spec.private and len(str(recipe.spec.seed)) < MIN_SECRET_SEED:
-        message = f"a private suite's seed has at least {MIN_SECRET_SEED} characters, or it could be guessed"
-        raise recipe.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
 
 
 def check_task(task: FrozenTask, key: Key, item: Item, template: Template, label: str) -> None:
@@ -57,5 +49,5 @@ def leaks_in_files(suite: FrozenSuite, recipe: Recipe) -> Iterator[str]:
                 tail = window[-max(map(len, spellings)) :]
     if recipe.spec.private:
         shown = suite.document(records.VALIDATION)["constructors"]
-        if shown.keys() != set(map(recipe.label, recipe.constructors)):
+        if shown.keys() != {recipe.label(constructor.spec.name) for constructor in recipe.constructors}:
             yield f"{records.VALIDATION} names the constructors"

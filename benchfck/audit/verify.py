@@ -7,12 +7,19 @@ from itertools import zip_longest
 from benchfck.audit import leaks
 from benchfck.audit.audit import check_report
 from benchfck.audit.frozen import frozen_recipe, items_with_tasks
-from benchfck.audit.rederive import KeyChecker, Mismatch, require
-from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.errors import CheckFailed, InputError, Mismatch, Source, require
 from benchfck.base.hashing import sha256
+from benchfck.encodings.codec import codec_with
+from benchfck.encodings.legend import legend
+from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.family import PROGRAM_VARIABLES
+from benchfck.families.questions import Listing
+from benchfck.families.registry import family_named
+from benchfck.families.scoring import score_reply
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import FrozenTask, TaskInfo
+from benchfck.suite.records import FrozenTask, Item, TaskInfo
+from benchfck.suite.templates import RENDERER_VERSION
 
 _INFO_FIELDS = [field.name for field in fields(TaskInfo)]
 
@@ -24,24 +31,47 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
         return f"{count:,} prompts match their templates; checking keys needs private/"
     recipe = frozen_recipe(suite)
     encodings = {encoding.name: encoding for encoding in recipe.encodings}
-    labels = {constructor.spec.name: recipe.label(constructor) for constructor in recipe.constructors}
     for done, (item, tasks) in enumerate(items_with_tasks(suite, _checked_tasks(suite)), 1):
-        checker = KeyChecker(item, encodings)
+        read_back: dict[tuple[str, ...], Listing] = {}
         for task, key in tasks:
             try:
-                leaks.check_task(task, key, item, suite.templates[task.template_id], labels[item.constructor])
-                checker.check(task, key)
+                leaks.check_task(
+                    task, key, item, suite.templates[task.template_id], recipe.label(item.constructor)
+                )
+                shown = (task.encoding, task.twin, *(str(task.variables[n]) for n in PROGRAM_VARIABLES))
+                if shown not in read_back:
+                    read_back[shown] = _read_back(task, item, encodings[task.encoding])
+                require(
+                    task.variables.get("input", item.input) == item.input,
+                    "the prompt's input is not the item's",
+                )
+                family_named(task.family).questions.check(task, key, item, read_back[shown])
+                require(
+                    score_reply(key, key.answer).strict_exact.correct, "the key's own answer does not score"
+                )
             except (Mismatch, InputError, KeyError) as problem:
-                missing = "it lacks " * isinstance(problem, KeyError)
+                missing = "it lacks " if isinstance(problem, KeyError) else ""
                 raise CheckFailed(f"{suite.folder}: {task.task_id}: {missing}{problem}") from None
         progress(done, suite.manifest.items)
-    for leak in leaks.leaks_in_files(suite, recipe):
+    if leak := next(leaks.leaks_in_files(suite, recipe), None):
         raise CheckFailed(f"{suite.folder}: leak: {leak}")
     check_report(suite, recipe)
     return (
         f"{suite.manifest.tasks:,} keys derived again from the printed programs; "
         "the validation report matches the items; no leak in public/"
     )
+
+
+def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
+    """The program, from nothing but what the prompt shows."""
+    text, codec = task.variables["program"], codec_with(encoding, task.variables["symbols"])
+    if task.renderer_version == RENDERER_VERSION:
+        require(task.variables["legend"] == legend(codec), "the legend is not that of the symbols in use")
+    own = item.twins[task.twin] if task.twin else item.programs[task.encoding]
+    require(text == own, "the prompt's program is not the item's")
+    program = codec.parse(Source(text, "the program"))
+    require(task.twin or program == item.brainfuck, "the encodings are not the same program")
+    return Listing(codec, text, program)
 
 
 def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:

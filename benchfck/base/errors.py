@@ -61,3 +61,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if near := difflib.get_close_matches(word.casefold()[:100], by_folded, n=1, cutoff=0.7):
         return f"did you mean '{by_folded[near[0]]}'?"
     return "choose from " + ", ".join(sorted(by_folded.values())[:40]) if by_folded else ""
+
+
+class Mismatch(Exception):
+    """What is wrong with one task. Whoever catches it adds the suite and the task's id."""
+
+
+def require(holds: object, problem: str) -> None:
+    if not holds:
+        raise Mismatch(problem)

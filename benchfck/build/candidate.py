@@ -1,8 +1,5 @@
 """Drawing one program, and taking it through the gates that need no other item."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from benchfck.base.domain import domain
@@ -10,35 +7,17 @@ from benchfck.base.jit import Flags, Ints
 from benchfck.base.seeds import Rng
 from benchfck.base.tokens import count_program_tokens
 from benchfck.build import gates
-from benchfck.build.constructor import Constructor, Function
-from benchfck.build.gates import Rejected
+from benchfck.build.constructor import Constructor
 from benchfck.build.recipe import Recipe
-from benchfck.build.spec import Gates
 from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.pipeline import lower
+from benchfck.families.candidate import Candidate, Function, Rejected
 from benchfck.families.function.shortcuts.search import find_short_expression
+from benchfck.families.settings import Gates
 from benchfck.machine.lanes import run_plan
-from benchfck.machine.program import cells_used
 from benchfck.machine.variants import Variants
 
 _INPUTS_TRIED = 16
-
-
-@dataclass(frozen=True)
-class Candidate:
-    seed: str
-    function: Function
-    reference: str
-    reference_tokens: int
-    proof: Proof
-    input: list[int]
-    output: list[int]
-    steps: int
-    measures: dict[str, float]
-
-    @cached_property
-    def cells(self) -> int:
-        return cells_used(self.proof.program)
 
 
 def draw_candidate(recipe: Recipe, constructor: Constructor, size: int, seed: str, reach: int) -> Candidate:

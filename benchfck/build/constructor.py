@@ -1,7 +1,6 @@
 """Constructors: a program with free parameters, and the expression that is claimed to equal it."""
 
 import re
-from dataclasses import dataclass
 from itertools import combinations
 from math import gcd
 from typing import Annotated, Any
@@ -11,15 +10,14 @@ from pydantic import Field, PlainValidator
 
 from benchfck.base.domain import MAX_LISTED_INPUTS, domain
 from benchfck.base.errors import suggest
-from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
+from benchfck.families.candidate import Function
 from benchfck.families.function.expression import MAX_TOKEN_CAP, ExpressionError, parse_expression
 from benchfck.ir.checker import load_program
 from benchfck.ir.evaluation import Unfinished
-from benchfck.ir.interpreter import Interpreted, interpret
-from benchfck.ir.nodes import Program
+from benchfck.ir.interpreter import interpret
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _MAX_DRAWS = 10_000
@@ -53,16 +51,6 @@ class ConstructorSpec(Spec):
     """For each free parameter, `{ min = 3, max = 19 }`, a list of values, or one value."""
     coprime: list[str] = Field(default=[], max_length=16)
     """Parameters that are drawn so that no two share a factor."""
-
-
-@dataclass(frozen=True)
-class Function:
-    """One member of a constructor's family. `table` is its output on every input."""
-
-    parameters: dict[str, int]
-    program: Program
-    run: Interpreted
-    table: Bytes
 
 
 class Constructor:

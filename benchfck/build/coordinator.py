@@ -8,16 +8,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchfck.audit.leaks import require_secret_seed
 from benchfck.base.errors import CheckFailed
 from benchfck.base.hashing import json_document
 from benchfck.build.executors import Workers, workers
-from benchfck.build.gates import Rejected
 from benchfck.build.items import Attempts, make_item
 from benchfck.build.ledger import Entry, Ledger, entry_of
 from benchfck.build.recipe import Recipe
 from benchfck.build.validation import validation_report
 from benchfck.build.validation_text import validation_text
+from benchfck.families.candidate import Rejected
 from benchfck.families.function.shortcuts.search import certificate
 from benchfck.suite import records
 from benchfck.suite.records import FrozenTask, Item, Key, Manifest
@@ -42,7 +41,7 @@ def build_suite(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Manifest:
-    require_secret_seed(recipe)
+    recipe.require_secret_seed()
     count = recipe.spec.count
     jobs = min(jobs, count) if jobs else max(1, min(os.cpu_count() or 1, count // _ITEMS_PER_WORKER))
     with (
@@ -51,12 +50,12 @@ def build_suite(
         closing(Ledger(recipe)) as ledger,
     ):
         for entry in writer.recovered():
-            ledger.add(entry)
+            ledger.add(Entry.model_validate(entry))
         progress(writer.items, count)
         # It takes the search's tables, which only a worker needs to build.
         searched = pool.executor.submit(certificate, recipe.spec.gates.min_answer_tokens)
         for packed in _accepted(recipe, ledger, pool):
-            writer.add(packed.item, packed.tasks, packed.entry)
+            writer.add(packed.item, packed.tasks, packed.entry.model_dump(mode="json"))
             progress(writer.items, count)
         if not writer.tasks:
             raise CheckFailed(

@@ -7,6 +7,7 @@ import numpy as np
 
 from benchfck.base.jit import Bytes, Flags
 from benchfck.base.seeds import Rng
+from benchfck.families.candidate import Rejected
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import ADD, OUTPUT, codes_of
 from benchfck.machine.variants import End, Variants
@@ -34,14 +35,6 @@ CAUSES = {
     "duplicate": "widen the constructor's parameters, or lower `count`",
     "blind_guess": "raise audit.max_baseline, or add higher steps to probes.ladder",
 }
-
-
-class Rejected(Exception):
-    """A candidate missed a gate. `detail` says by how much."""
-
-    def __init__(self, cause: str, detail: str) -> None:
-        super().__init__(cause, detail)
-        self.cause, self.detail = cause, detail
 
 
 def idiom_share(program: str, idioms: Sequence[str]) -> float:

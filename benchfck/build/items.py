@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
 from typing import get_args
 
 from pydantic import ValidationError
@@ -12,19 +11,19 @@ from benchfck.base.errors import CheckFailed, hint_line
 from benchfck.base.hashing import sha256
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
-from benchfck.build.candidate import Candidate, draw_candidate
-from benchfck.build.gates import CAUSES, Rejected
+from benchfck.build.candidate import draw_candidate
+from benchfck.build.gates import CAUSES
 from benchfck.build.recipe import Recipe
-from benchfck.build.tasks import TaskWriter
-from benchfck.build.twins import make_twin
+from benchfck.build.tasks import word_tasks
+from benchfck.build.twins import twin_tasks
 from benchfck.compiler.equivalence import Disagreement, check_encodings
 from benchfck.encodings.codec import codec_for
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.edit.questions import choose_edits
-from benchfck.families.state.questions import planned_steps, probe_answers, reachable_steps
+from benchfck.families.baselines import blind_hits
+from benchfck.families.candidate import Rejected
+from benchfck.families.questions import Listing
 from benchfck.ir.printer import print_program
 from benchfck.machine.explicit import Carrier
-from benchfck.suite.baselines import blind_hits
 from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
 
 # Printing under every carrier is costly, so only the first items are measured that way.
@@ -71,13 +70,10 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """Raises Rejected."""
     spec, (constructor, tier) = recipe.spec, recipe.slot(index)
     seed = derive(spec.seed, "item", index, attempts.causes.total())
-    planned = planned_steps(spec.probes, spec.seed, index) if recipe.templates_of("T1") else []
-    candidate = draw_candidate(recipe, constructor, spec.tiers[tier - 1], seed, max(planned, default=0))
+    reach = max(questions.reach(spec, index) for questions in recipe.families.values())
+    candidate = draw_candidate(recipe, constructor, spec.tiers[tier - 1], seed, reach)
     program, data = candidate.proof.program, candidate.input
-    steps = reachable_steps(planned, spec.probes.ladder, candidate.steps)
-    states = probe_answers(program, data, steps, candidate.cells)
-    edit_count = spec.edits.per_item if recipe.templates_of("T3") else 0
-    edits = choose_edits(candidate, range(index * edit_count, (index + 1) * edit_count), spec.gates.step_cap)
+    asked = {name: questions.ask(candidate, spec, index) for name, questions in recipe.families.items()}
     codecs = [codec_for(encoding, seed) for encoding in recipe.encodings]
     texts = check_encodings(candidate.proof, codecs, domain(len(data)), spec.gates.step_cap)
     item = Item(
@@ -88,18 +84,15 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
         programs=dict(texts),
         brainfuck=program,
         output=candidate.output,
-        edits=edits,
+        edits=[question.edit for questions in asked.values() for question in questions if question.edit],
     )
-    writers = {c.spec.name: TaskWriter(recipe, item, recipe.label(constructor), candidate, c) for c in codecs}
-    tasks: list[tuple[FrozenTask, Key]] = []
-    for name, writer in writers.items():
-        text = texts[name]
-        tasks += [*writer.states(text, states), *writer.function(text), *writer.edits(text, edits)]
-    for _, key in tasks:
+    listings = [Listing(codec, texts[codec.spec.name], program) for codec in codecs]
+    tasks = [pair for listing in listings for pair in word_tasks(recipe, item, asked, listing)]
+    for key in {(task.family, task.question): key for task, key in tasks}.values():
         if hits := blind_hits(key, item):
             raise Rejected("blind_guess", f"the {hits[0]} baseline answers a {key.family} question")
     if tier <= spec.twins.tiers:
-        tasks += _twin_tasks(recipe, item, candidate, writers)
+        tasks += twin_tasks(recipe, item, candidate, asked, listings)
     fits = [task.prompt_tokens <= (spec.max_prompt_tokens or task.prompt_tokens) for task, _ in tasks]
     item.details = ProgramDetails(
         seed=seed,
@@ -114,26 +107,6 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
         left_out=Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
     )
     return Made(item, [pair for pair, fit in zip(tasks, fits, strict=True) if fit], attempts)
-
-
-def _twin_tasks(
-    recipe: Recipe, item: Item, candidate: Candidate, writers: dict[str, TaskWriter]
-) -> list[tuple[FrozenTask, Key]]:
-    """Also records each twin's text in `item`."""
-
-    def prompt_tokens(encoding: str, text: str) -> list[int]:
-        return [task.prompt_tokens for task, _ in writers[encoding].function(text)]
-
-    reference = recipe.reference_encoding
-    if not reference or not recipe.templates_of("T2"):
-        return []
-    codec, measure = codec_for(reference, candidate.seed), partial(prompt_tokens, reference.name)
-    for name in (encoding.name for encoding in recipe.encodings if encoding.level == "explicit"):
-        if text := make_twin(recipe, candidate, codec, measure, prompt_tokens(name, item.programs[name])):
-            item.twins[name] = text
-    return [
-        pair for name, text in item.twins.items() for pair in writers[reference.name].function(text, name)
-    ]
 
 
 def _carrier_tokens(recipe: Recipe, program: str, seed: str) -> dict[str, dict[str, int]]:

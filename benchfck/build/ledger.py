@@ -4,62 +4,92 @@ import sqlite3
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any, TypedDict
+from typing import Any
+
+from pydantic import BaseModel
 
 from benchfck.build.duplicates import FunctionIndex
-from benchfck.build.gates import Rejected
 from benchfck.build.recipe import Recipe
-from benchfck.suite.baselines import blind_hits
+from benchfck.families.baselines import blind_hits
+from benchfck.families.candidate import Rejected
 from benchfck.suite.records import Item, Key, TaskInfo
 
 
-class Entry(TypedDict):
-    """One item as the ledger sees it. Plain JSON, so that a build's journal can hold it."""
+class Counts(BaseModel):
+    """Tallies that add up from item to item. Twins count only under `twins`."""
+
+    # By family:
+    tasks: Counter[str] = Counter()
+    blind_hits: dict[str, Counter[str]] = {}
+    # By encoding. `brainfuck` has the tokens of `all` programs, and of the `sample` in `carrier_tokens`.
+    prompts: Counter[str] = Counter()
+    prompt_tokens: Counter[str] = Counter()
+    left_out: Counter[str] = Counter()
+    twins: Counter[str] = Counter()
+    tokens: Counter[str] = Counter()
+    carrier_tokens: dict[str, Counter[str]] = {}
+    brainfuck: Counter[str] = Counter()
+    # The rest are by what their names say. `edits` are by band, with `endless` beside the bands.
+    constructors: Counter[str] = Counter()
+    tiers: Counter[int] = Counter()
+    probes: Counter[int] = Counter()
+    edits: Counter[str] = Counter()
+    rejections: Counter[str] = Counter()
+
+    def add(self, other: "Counts") -> None:
+        for (_, own), (_, added) in zip(self, other, strict=True):
+            if isinstance(own, Counter):
+                own.update(added)
+            else:
+                for name, counts in added.items():
+                    own.setdefault(name, Counter()).update(counts)
+
+
+class Entry(BaseModel):
+    """One item as the ledger sees it. A build's journal holds these, to resume from."""
 
     item_id: str
     table: str
     # For each question: its family, its answer, and how many tasks ask it.
     questions: list[tuple[str, str, int]]
-    counts: dict[str, dict[str, int]]
-    measures: dict[str, list[float]]
+    counts: Counts
+    measures: dict[str, list[int | float]]
 
 
 def entry_of(item: Item, tasks: Iterable[tuple[TaskInfo, Key]]) -> Entry:
-    details = item.drawn
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    questions: Counter[tuple[str, int, str]] = Counter()
-    function_prompts = {}
+    details, size = item.drawn, int(item.drawn.measures["tokens"])
+    counts = Counts(
+        left_out=Counter(details.left_out),
+        tokens=Counter(details.tokens),
+        carrier_tokens={name: Counter(tokens) for name, tokens in details.carrier_tokens.items()},
+        brainfuck=Counter(all=size, sample=size if details.carrier_tokens else 0),
+        constructors=Counter([item.constructor]),
+        tiers=Counter([item.tier]),
+        edits=Counter([edit.band for edit in item.edits], endless=sum(e.output is None for e in item.edits)),
+        rejections=Counter(details.rejections),
+    )
+    keys: defaultdict[tuple[str, int, str], list[Key]] = defaultdict(list)
+    lengths = {}
     for task, key in tasks:
-        if task.family == "T2":
-            function_prompts[task.template_id, task.encoding, task.twin] = task.prompt_tokens
-        if task.twin:
-            continue
-        questions[task.family, task.question, key.answer] += 1
-        counts["tasks"][task.family] += 1
-        counts["prompts"][task.encoding] += 1
-        counts["prompt_tokens"][task.encoding] += task.prompt_tokens
-        counts[f"baselines {task.family}"].update(blind_hits(key, item))
-        if task.step:
-            counts["probes"][str(task.step)] += 1
+        lengths[task.template_id, task.encoding, task.twin] = task.prompt_tokens
+        if not task.twin:
+            keys[task.family, task.question, key.answer].append(key)
+            counts.tasks[task.family] += 1
+            counts.prompts[task.encoding] += 1
+            counts.prompt_tokens[task.encoding] += task.prompt_tokens
+            counts.probes[task.step] += 1
+    for (family, *_), same in keys.items():
+        counts.blind_hits.setdefault(family, Counter()).update(blind_hits(same[0], item) * len(same))
     twin_errors = defaultdict(list)
-    for (template, _, twin), tokens in function_prompts.items():
-        if matched := function_prompts.get((template, twin, "")):
+    for (template, _, twin), tokens in lengths.items():
+        if matched := lengths.get((template, twin, "")):
             twin_errors[twin].append(abs(tokens - matched) / matched)
-    counts["twins"].update(list(twin_errors))
-    counts["constructors"][item.constructor] = counts["tiers"][str(item.tier)] = 1
-    counts["edits"].update(edit.band for edit in item.edits)
-    counts["endless"]["edits"] = sum(edit.output is None for edit in item.edits)
-    for name in ("rejections", "left_out", "tokens"):
-        counts[name].update(getattr(details, name))
-    counts["brainfuck"]["all"] = int(details.measures["tokens"])
-    for encoding, carriers in details.carrier_tokens.items():
-        counts[f"carriers {encoding}"].update(carriers)
-        counts["brainfuck"]["sample"] = int(details.measures["tokens"])
+    counts.twins.update(list(twin_errors))
     return Entry(
         item_id=item.item_id,
         table=details.table,
-        questions=[(family, answer, tasks) for (family, _, answer), tasks in questions.items()],
-        counts={name: dict(counter) for name, counter in counts.items()},
+        questions=[(family, answer, len(same)) for (family, _, answer), same in keys.items()],
+        counts=counts,
         measures={name: [value] for name, value in details.measures.items()}
         | {"twin_error": [max(errors) for errors in twin_errors.values()]},
     )
@@ -71,7 +101,7 @@ class Ledger:
     def __init__(self, recipe: Recipe) -> None:
         spec = recipe.spec
         self.items = self.near_duplicates = 0
-        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.counts = Counts()
         self.measures: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
         self._functions = FunctionIndex(spec.gates.near_duplicate_inputs)
         self._answers = sqlite3.connect("")
@@ -79,11 +109,10 @@ class Ledger:
             "CREATE TABLE answers (family, answer, questions, tasks, "
             "PRIMARY KEY (family, answer)) WITHOUT ROWID"
         )
-        probes = min(spec.probes.per_item, len(spec.probes.ladder))
-        per_item = {"T1": probes, "T2": 1, "T3": spec.edits.per_item}
+        # How many of a family's questions may have the same answer.
         self._quotas = {
-            family: max(1, int(share * per_item[family] * spec.count))
-            for family, share in spec.audit.max_baseline.model_dump().items()
+            name: max(1, int(spec.audit.max_baseline[name] * questions.per_item(spec) * spec.count))
+            for name, questions in recipe.families.items()
         }
 
     def close(self) -> None:
@@ -92,37 +121,29 @@ class Ledger:
 
     def check(self, entry: Entry) -> None:
         """Raises Rejected if the item repeats another, or would make one answer too common."""
-        if near := self._functions.nearest(bytes.fromhex(entry["table"])):
+        if near := self._functions.nearest(bytes.fromhex(entry.table)):
             raise Rejected("duplicate", f"it is {'the same as' if near[1] else 'near'} {near[0]}")
-        for (family, answer), added in Counter(question[:2] for question in _asked(entry)).items():
+        for (family, answer), added in Counter(question[:2] for question in entry.questions).items():
             query = "SELECT questions FROM answers WHERE family = ? AND answer = ?"
-            if (
-                added + sum(self._answers.execute(query, (family, answer)).fetchone() or ())
-                > self._quotas[family]
-            ):
+            (earlier,) = self._answers.execute(query, (family, answer)).fetchone() or (0,)
+            if earlier + added > self._quotas[family]:
                 raise Rejected("blind_guess", f"too many {family} questions have one answer")
 
     def add(self, entry: Entry) -> None:
-        table = bytes.fromhex(entry["table"])
+        table = bytes.fromhex(entry.table)
         self.items += 1
         self.near_duplicates += self._functions.nearest(table) is not None
-        self._functions.add(entry["item_id"], table)
+        self._functions.add(entry.item_id, table)
         self._answers.executemany(
             "INSERT INTO answers VALUES (?, ?, 1, ?) "
             "ON CONFLICT DO UPDATE SET questions = questions + 1, tasks = tasks + excluded.tasks",
-            _asked(entry),
+            entry.questions,
         )
-        for name, counts in entry["counts"].items():
-            self.counts[name].update(counts)
-        for name, values in entry["measures"].items():
+        self.counts.add(entry.counts)
+        for name, values in entry.measures.items():
             self.measures[name].extend(values)
 
     def most_common(self, family: str) -> Any:
         """The most questions, and the most tasks, that share one answer."""
         query = "SELECT max(questions), max(tasks) FROM answers WHERE family = ?"
         return self._answers.execute(query, (family,)).fetchone()
-
-
-def _asked(entry: Entry) -> list[tuple[str, str, int]]:
-    """A journal gives tuples back as lists."""
-    return [(family, answer, tasks) for family, answer, tasks in entry["questions"]]

@@ -13,10 +13,13 @@ from benchfck.build.constructor import Constructor
 from benchfck.build.spec import SuiteSpec
 from benchfck.compiler.pipeline import PipelineSpec
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.registry import family_named
+from benchfck.families.questions import Questions
+from benchfck.families.registry import FAMILIES, family_named
 from benchfck.suite.templates import Template, load_template
 
 T = TypeVar("T")
+# A shorter seed would turn up in public files by chance, and could be found by trying.
+MIN_SECRET_SEED = 16
 
 
 class Recipe:
@@ -35,6 +38,16 @@ class Recipe:
         for index, template in enumerate(self.templates):
             if not family_named(template.family).about_programs:
                 raise document.error(("templates", index), "this template is for a [questions] suite")
+        limits = {name: questions.max_baseline for name, questions in self.families.items()}
+        audit = spec.audit.model_copy(update={"max_baseline": limits | spec.audit.max_baseline})
+        self.spec = spec.model_copy(update={"audit": audit})
+
+    def require_secret_seed(self) -> None:
+        if self.spec.private and len(str(self.spec.seed)) < MIN_SECRET_SEED:
+            message = (
+                f"a private suite's seed has at least {MIN_SECRET_SEED} characters, or it could be guessed"
+            )
+            raise self.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
 
     def _resolve(self, kind: Kind, value: object, *key: str | int) -> Document:
         return resolve(self._document, key, value, kind)
@@ -75,6 +88,11 @@ class Recipe:
     def _json(self) -> str:
         return json.dumps(self.resolved)
 
+    @property
+    def families(self) -> dict[str, Questions]:
+        """Those that have a template."""
+        return {name: family.questions for name, family in FAMILIES.items() if self.templates_of(name)}
+
     def templates_of(self, family: str) -> list[Template]:
         return [template for template in self.templates if template.family == family]
 
@@ -89,9 +107,8 @@ class Recipe:
         tier = (index + index // lcm(constructors, tiers)) % tiers
         return self.constructors[index % constructors], tier + 1
 
-    def label(self, constructor: Constructor) -> str:
-        """The constructor's name in public files."""
-        name = constructor.spec.name
+    def label(self, name: str) -> str:
+        """A constructor's name in public files."""
         return "c-" + derive(self.spec.seed, "label", name)[:8] if self.spec.private else name
 
 

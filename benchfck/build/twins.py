@@ -1,30 +1,53 @@
 """Length twins: an item's function, padded until its prompt is as long as another encoding's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from benchfck.base.domain import domain
-from benchfck.build.candidate import Candidate
-from benchfck.build.gates import Rejected
 from benchfck.build.recipe import Recipe
+from benchfck.build.tasks import Asked, word_tasks
 from benchfck.compiler.equivalence import check_encodings, prove
 from benchfck.compiler.pipeline import MAX_SIZE, lower
-from benchfck.encodings.codec import AnyCodec
+from benchfck.families.candidate import Candidate, Rejected
+from benchfck.families.questions import Listing
+from benchfck.suite.records import FrozenTask, Item, Key
 
 _TRIES = 8
 
 
-def make_twin(
+def twin_tasks(
+    recipe: Recipe, item: Item, candidate: Candidate, asked: Asked, listings: Sequence[Listing]
+) -> list[tuple[FrozenTask, Key]]:
+    """A twin for each explicit encoding that padding can match. Also records its text in `item`."""
+    asked = {name: questions for name, questions in asked.items() if recipe.families[name].has_twins}
+    plain = next((listing for listing in listings if listing.codec.spec is recipe.reference_encoding), None)
+    if not plain or not asked or "pad" not in recipe.pipeline.passes:
+        return []
+
+    def prompt_tokens(listing: Listing) -> list[int]:
+        return [task.prompt_tokens for task, _ in word_tasks(recipe, item, asked, listing)]
+
+    tasks: list[tuple[FrozenTask, Key]] = []
+    for listing in listings:
+        spec = listing.codec.spec
+        if spec.level == "explicit" and (twin := _padded(recipe, candidate, plain, listing, prompt_tokens)):
+            item.twins[spec.name] = twin.text
+            tasks += word_tasks(recipe, item, asked, twin, spec.name)
+    return tasks
+
+
+def _padded(
     recipe: Recipe,
     candidate: Candidate,
-    codec: AnyCodec,
-    prompt_tokens: Callable[[str], list[int]],
-    targets: list[int],
-) -> str | None:
-    """The twin's text, or None if padding cannot get there. Token counts come one to a template."""
-    function, step_cap = candidate.function, recipe.spec.gates.step_cap
-    bare, target = prompt_tokens("")[0], targets[0]
-    size, length = candidate.measures["tokens"], prompt_tokens(codec.print(candidate.proof.program))[0]
-    if length >= target or "pad" not in recipe.pipeline.passes:
+    plain: Listing,
+    matched: Listing,
+    prompt_tokens: Callable[[Listing], list[int]],
+) -> Listing | None:
+    """`plain`, padded until its prompts are as long as those of `matched`, or None if that cannot be."""
+    function, step_cap, codec = candidate.function, recipe.spec.gates.step_cap, plain.codec
+    targets = prompt_tokens(matched)
+    bare, target = prompt_tokens(Listing(codec, "", ""))[0], targets[0]
+    size, length = candidate.measures["tokens"], prompt_tokens(plain)[0]
+    if length >= target:
         return None
     for _ in range(_TRIES):
         size *= (target - bare) / (length - bare)
@@ -32,7 +55,8 @@ def make_twin(
             return None
         # The item's own seed, so that the twin differs from it in nothing but padding.
         stages = lower(function.program, recipe.pipeline, candidate.seed, round(size))
-        lengths = prompt_tokens(codec.print(stages[-1].program))
+        twin = Listing(codec, codec.print(stages[-1].program), stages[-1].program)
+        lengths = prompt_tokens(twin)
         length = lengths[0]
         pairs = zip(lengths, targets, strict=True)
         if all(abs(found - wanted) <= recipe.spec.twins.tolerance * wanted for found, wanted in pairs):
@@ -40,5 +64,6 @@ def make_twin(
             proof = prove(stages, function.run.printed, inputs, step_cap)
             if not proof.runs.halted.all():
                 raise Rejected("twins", "the twin passes the step cap")
-            return check_encodings(proof, [codec], inputs, step_cap)[codec.spec.name]
+            check_encodings(proof, [codec], inputs, step_cap)
+            return twin
     raise Rejected("twins", f"a prompt of {length:,} tokens for one of {target:,}")

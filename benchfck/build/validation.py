@@ -10,8 +10,9 @@ from benchfck.base.tokens import TOKENIZER
 from benchfck.build.gates import CAUSES
 from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
-from benchfck.families.edit.questions import BANDS
-from benchfck.suite.baselines import BASELINES, MOST_COMMON
+from benchfck.families.baselines import MOST_COMMON
+from benchfck.families.edit.choosing import BANDS
+from benchfck.families.registry import family_named
 from benchfck.suite.records import FORMAT_VERSION
 
 MAX_ENDLESS_SHARE = 0.10
@@ -21,12 +22,12 @@ _Check = tuple[str, float, str, float]
 
 def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
     spec, counts, reference = recipe.spec, ledger.counts, recipe.reference_encoding
-    labelled = {recipe.label(c): counts["constructors"][c.spec.name] for c in recipe.constructors}
-    baselines = {family: _baselines(ledger, family) for family in sorted(counts["tasks"])}
+    labelled = {recipe.label(c.spec.name): counts.constructors[c.spec.name] for c in recipe.constructors}
+    baselines = {family: _baselines(ledger, family) for family in sorted(counts.tasks)}
     return {
         "format_version": FORMAT_VERSION,
         "items": ledger.items,
-        "tasks": dict(sorted(counts["tasks"].items())),
+        "tasks": dict(sorted(counts.tasks.items())),
         "thresholds": spec.model_dump(include={"gates", "audit", "twins", "max_prompt_tokens"}),
         "checks": [
             {
@@ -38,15 +39,15 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
             }
             for name, value, sign, limit in _checks(recipe, ledger, baselines)
         ],
-        "rejections": {cause: counts["rejections"][cause] for cause in CAUSES},
+        "rejections": {cause: counts.rejections[cause] for cause in CAUSES},
         "measures": {name: _spread(values) for name, values in sorted(ledger.measures.items()) if values},
         "constructors": dict(sorted(labelled.items())),
         "tiers": [
-            {"tier": tier, "tokens": size, "items": counts["tiers"][str(tier)]}
+            {"tier": tier, "tokens": size, "items": counts.tiers[tier]}
             for tier, size in enumerate(spec.tiers, 1)
         ],
-        "probes": {str(step): counts["probes"][str(step)] for step in spec.probes.ladder},
-        "edits": {band: counts["edits"][band] for band in BANDS} | {"endless": counts["endless"]["edits"]},
+        "probes": {str(step): counts.probes[step] for step in spec.probes.ladder},
+        "edits": {band: counts.edits[band] for band in (*BANDS, "endless")},
         "tokenizer": TOKENIZER,
         "reference_encoding": reference.name if reference else None,
         "encodings": [
@@ -55,7 +56,7 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
             for encoding in recipe.encodings
         ],
         "baselines": baselines,
-        "twins": dict(sorted(counts["twins"].items())),
+        "twins": dict(sorted(counts.twins.items())),
     }
 
 
@@ -68,20 +69,22 @@ def _spread(values: Any) -> dict[str, float]:
 def _lengths(ledger: Ledger, encoding: str) -> dict[str, Any]:
     """Ratios are of program tokens, to those of the same programs in Brainfuck."""
     counts = ledger.counts
-    carriers = sorted(counts[f"carriers {encoding}"].items())
+    carriers = sorted(counts.carrier_tokens.get(encoding, {}).items())
     return {
-        "token_ratio": counts["tokens"][encoding] / counts["brainfuck"]["all"],
-        "carrier_ratios": {carrier: tokens / counts["brainfuck"]["sample"] for carrier, tokens in carriers},
-        "prompts": counts["prompts"][encoding],
-        "prompt_tokens": counts["prompt_tokens"][encoding],
-        "left_out": counts["left_out"][encoding],
+        "token_ratio": counts.tokens[encoding] / counts.brainfuck["all"],
+        "carrier_ratios": {carrier: tokens / counts.brainfuck["sample"] for carrier, tokens in carriers},
+        "prompts": counts.prompts[encoding],
+        "prompt_tokens": counts.prompt_tokens[encoding],
+        "left_out": counts.left_out[encoding],
     }
 
 
 def _baselines(ledger: Ledger, family: str) -> dict[str, float]:
-    hits = dict(ledger.counts[f"baselines {family}"]) | {MOST_COMMON: ledger.most_common(family)[1]}
-    tasks = ledger.counts["tasks"][family]
-    return {name: hits.get(name, 0) / tasks for name, families in BASELINES.items() if family in families}
+    hits = dict(ledger.counts.blind_hits[family]) | {MOST_COMMON: ledger.most_common(family)[1]}
+    tasks = ledger.counts.tasks[family]
+    return {
+        name: hits.get(name, 0) / tasks for name in (MOST_COMMON, *family_named(family).questions.baselines)
+    }
 
 
 def _checks(recipe: Recipe, ledger: Ledger, baselines: dict[str, dict[str, float]]) -> Iterator[_Check]:
@@ -96,17 +99,17 @@ def _checks(recipe: Recipe, ledger: Ledger, baselines: dict[str, dict[str, float
     yield "size error", max(measures["size_error"]), "<=", gates.size_tolerance
     yield "reference tokens", min(measures["reference_tokens"]), ">=", gates.min_answer_tokens
     yield "near-duplicates", ledger.near_duplicates, "<=", 0
-    largest_share = max(counts["constructors"].values()) / ledger.items
+    largest_share = max(counts.constructors.values()) / ledger.items
     yield "largest constructor's share", largest_share, "<=", spec.audit.max_constructor_share
-    if edits := counts["edits"].total():
-        yield "edits that never halt", counts["endless"]["edits"] / edits, "<=", MAX_ENDLESS_SHARE
+    if edits := sum(counts.edits[band] for band in BANDS):
+        yield "edits that never halt", counts.edits["endless"] / edits, "<=", MAX_ENDLESS_SHARE
     for family, shares in baselines.items():
-        limit = getattr(spec.audit.max_baseline, family)
+        limit = spec.audit.max_baseline[family]
         if ledger.most_common(family)[0] == 1:  # some answer must be the most common
             limit = max(limit, shares[MOST_COMMON])
         yield f"best blind baseline in {family}", max(shares.values()), "<=", limit
     if spec.audit.min_twins:
         for encoding in (encoding for encoding in recipe.encodings if encoding.level == "explicit"):
-            yield f"twins of {encoding.name}", counts["twins"][encoding.name], ">=", spec.audit.min_twins
+            yield f"twins of {encoding.name}", counts.twins[encoding.name], ">=", spec.audit.min_twins
     if measures["twin_error"]:
         yield "twin length error", max(measures["twin_error"]), "<=", spec.twins.tolerance

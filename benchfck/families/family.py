@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
 from benchfck.base.errors import CheckFailed
 from benchfck.suite.records import Key
+
+if TYPE_CHECKING:
+    from benchfck.families.questions import Questions
 
 Outcome = Literal["correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing"]
 Answer = TypeVar("Answer")
@@ -84,6 +87,7 @@ class Family(ABC, Generic[Answer]):
         return answer
 
     @cached_property
-    def questions(self) -> Any:
+    def questions(self) -> "Questions":
         """The `Questions` of the family's folder. They need the VM, so they are loaded only on demand."""
-        return import_module(type(self).__module__.rpartition(".")[0] + ".questions").QUESTIONS
+        found: Questions = import_module(type(self).__module__.rpartition(".")[0] + ".questions").QUESTIONS
+        return found

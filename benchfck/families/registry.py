@@ -1,8 +1,11 @@
 """Every family, by name."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.specs import Invalid
 from benchfck.families.choice.answer import ChoiceFamily
 from benchfck.families.edit.answer import EditFamily
 from benchfck.families.family import Family
@@ -21,6 +24,16 @@ def family_named(name: str) -> Family[Any]:
         raise InputError(f"there is no task family {name!r:.60}{hint_line(suggest(name, FAMILIES))}")
     return FAMILIES[name]
 
+
+def _known_family(name: str) -> str:
+    for known in FAMILIES:
+        if known.lower() == name.lower():
+            return known
+    raise Invalid(f"there is no task family {name!r:.60}", hint=suggest(name, FAMILIES))
+
+
+# A family's name in a spec, in any letter case.
+FamilyName = Annotated[str, AfterValidator(_known_family)]
 
 register(StateFamily())
 register(FunctionFamily())

@@ -118,9 +118,30 @@ class FrozenSuite:
 
     def task_at(self, offset: int) -> FrozenTask:
         """The task whose index entry has this offset."""
-        with self.path(records.TASKS).open("rb") as file:
+        return self._record_at(FrozenTask, records.TASKS, offset)
+
+    def key(self, task_id: str) -> Key:
+        return self._record_at(Key, records.KEYS, self._key_offsets[task_id])
+
+    def item(self, item_id: str) -> Item:
+        return self._record_at(Item, records.ITEMS, self._item_offsets[item_id])
+
+    @cached_property
+    def _key_offsets(self) -> dict[str, int]:
+        return self._offsets(records.KEYS, "task_id")
+
+    @cached_property
+    def _item_offsets(self) -> dict[str, int]:
+        return self._offsets(records.ITEMS, "item_id")
+
+    def _offsets(self, name: str, id_field: str) -> dict[str, int]:
+        with self.path(name).open("rb") as file:
+            return {json.loads(line)[id_field]: file.tell() - len(line) for line in file}
+
+    def _record_at(self, kind: type[R], name: str, offset: int) -> R:
+        with self.path(name).open("rb") as file:
             file.seek(offset)
-            return from_line(FrozenTask, file.readline())
+            return from_line(kind, file.readline())
 
     def _records(self, kind: type[R], name: str) -> Iterator[R]:
         path = self.path(name)

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Any
 
 import jinja2
 from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from pydantic import AfterValidator, Field, PrivateAttr
+from pydantic import Field, PrivateAttr
 
 from benchfck.base.errors import Source, suggest
 from benchfck.base.hashing import sha256
-from benchfck.base.specs import Invalid, Name, Spec, validate
+from benchfck.base.specs import Name, Spec, validate
 from benchfck.base.tokens import count_tokens_around
 from benchfck.base.toml import Document
-from benchfck.families.registry import FAMILIES
+from benchfck.families.registry import FAMILIES, FamilyName
 from benchfck.suite.records import FrozenTask
 
 RENDERER_VERSION = 1
@@ -31,13 +31,6 @@ _SANDBOX.globals.clear()
 del _SANDBOX.filters["random"]  # a prompt must render the same every time
 
 
-def _known_family(name: str) -> str:
-    for known in FAMILIES:
-        if known.lower() == name.lower():
-            return known
-    raise Invalid(f"there is no task family {name!r:.60}", hint=suggest(name, FAMILIES))
-
-
 class Template(Spec):
     """The wording of one task family's prompts."""
 
@@ -45,7 +38,7 @@ class Template(Spec):
     """Names the wording in tasks and reports. Defaults to the file's name."""
     version: int = Field(default=1, ge=1)
     """Raise it when the text changes."""
-    family: Annotated[str, AfterValidator(_known_family)] = Field(json_schema_extra={"enum": [*FAMILIES]})
+    family: FamilyName = Field(json_schema_extra={"enum": [*FAMILIES]})
     """The task family that it words."""
     description: str = ""
     text: str = Field(max_length=MAX_TEMPLATE_CHARACTERS)

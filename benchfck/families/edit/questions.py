@@ -1,78 +1,97 @@
-"""T3's questions: edits that every encoding can show in place, and that change the outcome."""
+"""T3's questions: an edit shown in the task's own encoding, and what the edited program prints."""
 
-from collections.abc import Iterator, Sequence
+import json
+from functools import lru_cache
+from typing import Any
 
-import numpy as np
-
-from benchfck.base.jit import Ints
-from benchfck.base.seeds import Rng
-from benchfck.build.candidate import Candidate
-from benchfck.build.gates import Rejected
-from benchfck.compiler.equivalence import Disagreement
+from benchfck.base.errors import Mismatch, Source, require
+from benchfck.encodings.edits import show_edit
+from benchfck.families.candidate import Candidate
+from benchfck.families.edit.choosing import choose_edits, edited, flipped
+from benchfck.families.json_answers import output_answer
+from benchfck.families.questions import Listing, Question, Questions, require_answer
+from benchfck.families.settings import Settings
 from benchfck.machine import stepper
-from benchfck.machine.program import Status, arithmetic_runs
-from benchfck.machine.variants import End, Variant, Variants
-from benchfck.suite.records import Edit
-
-BANDS = ("early", "middle", "late")
-# Under one in ten, and sharing no factor with the usual cycles of bands, constructors and tiers.
-_ENDLESS_EVERY = 11
-_MAX_OUTPUT = 4
-_RUNS_TRIED = 60
+from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.machine.plan import plan_program
+from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
+from benchfck.machine.variants import End, Variants
+from benchfck.suite.records import Edit, FrozenTask, Item, Key
 
 
-def edited(program: str, edit: Edit) -> str:
-    return program[: edit.offset] + edit.new + program[edit.offset + len(edit.old) :]
+class EditQuestions(Questions):
+    baselines = ("unedited-output", "echo-input")
+    max_baseline = 0.10
+
+    def per_item(self, settings: Settings) -> int:
+        return settings.edits.per_item
+
+    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+        count = settings.edits.per_item
+        edits = choose_edits(candidate, range(index * count, (index + 1) * count), settings.gates.step_cap)
+        return [
+            Question({"input": candidate.input}, {"answer": output_answer(e.output)}, edit=e) for e in edits
+        ]
+
+    def variables(self, question: Question, listing: Listing) -> dict[str, Any]:
+        assert question.edit
+        program = listing.brainfuck
+        shown = show_edit(listing.codec, program, listing.text, edited(program, question.edit))
+        return super().variables(question, listing) | {"edit": shown}
+
+    def sample(self, program: str, data: list[int]) -> Question | None:
+        for start, end in arithmetic_runs(program)[::-1].tolist():
+            edit = Edit(offset=start, old=program[start:end], new=flipped(program[start:end]), band="late")
+            try:
+                answer = _proven_answer(edited(program, edit), bytes(data))
+            except Mismatch:
+                continue
+            return Question({"input": data}, {"answer": answer}, edit=edit)
+        return None
+
+    def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
+        text, edit = listing.text, task.variables["edit"]
+        start, end = edit["offset"], edit["offset"] + len(edit["old"])
+        passage = edit["before"] + edit["old"] + edit["after"]
+        once = text.find(passage) == text.rfind(passage) == start - len(edit["before"])
+        require(once, "the edited passage does not occur exactly once, at its offset")
+        program = listing.codec.parse(Source(text[:start] + edit["new"] + text[end:], "the program"))
+        derived = _proven_answer(program, bytes(item.input))
+        require(derived != output_answer(item.output), "the edit changes nothing")
+        require_answer(key, derived)
+
+    def blind_answer(self, name: str, key: Key, item: Item) -> str:
+        return output_answer(item.input if name == "echo-input" else item.output)
+
+    def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
+        machine = FlawedMachine(flaw, edited(item.brainfuck, item.edits[task.question]))
+        return output_answer(machine.run(item.input)[2])
+
+    def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
+        edit, lines = item.edits[task.question], []
+        for name, program in {"unedited": item.brainfuck, "edited": edited(item.brainfuck, edit)}.items():
+            machine = stepper.Machine(program, bytes(item.input)).run_to(STEP_CAP)
+            ending = (
+                f"halts after {machine.steps:,} steps, having printed {json.dumps([*machine.output[:100]])}"
+            )
+            lines.append(f"{name}: {ending if machine.halted else 'enters a cycle, and never halts'}")
+        lines.append(f"in Brainfuck, the edit turns {edit.old} into {edit.new} at instruction {edit.offset}")
+        return {f"runs on input {item.input}": lines}
 
 
-def flipped(run: str) -> str:
-    return ("-" if run[0] == "+" else "+") * len(run)
+@lru_cache(maxsize=32)  # every encoding of an edit reads back as the same program
+def _proven_answer(program: str, data: bytes) -> str:
+    """What the stepper prints, or null where it confirms a cycle. Raises Mismatch if it can do neither."""
+    outcome = stepper.run(program, data)
+    if outcome.status == Status.HALTED:
+        return output_answer(outcome.output)
+    plan = plan_program(program)
+    cycle = Variants(plan, [*data], STEP_CAP).unchanged() if plan else None
+    repeats = (
+        cycle and cycle.end == End.CYCLE and stepper.repeats_forever(program, data, cycle.steps, cycle.period)
+    )
+    require(repeats, "the edited program neither halts within the step cap nor provably repeats")
+    return output_answer(None)
 
 
-def choose_edits(candidate: Candidate, serials: Sequence[int], step_cap: int) -> list[Edit]:
-    """An edit for each serial number, which counts edits through the suite and so spreads their kinds."""
-    program = candidate.proof.program
-    variants = Variants(candidate.proof.plan, candidate.input, step_cap)
-    edits: list[Edit] = []
-    runs = arithmetic_runs(program)
-    for serial in serials:
-        band = serial % len(BANDS)
-        taken = [edit.offset for edit in edits]
-        sites = runs[(runs[:, 0] * len(BANDS) // len(program) == band) & ~np.isin(runs[:, 0], taken)]
-        guessable = [candidate.output, candidate.input, *(edit.output for edit in edits)]
-        wants_endless = serial % _ENDLESS_EVERY == _ENDLESS_EVERY - 1
-        found = None
-        for offset, old, new in _changes(program, sites, Rng(candidate.seed, "edit", serial)):
-            variant = variants.changed(offset, new, _MAX_OUTPUT, find_cycles=wants_endless)
-            if wants_endless and variant.end == End.CYCLE:
-                found = Edit(offset=offset, old=old, new=new, band=BANDS[band]), variant
-                break
-            if not found and variant.end == End.HALTED and (output := [*variant.output]) not in guessable:
-                found = Edit(offset=offset, old=old, new=new, band=BANDS[band], output=output), variant
-                if not wants_endless:
-                    break
-        if not found:
-            raise Rejected("edits", f"no {BANDS[band]} edit changes the outcome")
-        _confirm(candidate, *found, step_cap)
-        edits.append(found[0])
-    return edits
-
-
-def _changes(program: str, sites: Ints, rng: Rng) -> Iterator[tuple[int, str, str]]:
-    """A whole run changes sign, or a lone instruction becomes another, so that no row changes its number."""
-    for site in rng.sample(len(sites), _RUNS_TRIED):
-        start, end = sites[site].tolist()
-        old = program[start:end]
-        yield start, old, rng.choice((flipped(old), ",", ".")) if len(old) == 1 else flipped(old)
-
-
-def _confirm(candidate: Candidate, edit: Edit, variant: Variant, step_cap: int) -> None:
-    """The tuned VM only proposes. The key is what the stepper says."""
-    program, data = edited(candidate.proof.program, edit), bytes(candidate.input)
-    if edit.output is None:
-        agrees = stepper.repeats_forever(program, data, variant.steps, variant.period)
-    else:
-        outcome = stepper.run(program, data, step_cap)
-        agrees = (outcome.status, outcome.output) == (Status.HALTED, variant.output)
-    if not agrees:
-        raise Disagreement(f"the tuned VM and the stepper disagree on input {candidate.input} of {program}")
+QUESTIONS = EditQuestions()

@@ -1,33 +1,97 @@
 """T1's questions: which steps an item is probed at, and the machine's state there."""
 
-from benchfck.base.seeds import Rng, Seed
-from benchfck.build.gates import Rejected
-from benchfck.build.spec import Probes
+import json
+
+from benchfck.base.columns import columns
+from benchfck.base.errors import require
+from benchfck.base.seeds import Rng
+from benchfck.families.candidate import Candidate, Rejected
+from benchfck.families.questions import Listing, Question, Questions, require_answer
+from benchfck.families.settings import Settings
 from benchfck.families.state.answer import state_answer
+from benchfck.machine.explicit import row_ends, rows_of
+from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.machine.program import cells_used
 from benchfck.machine.stepper import Machine
+from benchfck.suite.records import FrozenTask, Item, Key
+
+_SAMPLE_STEP = 32
+_SHOWN_BEFORE, _SHOWN_AFTER = 6, 2
 
 
-def planned_steps(probes: Probes, seed: Seed, index: int) -> list[int]:
-    """A rung from each band. Neighbouring items share out a band's rungs, so that each is asked as often."""
-    ladder, bands = probes.ladder, min(probes.per_item, len(probes.ladder))
-    steps = []
-    for band in range(bands):
-        rungs = ladder[band * len(ladder) // bands : (band + 1) * len(ladder) // bands]
-        block, place = divmod(index, len(rungs))
-        steps.append(Rng(seed, "rungs", band, block).shuffled(rungs)[place])
-    return steps
+class StateQuestions(Questions):
+    baselines = ("initial-state", "echo-input")
+
+    def per_item(self, settings: Settings) -> int:
+        return min(settings.probes.per_item, len(settings.probes.ladder))
+
+    def _planned(self, settings: Settings, index: int) -> list[int]:
+        """A step from each part of the ladder. Items take turns, so that every step is asked as often."""
+        ladder, bands = settings.probes.ladder, self.per_item(settings)
+        steps = []
+        for band in range(bands):
+            rungs = ladder[band * len(ladder) // bands : (band + 1) * len(ladder) // bands]
+            block, place = divmod(index, len(rungs))
+            steps.append(Rng(settings.seed, "rungs", band, block).shuffled(rungs)[place])
+        return steps
+
+    def reach(self, settings: Settings, index: int) -> int:
+        return max(self._planned(settings, index))
+
+    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+        """A planned step that the run does not reach is replaced by the highest one that it does."""
+        planned, length = self._planned(settings, index), candidate.steps
+        steps = [step for step in planned if step < length]
+        spare = [step for step in reversed(settings.probes.ladder) if step < length and step not in steps]
+        steps += spare[: len(planned) - len(steps)]
+        if len(steps) < len(planned):
+            raise Rejected("probes", f"the run ends after {length:,} steps")
+        return _probe(candidate.proof.program, candidate.input, sorted(steps))
+
+    def sample(self, program: str, data: list[int]) -> Question:
+        return _probe(program, data, [Machine(program, bytes(data)).run_to(_SAMPLE_STEP).steps])[0]
+
+    def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
+        step, cells = task.variables["step"], task.variables["cells"]
+        machine = Machine(listing.brainfuck, bytes(item.input)).run_to(step)
+        require(machine.steps == step == task.step, "the run does not reach the probed step")
+        require(cells >= cells_used(listing.brainfuck), "the question leaves out cells that the program uses")
+        require_answer(key, state_answer(machine.pointer, machine.cells(cells)))
+
+    def blind_answer(self, name: str, key: Key, item: Item) -> str:
+        cells = len(json.loads(key.answer)["cells"])  # the prompt says how many
+        start = item.input if name == "echo-input" else []
+        return state_answer(0, [*start, *[0] * cells][:cells])
+
+    def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
+        pointer, tape, _ = FlawedMachine(flaw, item.brainfuck).run(item.input, task.step)
+        return state_answer(pointer, tape[: task.variables["cells"]])
+
+    def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
+        codec, cells = listing.codec, task.variables["cells"]
+        units, machine = codec.units(item.brainfuck), Machine(item.brainfuck, bytes(item.input))
+        ends = (
+            row_ends(rows_of(item.brainfuck, codec.spec.carrier)) if codec.spec.level == "explicit" else None
+        )
+        rows = [["", "step", "at" if ends is None else "row", "ran", *(f" c{cell}" for cell in range(cells))]]
+        for step in range(max(1, task.step - _SHOWN_BEFORE), task.step + _SHOWN_AFTER + 1):
+            if machine.run_to(step - 1).halted:
+                break
+            unit = machine.position if ends is None else int(ends.searchsorted(machine.position, "right"))
+            values = enumerate(machine.run_to(step).cells(cells))
+            tape = [f"[{value}]" if cell == machine.pointer else f" {value}" for cell, value in values]
+            mark = "->" if step == task.step else ""
+            rows.append([mark, str(step), str(unit), codec.write(units[:, [unit]]), *tape])
+        return {"tape after each step; the pointer's cell is in brackets": columns(rows)}
 
 
-def reachable_steps(planned: list[int], ladder: list[int], run_length: int) -> list[int]:
-    """A rung at or past the end of the run gives way to the highest free one before it."""
-    steps = [step for step in planned if step < run_length]
-    spare = [step for step in reversed(ladder) if step < run_length and step not in steps]
-    steps += spare[: len(planned) - len(steps)]
-    if len(steps) < len(planned):
-        raise Rejected("probes", f"the run ends after {run_length:,} steps")
-    return sorted(steps)
+def _probe(program: str, data: list[int], steps: list[int]) -> list[Question]:
+    machine, cells = Machine(program, bytes(data)), cells_used(program)
+    answers = [state_answer(machine.run_to(step).pointer, machine.cells(cells)) for step in steps]
+    return [
+        Question({"input": data, "step": step, "cells": cells}, {"answer": answer}, step=step)
+        for step, answer in zip(steps, answers, strict=True)
+    ]
 
 
-def probe_answers(program: str, data: list[int], steps: list[int], cells: int) -> dict[int, str]:
-    machine = Machine(program, bytes(data))
-    return {step: state_answer(machine.run_to(step).pointer, machine.cells(cells)) for step in steps}
+QUESTIONS = StateQuestions()
