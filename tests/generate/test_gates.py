@@ -28,6 +28,14 @@ HARD = (
 )
 LOOSE = "[gates]\nmax_attempts = 4\n"
 UNSEARCHED = LOOSE + "min_answer_tokens = 0\n"
+UNPADDED = 'pipeline = { name = "bare", passes = ["expand", "select", "layout", "emit"] }\n'
+OPEN = UNSEARCHED + (
+    "size_tolerance = 1000\nmax_idiom_share = 1\nmin_steps = 1\nmin_work_share = 0\n"
+    "min_mutation_share = 0\nmutation_positions = 1\n"
+)
+REPEATED = constructor("output x + 100" + "; x += 100" * 9, "(x+100)%256") + UNPADDED + OPEN
+IDLE_LOOP = constructor("let z = x // 255 // 2; output x + z", "x") + UNPADDED + OPEN
+FEW_EDITS = constructor("output x + 1", "(x+1)%256") + UNPADDED + 'templates = ["t3-plain"]\n' + OPEN
 
 
 @pytest.mark.parametrize(
@@ -39,6 +47,10 @@ UNSEARCHED = LOOSE + "min_answer_tokens = 0\n"
         ),
         ("size", "tiers = [20]\n" + LOOSE),
         ("idioms", LOOSE + 'idioms = ["+"]'),
+        ("variety", REPEATED),
+        ("loop_coverage", IDLE_LOOP),
+        ("edits", FEW_EDITS),
+        ("blind_guess", LOOSE + "[probes]\nladder = [1]"),
         ("step_cap", LOOSE + "step_cap = 3000"),
         ("step_range", LOOSE + "min_steps = 1_900_000"),
         ("work_share", LOOSE + "min_work_share = 0.95"),

@@ -7,6 +7,7 @@ from short_expressions import draw, table_of, tokens
 
 from benchfck.families.function.shortcuts.search import certificate, find_short_expression
 
+X = np.arange(256)
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/short-forms.toml").read_text())["case"]
 
 
@@ -41,10 +42,18 @@ def test_the_share_of_random_short_expressions_that_is_caught(kind, count, least
     assert share >= least
 
 
-def test_a_random_table_has_no_short_answer():
-    assert not caught(np.random.default_rng(0).integers(0, 256, 256))
+@pytest.mark.parametrize("short", ["x//7*3+x%5", "(x*x+3*x)%256", "x&85^9"])
+def test_a_function_that_differs_from_a_short_one_on_one_input_is_not_called_short(short):
+    """The search fits on part of the table, so it must then check all of it."""
+    assert caught(table_of(short))
+    for lane in (0, 131, 255):
+        table = table_of(short).copy()
+        table[lane] ^= 64
+        assert not caught(table)
 
 
-def test_the_certificate_claims_no_minimality():
-    assert "no proof that none exists" in certificate(25)["claim"]
-    assert certificate(0)["searched"] == []
+def test_the_limit_is_the_one_that_the_certificate_states():
+    table = table_of("x//7*3+x%5").astype(np.uint8)
+    assert find_short_expression(table, certificate(10)["under_tokens"]).tokens == 9
+    assert find_short_expression(table, certificate(9)["under_tokens"]) is None
+    assert find_short_expression(X.astype(np.uint8), 0) is None and certificate(0)["searched"] == []

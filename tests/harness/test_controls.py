@@ -5,9 +5,9 @@ import json
 import pytest
 from harness.small import TASKS, lines, outcomes
 
-from benchfck.controls.flawed import Flaw, flawed_replies
+from benchfck.families.registry import family_named
+from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.run.reader import StoredRun
-from benchfck.suite.baselines import BASELINES
 from benchfck.suite.reader import FrozenSuite
 
 
@@ -24,10 +24,16 @@ def test_perfect_scores_everything(control, quick_suite):
     assert {score.outcome for _, score in control(quick_suite, "perfect")} == {"correct"}
 
 
-def test_the_machine_without_a_flaw_reproduces_the_keys(quick_suite):
+def test_the_machine_without_a_flaw_prints_every_key(quick_suite):
+    """T2's reply is the reference whatever the machine does, so its runs are compared with the table."""
     suite = FrozenSuite(quick_suite)
-    keys = suite.keys()
-    assert list(flawed_replies(Flaw(), suite, lambda _: True)) == [key.answer for key in keys]
+    for task, key in zip(suite.tasks(), suite.keys(), strict=True):
+        item = suite.item(task.item_id)
+        if task.encoding == "E0" and key.table:
+            printed = [FlawedMachine(Flaw(), item.brainfuck).run([x])[2] for x in range(0, 256, 51)]
+            assert printed == [[byte] for byte in bytes.fromhex(key.table)[::51]]
+        elif task.encoding == "E0":
+            assert family_named(task.family).questions.flawed(Flaw(), task, key, item) == key.answer
 
 
 def test_a_pointer_off_by_one_fails_that_field_and_nothing_else(control, quick_suite):
@@ -56,6 +62,14 @@ def test_drift_starts_with_the_step_after_its_own(control, small):
         (task.step, score.correct) for task, score in control(small.folder, "drift-after-2") if task.step
     }
     assert probes == {(1, True), (2, True), (3, False)}
+
+
+BASELINES = {
+    "most-common": ("T1", "T2", "T3"),
+    "initial-state": ("T1",),
+    "unedited-output": ("T3",),
+    "echo-input": ("T1", "T2", "T3"),
+}
 
 
 @pytest.mark.parametrize("name", BASELINES)
