@@ -62,7 +62,7 @@ def test_it_is_compiled_run_scored_and_reported(suite, tmp_path):
 
 
 def test_without_its_file_the_family_is_an_error(suite, write, tmp_path):
-    task = next(iter(suite.tasks()))
+    task = next(iter(suite))
     del FAMILIES["steps"]
     with pytest.raises(benchfck.InputError, match="there is no task family 'steps'"):
         task.score("12")

@@ -65,7 +65,7 @@ def entry_of(item: Item, tasks: Iterable[tuple[TaskInfo, Key]]) -> Entry:
         brainfuck=Counter(all=size, sample=size if details.carrier_tokens else 0),
         constructors=Counter([item.constructor]),
         tiers=Counter([item.tier]),
-        edits=Counter([edit.band for edit in item.edits], endless=sum(e.output is None for e in item.edits)),
+        edits=Counter([e.band for e in item.edits] + ["endless" for e in item.edits if e.output is None]),
         rejections=Counter(details.rejections),
     )
     keys: defaultdict[tuple[str, int, str], list[Key]] = defaultdict(list)

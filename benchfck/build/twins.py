@@ -19,7 +19,7 @@ def twin_tasks(
 ) -> list[tuple[FrozenTask, Key]]:
     """A twin for each explicit encoding that padding can match. Also records its text in `item`."""
     asked = {name: questions for name, questions in asked.items() if recipe.families[name].has_twins}
-    plain = next((listing for listing in listings if listing.codec.spec is recipe.reference_encoding), None)
+    plain = next((listing for listing in listings if listing.codec.spec == recipe.reference_encoding), None)
     if not plain or not asked or "pad" not in recipe.pipeline.passes:
         return []
 

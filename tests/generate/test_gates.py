@@ -28,12 +28,12 @@ HARD = (
 )
 LOOSE = "[gates]\nmax_attempts = 4\n"
 UNSEARCHED = LOOSE + "min_answer_tokens = 0\n"
-UNPADDED = 'pipeline = { name = "bare", passes = ["expand", "select", "layout", "emit"] }\n'
+UNPADDED = 'pipeline = { name = "bare", passes = ["expand", "select", "drop_clears", "layout", "emit"] }\n'
 OPEN = UNSEARCHED + (
     "size_tolerance = 1000\nmax_idiom_share = 1\nmin_steps = 1\nmin_work_share = 0\n"
     "min_mutation_share = 0\nmutation_positions = 1\n"
 )
-REPEATED = constructor("output x + 100" + "; x += 100" * 9, "(x+100)%256") + UNPADDED + OPEN
+REPEATED = constructor("x *= 255; " * 400 + "output x", "x") + UNPADDED + OPEN + "min_distinct_windows = 0.99"
 IDLE_LOOP = constructor("let z = x // 255 // 2; output x + z", "x") + UNPADDED + OPEN
 FEW_EDITS = constructor("output x + 1", "(x+1)%256") + UNPADDED + 'templates = ["t3-plain"]\n' + OPEN
 

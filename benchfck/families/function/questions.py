@@ -66,7 +66,7 @@ def _table(program: str, data: bytes) -> str:
     table, lane, stepped = runs.output[0].tobytes(), int.from_bytes(data), stepper.run(program, data)
     agree = (stepped.output, stepped.steps) == (table[lane : lane + 1], runs.steps[lane])
     require(agree, "the tuned VM and the stepper disagree")
-    return table.hex()
+    return bytes(table).hex()
 
 
 QUESTIONS = FunctionQuestions()
