@@ -54,11 +54,12 @@ def audit_overlap(first: Path, second: Path) -> Iterator[str]:
     from benchfck.audit.audit import overlap
 
     suites = FrozenSuite(first), FrozenSuite(second)
-    found = overlap(*suites)
+    found = [*overlap(*suites)]
     sizes = [suite.manifest.items for suite in suites]
     yield f"Of the {sizes[1]:,} items of {second}, against the {sizes[0]:,} of {first}:"
-    for title, pairs in {"the same function": found.same, "a near-duplicate": found.near}.items():
+    for title, wanted in {"the same function": True, "a near-duplicate": False}.items():
+        pairs = [(own, other) for own, other, same in found if same == wanted]
         yield f"  {title}: {len(pairs):,}"
         yield from (f"    {own} and {other}" for own, other in pairs[:_PAIRS_SHOWN])
-    if found.same or found.near:
-        raise CheckFailed(f"the suites overlap in {len(found.same) + len(found.near):,} items")
+    if found:
+        raise CheckFailed(f"the suites overlap in {len(found):,} items")

@@ -1,8 +1,8 @@
 """Auditing a frozen suite against its own thresholds, and against another suite."""
 
 import json
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
 from benchfck.audit.frozen import frozen_recipe, items_with_tasks
 from benchfck.base.errors import CheckFailed
@@ -25,21 +25,12 @@ def check_report(suite: FrozenSuite, recipe: Recipe) -> None:
         raise CheckFailed(f"{suite.path(records.VALIDATION)}: '{part}' is not what the suite's items give")
 
 
-@dataclass(frozen=True)
-class Overlap:
-    """Pairs of item ids: one from the second suite, and the one in the first that it repeats."""
-
-    same: list[tuple[str, str]]
-    near: list[tuple[str, str]]
-
-
-def overlap(first: FrozenSuite, second: FrozenSuite) -> Overlap:
+def overlap(first: FrozenSuite, second: FrozenSuite) -> Iterator[tuple[str, str, bool]]:
+    """Each item of `second` that is near one of `first`: their ids, and whether they are the very same."""
     tolerance = max(frozen_recipe(suite).spec.gates.near_duplicate_inputs for suite in (first, second))
-    found = Overlap([], [])
     with closing(FunctionIndex(tolerance)) as index:
         for item in first.items():
             index.add(item.item_id, bytes.fromhex(item.drawn.table))
         for item in second.items():
             if nearest := index.nearest(bytes.fromhex(item.drawn.table)):
-                (found.same if nearest[1] else found.near).append((item.item_id, nearest[0]))
-    return found
+                yield item.item_id, *nearest

@@ -114,7 +114,7 @@ class Constructor:
             raise error(("reference",), f"{failure}, near {text[failure.offset :][:20]!r}", hint) from None
         if expression.tokens > MAX_TOKEN_CAP:
             raise error(("reference",), f"its {expression.tokens} tokens pass the limit of {MAX_TOKEN_CAP}")
-        values, defined = expression.evaluate_unbounded(self.input_count)
+        values, defined = expression.evaluate(self.input_count)
         for lane in np.flatnonzero(~defined | (values != function.table)):
             place = (
                 f"with {_shown(function.parameters)} and input {domain(self.input_count)[:, lane].tolist()}"

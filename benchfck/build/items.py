@@ -13,13 +13,13 @@ from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
 from benchfck.build.gates import CAUSES
+from benchfck.build.ledger import Entry, entry_of
 from benchfck.build.recipe import Recipe
 from benchfck.build.tasks import word_tasks
 from benchfck.build.twins import twin_tasks
 from benchfck.compiler.equivalence import Disagreement, check_encodings
 from benchfck.encodings.codec import codec_for
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.baselines import blind_hits
 from benchfck.families.candidate import Rejected
 from benchfck.families.questions import Listing
 from benchfck.ir.printer import print_program
@@ -47,6 +47,7 @@ class Made:
     item: Item
     tasks: list[tuple[FrozenTask, Key]]
     attempts: Attempts
+    entry: Entry
 
 
 def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
@@ -88,9 +89,6 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     )
     listings = [Listing(codec, texts[codec.spec.name], program) for codec in codecs]
     tasks = [pair for listing in listings for pair in word_tasks(recipe, item, asked, listing)]
-    for key in {(task.family, task.question): key for task, key in tasks}.values():
-        if hits := blind_hits(key, item):
-            raise Rejected("blind_guess", f"the {hits[0]} baseline answers a {key.family} question")
     if tier <= spec.twins.tiers:
         tasks += twin_tasks(recipe, item, candidate, asked, listings)
     fits = [task.prompt_tokens <= (spec.max_prompt_tokens or task.prompt_tokens) for task, _ in tasks]
@@ -106,7 +104,11 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
         carrier_tokens=_carrier_tokens(recipe, program, seed) if index < CARRIER_SAMPLE else {},
         left_out=Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
     )
-    return Made(item, [pair for pair, fit in zip(tasks, fits, strict=True) if fit], attempts)
+    tasks = [pair for pair, fit in zip(tasks, fits, strict=True) if fit]
+    entry = entry_of(item, tasks)
+    if guessed := next((family for family, hits in entry.counts.blind_hits.items() if hits), None):
+        raise Rejected("blind_guess", f"a blind baseline answers a {guessed} question")
+    return Made(item, tasks, attempts, entry)
 
 
 def _carrier_tokens(recipe: Recipe, program: str, seed: str) -> dict[str, dict[str, int]]:

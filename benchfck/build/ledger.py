@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from benchfck.build.duplicates import FunctionIndex
 from benchfck.build.recipe import Recipe
-from benchfck.families.baselines import blind_hits
 from benchfck.families.candidate import Rejected
+from benchfck.families.registry import family_named
 from benchfck.suite.records import Item, Key, TaskInfo
 
 
@@ -54,6 +54,14 @@ class Entry(BaseModel):
     questions: list[tuple[str, str, int]]
     counts: Counts
     measures: dict[str, list[int | float]]
+
+
+def blind_hits(key: Key, item: Item) -> list[str]:
+    """The baselines, the most common answer aside, that get this task right."""
+    family = family_named(key.family)
+    guesses = {name: family.questions.blind_answer(name, key, item) for name in family.questions.baselines}
+    answers = {name: family.read(guess, None, strict=True) for name, guess in guesses.items()}
+    return [name for name, answer in answers.items() if family.judge(key, answer).correct]
 
 
 def entry_of(item: Item, tasks: Iterable[tuple[TaskInfo, Key]]) -> Entry:
@@ -119,15 +127,16 @@ class Ledger:
         self._functions.close()
         self._answers.close()
 
-    def check(self, entry: Entry) -> None:
-        """Raises Rejected if the item repeats another, or would make one answer too common."""
+    def objection(self, entry: Entry) -> Rejected | None:
+        """Whether the item repeats another, or would make one answer too common."""
         if near := self._functions.nearest(bytes.fromhex(entry.table)):
-            raise Rejected("duplicate", f"it is {'the same as' if near[1] else 'near'} {near[0]}")
+            return Rejected("duplicate", f"it is {'the same as' if near[1] else 'near'} {near[0]}")
         for (family, answer), added in Counter(question[:2] for question in entry.questions).items():
             query = "SELECT questions FROM answers WHERE family = ? AND answer = ?"
             (earlier,) = self._answers.execute(query, (family, answer)).fetchone() or (0,)
             if earlier + added > self._quotas[family]:
-                raise Rejected("blind_guess", f"too many {family} questions have one answer")
+                return Rejected("blind_guess", f"too many {family} questions have one answer")
+        return None
 
     def add(self, entry: Entry) -> None:
         table = bytes.fromhex(entry.table)

@@ -10,8 +10,8 @@ from benchfck.base.tokens import TOKENIZER
 from benchfck.build.gates import CAUSES
 from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
-from benchfck.families.baselines import MOST_COMMON
 from benchfck.families.edit.choosing import BANDS
+from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import family_named
 from benchfck.suite.records import FORMAT_VERSION
 
@@ -29,16 +29,7 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
         "items": ledger.items,
         "tasks": dict(sorted(counts.tasks.items())),
         "thresholds": spec.model_dump(include={"gates", "audit", "twins", "max_prompt_tokens"}),
-        "checks": [
-            {
-                "name": name,
-                "value": value,
-                "relation": sign,
-                "limit": limit,
-                "passed": _RELATIONS[sign](value, limit),
-            }
-            for name, value, sign, limit in _checks(recipe, ledger, baselines)
-        ],
+        "checks": [_judged(*check) for check in _checks(recipe, ledger, baselines)],
         "rejections": {cause: counts.rejections[cause] for cause in CAUSES},
         "measures": {name: _spread(values) for name, values in sorted(ledger.measures.items()) if values},
         "constructors": dict(sorted(labelled.items())),
@@ -58,6 +49,11 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
         "baselines": baselines,
         "twins": dict(sorted(counts.twins.items())),
     }
+
+
+def _judged(name: str, value: float, relation: str, limit: float) -> dict[str, Any]:
+    passed = _RELATIONS[relation](value, limit)
+    return {"name": name, "value": value, "relation": relation, "limit": limit, "passed": passed}
 
 
 def _spread(values: Any) -> dict[str, float]:

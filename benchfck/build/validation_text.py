@@ -54,10 +54,8 @@ def validation_text(report: Mapping[str, Any]) -> str:
         "Search for short T2 answers": [search["claim"], *(f"- {line}" for line in search["searched"])],
     }
     blocks = ["\n".join([title, *(f"  {line}" for line in lines)]) for title, lines in sections.items()]
-    return (
-        "\n\n".join([f"{report['items']:,} items; tasks, twins aside: {_listed(report['tasks'])}", *blocks])
-        + "\n"
-    )
+    heading = f"{report['items']:,} items; tasks, twins aside: {_listed(report['tasks'])}"
+    return "\n\n".join([heading, *blocks]) + "\n"
 
 
 def _number(value: object) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.families.baselines import MOST_COMMON
+from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import FAMILIES
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry

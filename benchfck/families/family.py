@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Outcome = Literal["correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing"]
 Answer = TypeVar("Answer")
 
+# The one blind baseline that every family has. It takes the whole suite to know.
+MOST_COMMON = "most-common"
 # What every template about a program is given.
 PROGRAM_VARIABLES = ("program", "legend", "symbols")
 

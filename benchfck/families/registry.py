@@ -26,9 +26,8 @@ def family_named(name: str) -> Family[Any]:
 
 
 def _known_family(name: str) -> str:
-    for known in FAMILIES:
-        if known.lower() == name.lower():
-            return known
+    if known := next((known for known in FAMILIES if known.lower() == name.lower()), None):
+        return known
     raise Invalid(f"there is no task family {name!r:.60}", hint=suggest(name, FAMILIES))
 
 

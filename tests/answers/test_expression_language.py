@@ -62,7 +62,7 @@ def test_values_and_faults_are_pythons(text):
             expected.append(by_python(tree, x))
         except ArithmeticError:
             expected.append(None)
-    values, defined = parse_expression(text).evaluate_unbounded(1)
+    values, defined = parse_expression(text).evaluate(1)
     assert [int(value) if known else None for value, known in zip(values, defined, strict=True)] == expected
 
 

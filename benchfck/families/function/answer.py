@@ -111,7 +111,7 @@ class FunctionFamily(Family[WrittenFunction]):
         if tokens > (key.token_cap or MAX_TOKEN_CAP):
             return Verdict("over_token_cap", answer.text, tokens=tokens)
         input_count = _INPUT_COUNTS[len(table)]
-        values, defined = answer.expression.evaluate_unbounded(input_count)
+        values, defined = answer.expression.evaluate(input_count)
         right = defined & (values == table)
         first = int(right.argmin())
         if right[first]:

@@ -53,16 +53,10 @@ class Expression:
     """Counted after folding: a largest constant part, with its parentheses, is one token."""
 
     def evaluate(self, input_count: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-        """The value on each of the 256**input_count inputs, the first varying slowest, and where it is valid.
+        """The value on each of the 256**input_count inputs, the first varying slowest, and where it has one.
 
-        It is not valid after a division by zero, a value outside 64 bits, an input that does not exist,
-        or when the result lies outside 0 to 255.
+        It has none after a division by zero, a value outside 64 bits, or an input that does not exist.
         """
-        values, defined = self.evaluate_unbounded(input_count)
-        return values, defined & (values >= 0) & (values <= 255)
-
-    def evaluate_unbounded(self, input_count: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-        """As `evaluate`, but a result outside 0 to 255 still counts as a value."""
         evaluation = _Evaluation(input_count)
         values = np.empty(evaluation.defined.shape, np.int64)
         values[...] = evaluation.run(self._tree)

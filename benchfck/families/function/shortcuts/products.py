@@ -118,12 +118,8 @@ def _multiples(signatures: Bytes, wanted: Bytes, most: int) -> Ints:
     if not wanted[pivot]:
         return found[:0]
     crossed = np.empty(count, np.uint8)
-    at_pivot, at_other, wanted_pivot, wanted_other = (
-        signatures[pivot],
-        signatures[other],
-        wanted[pivot],
-        wanted[other],
-    )
+    at_pivot, at_other = signatures[pivot], signatures[other]
+    wanted_pivot, wanted_other = wanted[pivot], wanted[other]
     for term in range(count):
         crossed[term] = at_pivot[term] * wanted_other - at_other[term] * wanted_pivot
     for term in range(count):

@@ -1,8 +1,7 @@
 """The search as a whole. Its parts only propose: nothing counts until the scorer's own evaluator agrees."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from benchfck.families.function.shortcuts.spelling import Polynomial, least_toke
 from benchfck.families.function.shortcuts.two_inputs import expansions_of_two, swapped, with_inputs
 
 
-@dataclass(frozen=True)
-class ShortExpression:
+class ShortExpression(NamedTuple):
     text: str
     tokens: int
 

@@ -96,7 +96,7 @@ def _factor_out_y(columns: dict[int, Bytes], most: int) -> Iterator[list[tuple[A
 
 
 def _grid_of(atom: Atom) -> Bytes:
-    values, _ = parse_expression(with_inputs(atom.text)).evaluate_unbounded(2)
+    values, _ = parse_expression(with_inputs(atom.text)).evaluate(2)
     return values.astype(np.uint8).reshape(256, 256)
 
 
