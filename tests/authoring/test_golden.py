@@ -7,6 +7,7 @@ from suite_files import checksums
 from benchfck import CheckFailed
 from benchfck.authoring.golden import accept, describe, review_folder
 from benchfck.base.specs import shipped_specs
+from benchfck.compiler.cells import Op
 from benchfck.compiler.pipeline import PASSES
 from benchfck.machine.program import ADD
 
@@ -40,7 +41,7 @@ def test_the_golden_files_are_current():
 
 
 def test_a_harmless_change_names_its_pass_and_can_be_accepted(cases, monkeypatch):
-    alter(monkeypatch, "layout", lambda ops: [*ops, (ADD, 0, 9)])
+    alter(monkeypatch, "layout", lambda ops: [*ops, Op(ADD, 0, 9)])
     shown = review(cases)
     assert "first change: pass 'layout'; only text changed" in shown
     assert "\n+c0 += 9" in shown
@@ -52,7 +53,7 @@ def test_a_harmless_change_names_its_pass_and_can_be_accepted(cases, monkeypatch
 def test_a_change_of_meaning_is_never_written(cases, monkeypatch, write):
     write("cases/unrelated.ir", "input x")
     before = checksums(cases)
-    alter(monkeypatch, "layout", lambda ops: [*ops[:-1], (ADD, ops[-1][1], 1), ops[-1]])
+    alter(monkeypatch, "layout", lambda ops: [*ops[:-1], Op(ADD, ops[-1][1], 1), ops[-1]])
     assert "MEANING CHANGED: pass 'layout' changed the meaning: on input [0]" in review(cases)
     with pytest.raises(CheckFailed, match="nothing was written"):
         list(accept(review_folder(cases)))
