@@ -11,6 +11,8 @@ from benchfck.compiler.core import signed
 from benchfck.machine.program import ADD, CLOSE, OPEN
 
 Lowerings = Mapping[str, Mapping[str, Callable[..., None]]]
+# Below this, a loop is longer than the run of adds that it would replace.
+_SMALLEST_LOOPED_CONSTANT = 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Builder:
     def add(self, cell: int, amount: int) -> None:
         if amount := signed(amount):
             self.ops.append(Op(ADD, cell, amount))
+
+    def add_constant(self, cell: int, value: int) -> None:
+        if abs(signed(value)) < _SMALLEST_LOOPED_CONSTANT:
+            self.add(cell, value)
+        else:
+            self.lower("constant", cell, value)
 
     @contextmanager
     def loop(self, cell: int) -> Iterator[None]:

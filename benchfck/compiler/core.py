@@ -1,14 +1,17 @@
 """The core level: one operation a statement, on untyped bytes, with no procedures.
 
-No statement reads what it writes, except that a Linear may add to its own target.
+No statement reads what it writes, except that a Linear may add to its own target, and a Store keeps the
+rest of its array.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
-from benchfck.ir.evaluation import Bytes, Evaluation, Mask, Printed, quotient, remainder
+from benchfck.base.jit import Bytes
+from benchfck.ir import nodes
+from benchfck.ir.evaluation import Printed
+from benchfck.ir.interpreter import interpret
+from benchfck.ir.nodes import Assign, Binary, Constant, Name
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,30 @@ class Nonzero:
 
 
 @dataclass(frozen=True)
+class Fill:
+    """A new array. Reading or writing one element counts as reading or writing the whole array."""
+
+    array: str
+    values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Load:
+    """A variable index wraps modulo the length. A constant one is in range."""
+
+    target: str
+    array: str
+    index: str | int
+
+
+@dataclass(frozen=True)
+class Store:
+    array: str
+    index: str | int
+    source: str
+
+
+@dataclass(frozen=True)
 class Branch:
     """`flag` is 0 or 1."""
 
@@ -73,13 +100,13 @@ class Loop:
     body: "Block"
 
 
-Statement = Read | Write | Linear | Multiply | Divide | Less | Nonzero | Branch | Loop
+Statement = Read | Write | Linear | Multiply | Divide | Less | Nonzero | Fill | Load | Store | Branch | Loop
 Block = tuple[Statement, ...]
 
 
 def reads(statement: Statement) -> list[str]:
     match statement:
-        case Read():
+        case Read() | Fill():
             return []
         case Write(source) | Nonzero(_, source):
             return [source]
@@ -89,6 +116,10 @@ def reads(statement: Statement) -> list[str]:
             return [left, right]
         case Divide(_, _, dividend, divisor):
             return [dividend, divisor] if isinstance(divisor, str) else [dividend]
+        case Load(_, array, index):
+            return [array, index] if isinstance(index, str) else [array]
+        case Store(array, index, source):
+            return [array, source, index] if isinstance(index, str) else [array, source]
         case Branch(flag, then, otherwise):
             return [flag, *(name for inner in then + otherwise for name in reads(inner))]
         case Loop(counter, body):
@@ -99,6 +130,8 @@ def writes(statement: Statement) -> list[str]:
     match statement:
         case Write():
             return []
+        case Fill() | Store():
+            return [statement.array]
         case Divide():
             return [statement.quotient, statement.remainder]
         case Branch(_, then, otherwise):
@@ -136,6 +169,12 @@ def _lines(block: Block) -> Iterator[str]:
                 yield f"{target} = {left} < {right}"
             case Nonzero(target, source):
                 yield f"{target} = {source} != 0"
+            case Fill(array, values):
+                yield f"{array} = {list(values)}"
+            case Load(target, array, index):
+                yield f"{target} = {array}[{index}]"
+            case Store(array, index, source):
+                yield f"{array}[{index}] = {source}"
             case Branch(flag, then, otherwise):
                 yield from (f"if {flag}", *_indented(then))
                 if otherwise:
@@ -149,50 +188,48 @@ def _indented(block: Block) -> list[str]:
 
 
 def run_core(block: Block, inputs: Bytes) -> Printed:
-    interpreter = _Interpreter(inputs)
-    interpreter.run(block, interpreter.everywhere)
-    return interpreter.printed()
+    """Each statement means the IR that it is turned into here. Raises Unfinished."""
+    names = [f"input {number}" for number in range(len(inputs))]
+    body = tuple(_as_ir(block, iter(names)))
+    program = nodes.Program((), tuple(map(nodes.Binding, names)), (), body)
+    return interpret(program, inputs, patience=8).printed  # one operation of the source can be several here
 
 
-class _Interpreter(Evaluation):
-    def __init__(self, inputs: Bytes) -> None:
-        super().__init__(inputs.shape[1])
-        self._unread = iter(inputs)
-        self._values: dict[str, Bytes] = {}
+def _as_ir(block: Block, unread: Iterator[str]) -> Iterator[nodes.Statement]:
+    def value(operand: str | int) -> nodes.Expression:
+        return Name(operand) if isinstance(operand, str) else Constant(operand)
 
-    def _get(self, operand: str | int) -> Bytes:
-        if isinstance(operand, int):
-            return self.constant(operand)
-        return self._values[operand] if operand in self._values else self.constant(0)
+    for statement in block:
+        match statement:
+            case Read(target):
+                yield Assign(target, value(next(unread, 0)))
+            case Write(source):
+                yield nodes.Output(Name(source))
+            case Linear(target, constant, terms):
+                parts = [value(n) if k == 1 else Binary("*", Name(n), Constant(k)) for n, k in terms]
+                yield Assign(target, _total([*parts, Constant(constant)]))
+            case Multiply(target, left, right):
+                yield Assign(target, Binary("*", Name(left), Name(right)))
+            case Divide(quotient, remainder, dividend, divisor):
+                yield Assign(quotient, Binary("//", Name(dividend), value(divisor)))
+                yield Assign(remainder, Binary("%", Name(dividend), value(divisor)))
+            case Less(target, left, right):
+                yield Assign(target, Binary("<", Name(left), Name(right)))
+            case Nonzero(target, source):
+                yield Assign(target, Binary("!=", Name(source), Constant(0)))
+            case Fill(array, values):
+                yield nodes.Array(array, values)
+            case Load(target, array, index):
+                yield Assign(target, nodes.Element(array, value(index)))
+            case Store(array, index, source):
+                yield nodes.Store(array, value(index), Name(source))
+            case Branch(flag, then, otherwise):
+                yield nodes.If(Name(flag), tuple(_as_ir(then, unread)), tuple(_as_ir(otherwise, unread)))
+            case Loop(counter, body):
+                yield nodes.While(Name(counter), tuple(_as_ir(body, unread)))
 
-    def run(self, block: Block, active: Mask) -> None:
-        get = self._get
 
-        def store(target: str, value: Bytes | Mask) -> None:
-            self._values[target] = np.where(active, value, get(target))
-
-        for statement in block if active.any() else ():
-            match statement:
-                case Read(target):
-                    store(target, next(self._unread, get(0)))
-                case Write(source):
-                    self.print(get(source), active)
-                case Linear(target, constant, terms):
-                    store(target, sum((get(name) * get(factor) for name, factor in terms), get(constant)))
-                case Multiply(target, left, right):
-                    store(target, get(left) * get(right))
-                case Divide(whole, rest, dividend, divisor):
-                    store(whole, quotient(get(dividend), get(divisor)))
-                    store(rest, remainder(get(dividend), get(divisor)))
-                case Less(target, left, right):
-                    store(target, get(left) < get(right))
-                case Nonzero(target, source):
-                    store(target, get(source) != 0)
-                case Branch(flag, then, otherwise):
-                    holds = get(flag) != 0
-                    self.run(then, active & holds)
-                    self.run(otherwise, active & ~holds)
-                case Loop(counter, body):
-                    inside = active
-                    while self.another_trip(inside := inside & (get(counter) != 0)):
-                        self.run(body, inside)
+def _total(parts: list[nodes.Expression]) -> nodes.Expression:
+    """Summed by halves, so that a long sum is not a deep tree."""
+    half = len(parts) // 2
+    return Binary("+", _total(parts[:half]), _total(parts[half:])) if half else parts[0]

@@ -1,13 +1,17 @@
 """Three or more ways to write each core statement in cell ops. Targets start at zero, unless added to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 
 from benchfck.compiler.builder import Builder, Lowerings, Operand
 from benchfck.compiler.core import signed
 from benchfck.machine.plan import TRIPS
 
 Emit = Callable[[], None]
+# What to do with the cell that holds an array's element.
+Action = Callable[[int], None]
 
 
 def _clear(b: Builder, cell: int, *, stride: int) -> None:
@@ -211,6 +215,66 @@ def _branch_on_negative(b: Builder, flag: Operand, then: Emit, otherwise: Emit |
                 otherwise()
 
 
+def _rotate(b: Builder, cells: list[int]) -> None:
+    """Move each value one cell toward the front, and the front one to the back."""
+    with b.scratch() as spare:
+        for target, source in pairwise([spare, *cells, spare]):
+            b.drain(source, {target: 1})
+
+
+@contextmanager
+def _countdown_to(b: Builder, index: Operand, length: int) -> Iterator[Callable[[Emit], None]]:
+    """Gives a function to call once for each element in turn. It runs its action only at the indexed one."""
+    # If the length divides 256, counting in steps of 256 / length takes the remainder for nothing.
+    step = 256 // length if length >= 8 and 256 % length == 0 else 1
+
+    def visit(action: Emit) -> None:
+        with b.scratch() as found:
+            b.add(found, 1)
+            with b.scratch() as spare:
+                _if_nonzero(b, timer, spare, -1, lambda: b.add(found, -1))
+            with b.counting(found):
+                action()
+        b.add(timer, -step)
+
+    with b.scratch() as timer:
+        if step * length == 256:
+            b.accumulate(timer, index, step)
+        else:
+            b.lower("divide", None, timer, index, length)
+        yield visit
+
+
+def _index_by_full_turn(b: Builder, cells: list[int], index: Operand, action: Action) -> None:
+    """Rotate the array all the way round, and act when the wanted element is at the front."""
+    if len(cells) == 256:  # a byte cannot count that many turns
+        _index_there_and_back(b, cells, index, action)
+        return
+    with _countdown_to(b, index, len(cells)) as visit, b.scratch() as turns:
+        b.add_constant(turns, len(cells))
+        with b.counting(turns):
+            visit(partial(action, cells[0]))
+            _rotate(b, cells)
+
+
+def _index_there_and_back(b: Builder, cells: list[int], index: Operand, action: Action) -> None:
+    """Rotate the array `index` times, act on the front element, and rotate it back."""
+    with b.taken(index) as there, b.scratch() as back:
+        with b.counting(there):
+            b.add(back, 1)
+            _rotate(b, cells)
+        action(cells[0])
+        with b.counting(back):
+            _rotate(b, cells[::-1])
+
+
+def _index_by_chain(b: Builder, cells: list[int], index: Operand, action: Action) -> None:
+    """A test and a copy of the action for each element. The longest text, and the fewest steps."""
+    with _countdown_to(b, index, len(cells)) as visit:
+        for cell in cells:
+            visit(partial(action, cell))
+
+
 LOWERINGS: Lowerings = {
     "clear": {
         "down": partial(_clear, stride=-1),
@@ -243,5 +307,10 @@ LOWERINGS: Lowerings = {
         "then_first": _branch_then_first,
         "else_first": _branch_else_first,
         "negative": _branch_on_negative,
+    },
+    "index": {
+        "full_turn": _index_by_full_turn,
+        "there_and_back": _index_there_and_back,
+        "chain": _index_by_chain,
     },
 }

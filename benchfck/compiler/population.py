@@ -1,12 +1,13 @@
 """Random well-typed programs that use every construct of the IR, and always halt."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from benchfck.base.seeds import Rng, Seed
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Binary, Block, Constant, Expression, Name, Program, Type
 
 _EDGE_VALUES = (0, 1, 2, 3, 7, 127, 128, 254, 255)
+_ARRAY_LENGTHS = (1, 2, 3, 4, 5, 8)
 _MAX_TRIPS = 3
 _MAX_NESTING = 3
 # Operators that can take a hundred thousand steps are kept few, so that the population runs in minutes.
@@ -23,10 +24,11 @@ class _Scope:
     assignable: list[str] = field(default_factory=list)
     nesting: int = 0
     may_output: bool = True
+    arrays: dict[str, int] = field(default_factory=dict)
 
     def inner(self) -> "_Scope":
-        return replace(
-            self, types=dict(self.types), assignable=list(self.assignable), nesting=self.nesting + 1
+        return _Scope(
+            dict(self.types), list(self.assignable), self.nesting + 1, self.may_output, dict(self.arrays)
         )
 
     def declare(self, name: str, type: Type) -> None:
@@ -51,9 +53,12 @@ class _Generator:
         scope = _Scope(constants)
         for binding in inputs:
             scope.declare(binding.name, "u8")
-        body = self._block(scope, rng.between(2, 5))
+        arrays = [self._array(scope) for _ in range(rng.choice((0, 0, 1)))]
+        body = (*arrays, *self._block(scope, rng.between(2, 5)))
         # Showing only some variables lets the others die early, which the compiler exploits.
         shown = [self._as_byte(Name(name), scope.types[name]) for name in scope.assignable if rng.below(4)]
+        for name, length in scope.arrays.items():
+            shown += [nodes.Element(name, Constant(index)) for index in range(length)]
         return Program(parameters, inputs, tuple(self._procedures), (*body, *map(nodes.Output, shown)))
 
     def _procedure(self, name: str, scope: _Scope) -> nodes.Procedure:
@@ -81,6 +86,11 @@ class _Generator:
         rng = self._rng
         roll = rng.below(10 if scope.nesting < _MAX_NESTING else 7)
         name = f"v{len(scope.types)}"  # sibling blocks reuse names
+        if not rng.below(25):
+            return (self._array(scope),)
+        if scope.arrays and not rng.below(4):
+            array, index = rng.choice(list(scope.arrays)), self._expression(scope, "u8", 1)
+            return (nodes.Store(array, index, self._expression(scope, "u8", rng.below(3))),)
         if roll < 4 and scope.assignable:
             name = rng.choice(scope.assignable)
             return (nodes.Assign(name, self._expression(scope, scope.types[name], 2)),)
@@ -96,6 +106,12 @@ class _Generator:
             then = self._block(scope.inner(), rng.between(0, 2))
             return (nodes.If(condition, then, self._block(scope.inner(), rng.between(0, 2))),)
         return self._loop(scope, name)
+
+    def _array(self, scope: _Scope) -> nodes.Array:
+        name, length = f"m{len(scope.arrays)}", self._rng.choice(_ARRAY_LENGTHS)
+        scope.arrays[name] = length
+        values = tuple(self._byte() for _ in range(length)) if self._rng.below(4) else (0,) * length
+        return nodes.Array(name, values)
 
     def _loop(self, scope: _Scope, name: str) -> Block:
         """Only the loop itself changes its counter."""
@@ -124,6 +140,8 @@ class _Generator:
             procedure = rng.choice(callable_here)
             arguments = (self._expression(scope, a.type, depth - 1) for a in procedure.arguments)
             return nodes.Call(procedure.name, tuple(arguments))
+        if roll > 8 and type == "u8" and scope.arrays:
+            return nodes.Element(rng.choice(list(scope.arrays)), self._expression(scope, "u8", depth - 1))
         if roll == 3:
             return nodes.Unary("-" if type == "u8" else "not", self._expression(scope, type, depth - 1))
         if roll == 4 and type == "u8":

@@ -14,7 +14,8 @@ MAX_INPUTS = 256
 _ARITHMETIC = ("+", "-", "*", "//", "%")
 _CONVERSIONS = {"u8": "convert it with u8(...)", "bool": "compare it, as in `x != 0`"}
 
-Scope = ChainMap[str, Type]
+# A variable's type, or an array's length.
+Scope = ChainMap[str, Type | int]
 
 
 def load_program(source: Source, *, free_parameters: bool = False) -> Program:
@@ -31,7 +32,7 @@ def load_program(source: Source, *, free_parameters: bool = False) -> Program:
 class _Checker:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._constants: dict[str, Type] = {}
+        self._constants: dict[str, Type | int] = {}
         # Each procedure so far, with its size and depth once inlined.
         self._procedures: dict[str, tuple[nodes.Procedure, int, int]] = {}
         self._declared: list[str] = []
@@ -68,7 +69,7 @@ class _Checker:
         self._expect(procedure.result, procedure.type, scope, 0)
         self._procedures[procedure.name] = procedure, self._size, self._deepest
 
-    def _declare(self, scope: Scope, node: Node, name: str, type: Type) -> None:
+    def _declare(self, scope: Scope, node: Node, name: str, type: Type | int) -> None:
         if name in scope:
             raise self._error(node, f"'{name}' is already defined", f"to change it, write `{name} = ...`")
         scope[name] = type
@@ -96,7 +97,13 @@ class _Checker:
                         raise self._error(
                             statement, f"the parameter '{name}' cannot change", "copy it with `let`"
                         )
-                    self._expect(value, self._lookup(statement, name, scope), scope, depth)
+                    self._expect(value, self._variable(statement, name, scope), scope, depth)
+                case nodes.Array(name, values):
+                    self._grow(statement, len(values), depth)
+                    self._declare(scope, statement, name, len(values))
+                case nodes.Store(_, _, value):
+                    self._element(statement, scope, depth)
+                    self._expect(value, "u8", scope, depth)
                 case nodes.Output(value):
                     if self._in_procedure:
                         raise self._error(statement, "a procedure cannot output", "return the value instead")
@@ -109,12 +116,24 @@ class _Checker:
                     self._expect(condition, "bool", scope, depth)
                     self._block(body, scope.new_child(), depth + 1)
 
-    def _lookup(self, node: Node, name: str, scope: Scope) -> Type:
+    def _lookup(self, node: Node, name: str, scope: Scope) -> Type | int:
         if name not in scope:
             guess = suggest(name, scope)
-            hint = guess if guess.startswith("did") else "declare it with `let`, `input` or `param`"
+            hint = guess if guess.startswith("did") else "declare it with `let`, `array`, `input` or `param`"
             raise self._error(node, f"unknown name '{name}'", hint)
         return scope[name]
+
+    def _variable(self, node: Node, name: str, scope: Scope) -> Type:
+        if isinstance(found := self._lookup(node, name, scope), int):
+            raise self._error(node, f"'{name}' is an array", f"name one element, as in `{name}[0]`")
+        return found
+
+    def _element(self, node: nodes.Element | nodes.Store, scope: Scope, depth: int) -> Type:
+        if not isinstance(length := self._lookup(node, node.name, scope), int):
+            raise self._error(node, f"'{node.name}' is not an array", "declare one as in `array m[8]`")
+        if not isinstance(node.index, nodes.Constant):
+            self._grow(node, length // 4, depth)  # its Brainfuck grows with the array
+        return self._expect(node.index, "u8", scope, depth)
 
     def _expect(self, expression: Expression, wanted: Type | None, scope: Scope, depth: int) -> Type:
         self._grow(expression, 1, depth + 1)
@@ -128,7 +147,9 @@ class _Checker:
             case nodes.Constant():
                 return expression.type
             case nodes.Name(name):
-                return self._lookup(expression, name, scope)
+                return self._variable(expression, name, scope)
+            case nodes.Element():
+                return self._element(expression, scope, depth)
             case nodes.Unary(operator, operand):
                 return self._expect(operand, "bool" if operator == "not" else "u8", scope, depth)
             case nodes.Binary(operator, left, right):

@@ -1,110 +1,66 @@
-"""The meaning of the IR. Every value is an array with one byte for each input, and a bool is 0 or 1."""
+"""Running a program on many inputs. Work counts the assignments, lets, outputs and tests that it executes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.ir import nodes
-from benchfck.ir.evaluation import Bytes, Evaluation, Mask, Printed, Unfinished, quotient, remainder
-from benchfck.ir.nodes import Block, Expression, Program
+from benchfck.ir.engine import NO_LIMIT, Counts, run_inputs
+from benchfck.ir.evaluation import Printed, Unfinished
+from benchfck.ir.flat import FlatProgram, flatten
+from benchfck.ir.nodes import Program
 
-_OPERATORS: dict[str, Callable[[Bytes, Bytes], Any]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "//": quotient,
-    "%": remainder,
-    "==": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-}
-
-# A run is given up past either. An operation on few lanes costs about as much as one on _CHEAP_LANES.
-_MAX_LANE_OPERATIONS, _CHEAP_LANES = 8_000_000_000, 8192
-_MAX_PRINTED_BYTES = 64_000_000
-
-Variables = dict[str, Bytes]
+# A run is given up past this many operations on one input, or on all together.
+MAX_OPERATIONS, MAX_TOTAL_OPERATIONS = 30_000_000, 3_000_000_000
+MAX_PRINTED_BYTES = 64_000_000
 
 
 @dataclass(frozen=True)
 class Interpreted:
+    """Each array has a column for each input. The last three have none unless the run was `detailed`."""
+
     printed: Printed
     # The inputs on which every statement ran.
-    covering: Mask
+    covering: Flags
+    work: Ints
+    # The work done when each number has been printed.
+    work_at: Counts
+    # By statement number: its units of work, and the tests that held. A loop of 3 trips has 4 and 3.
+    ran: Counts
+    held: Counts
 
 
-def interpret(program: Program, inputs: Bytes) -> Interpreted:
-    """Run a checked program on each column of `inputs`. Raises Unfinished if it goes on too long."""
-    interpreter = _Interpreter(program, inputs.shape[1])
-    variables = interpreter.parameters | {b.name: row for b, row in zip(program.inputs, inputs, strict=True)}
-    interpreter.block(program.body, variables, interpreter.everywhere)
-    covering = interpreter.everywhere.copy()
-    for block in (program.body, *(procedure.body for procedure in program.procedures)):
-        for statement in nodes.statements_in(block):
-            covering &= interpreter.ran.get(id(statement), False)
-    return Interpreted(interpreter.printed(), covering)
+def interpret(
+    program: Program | FlatProgram,
+    inputs: Bytes,
+    *,
+    max_work: int | None = None,
+    detailed: bool = False,
+    patience: int = 1,
+) -> Interpreted:
+    """Run a checked program on each column of `inputs`.
 
-
-class _Interpreter(Evaluation):
-    def __init__(self, program: Program, lanes: int) -> None:
-        super().__init__(lanes)
-        self.parameters = {p.name: self.constant(p.value or 0) for p in program.parameters}
-        self.ran: dict[int, Mask] = {}
-        self._procedures = {procedure.name: procedure for procedure in program.procedures}
-        self._operations_left = _MAX_LANE_OPERATIONS // max(lanes, _CHEAP_LANES)
-
-    def block(self, block: Block, variables: Variables, active: Mask) -> None:
-        if not active.any():
-            return
-        if self._operations_left < 0:
-            raise Unfinished
-        for statement in block:
-            self.ran[id(statement)] = active | self.ran.get(id(statement), False)
-            match statement:
-                case nodes.Let(name, _, value):
-                    variables[name] = self._value(value, variables, active)
-                case nodes.Assign(name, value):
-                    variables[name] = np.where(active, self._value(value, variables, active), variables[name])
-                case nodes.Output(value):
-                    if self._bytes.size > _MAX_PRINTED_BYTES:
-                        raise Unfinished
-                    self.print(self._value(value, variables, active), active)
-                case nodes.If(condition, then, otherwise):
-                    holds = self._value(condition, variables, active) != 0
-                    self.block(then, variables, active & holds)
-                    self.block(otherwise, variables, active & ~holds)
-                case nodes.While(condition, body):
-                    inside = active
-                    while self.another_trip(
-                        inside := inside & (self._value(condition, variables, inside) != 0)
-                    ):
-                        self.block(body, variables, inside)
-
-    def _value(self, expression: Expression, variables: Variables, active: Mask) -> Bytes:
-        self._operations_left -= 1
-        match expression:
-            case nodes.Name(name):
-                return variables[name]
-            case nodes.Constant(value):
-                return self.constant(value)
-            case nodes.Binary(operator, left, right):
-                operands = self._value(left, variables, active), self._value(right, variables, active)
-                result: Bytes = _OPERATORS[operator](*operands).view(np.uint8)
-                return result
-            case nodes.Unary(operator, operand):
-                return self.constant(operator == "not") - self._value(operand, variables, active)
-            case nodes.Call(name, arguments):
-                values = [self._value(argument, variables, active) for argument in arguments]
-                if name == "u8":
-                    return values[0]
-                procedure = self._procedures[name]
-                own = self.parameters | {b.name: v for b, v in zip(procedure.arguments, values, strict=True)}
-                self.block(procedure.body, own, active)
-                return self._value(procedure.result, own, active)
+    Raises Unfinished if an input needs more than `max_work`, or passes `patience` times the limits above.
+    """
+    flat = flatten(program) if isinstance(program, Program) else program
+    inputs = np.ascontiguousarray(inputs)
+    lanes, room = inputs.shape[1], 16
+    columns = lanes if detailed else 0
+    costs_work = np.array([not isinstance(statement, nodes.Array) for statement in flat.statements], np.bool_)
+    most = NO_LIMIT if max_work is None else int(max_work)
+    limits = most, patience * MAX_OPERATIONS, patience * MAX_TOTAL_OPERATIONS
+    totals, covering = np.zeros((2, lanes), np.int64), np.ones(lanes, np.bool_)
+    tallies = np.zeros((2, len(costs_work), columns), np.int32)
+    while room * lanes <= MAX_PRINTED_BYTES:
+        printed, work_at = np.zeros((room, lanes), np.uint8), np.zeros((room, columns), np.int32)
+        results = printed, totals, covering, work_at, tallies
+        if not run_inputs(flat.code, flat.initial, inputs, costs_work, limits, *results):
+            break
+        work, lengths = totals
+        if (longest := int(lengths.max())) <= room:
+            return Interpreted(
+                Printed(printed[:longest], lengths), covering, work, work_at[:longest], *tallies
+            )
+        room = longest
+    raise Unfinished

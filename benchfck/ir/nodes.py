@@ -1,4 +1,4 @@
-"""The IR's syntax tree. Places take no part in equality."""
+"""The IR's syntax tree. Two trees are equal if they differ only in where they stood in the text."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -44,7 +44,15 @@ class Call(Node):
     arguments: tuple["Expression", ...]
 
 
-Expression = Constant | Name | Unary | Binary | Call
+@dataclass(frozen=True)
+class Element(Node):
+    """`name[index]`. The index wraps modulo the array's length."""
+
+    name: str
+    index: "Expression"
+
+
+Expression = Constant | Name | Unary | Binary | Call | Element
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,21 @@ class Let(Node):
 @dataclass(frozen=True)
 class Assign(Node):
     name: str
+    value: Expression
+
+
+@dataclass(frozen=True)
+class Array(Node):
+    """A new array of bytes, with its first values."""
+
+    name: str
+    values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Store(Node):
+    name: str
+    index: Expression
     value: Expression
 
 
@@ -78,7 +101,7 @@ class While(Node):
     body: "Block"
 
 
-Statement = Let | Assign | Output | If | While
+Statement = Let | Assign | Array | Store | Output | If | While
 Block = tuple[Statement, ...]
 
 

@@ -13,8 +13,9 @@ from benchfck.ir.nodes import Block, Expression, Program
 
 MAX_IR_BYTES = 100_000
 MAX_TREE_DEPTH = 100
+MAX_ARRAY_LENGTH = 256
 
-_KEYWORDS = ("param", "input", "proc", "let", "output", "if", "else", "while", "return")
+_KEYWORDS = ("param", "input", "proc", "let", "array", "output", "if", "else", "while", "return")
 _OTHER_LANGUAGES = {
     "/": "division is written //",
     "&": "the IR has `and`, and no bitwise operators",
@@ -25,7 +26,7 @@ _OTHER_LANGUAGES = {
     "//": "a comment starts with #",
     "=": "a comparison is written ==",
 }
-_TERMINALS = {"NAME": "a name", "NUMBER": "a number", "$END": "the end of the program"}
+_TERMINALS = {"NAME": "a name", "NUMBER": "a number", "_ARRAY": "array", "$END": "the end of the program"}
 
 
 @cache
@@ -58,6 +59,8 @@ def _unexpected(source: Source, error: UnexpectedToken) -> InputError:
     words = source.text[:offset].split()
     if at_end and source.text.count("{") > source.text.count("}"):
         hint = "a { is never closed"
+    elif words[-1:] == ["array"]:
+        hint = "write `array m[8]` or `array m = [3, 1, 4]`"
     elif "EQUALS" in error.expected and words and (guess := suggest(words[-1], _KEYWORDS)).startswith("did"):
         hint = guess
     elif {"NUMBER", "LPAR"} <= error.expected:
@@ -138,6 +141,26 @@ class _Builder(Transformer[Token, Program]):
         if operator != "=":
             value = nodes.Binary(operator[:-1], self.name(name), value, **_at(operator))
         return nodes.Assign(str(name), value, **_at(name))
+
+    def array(self, name: Token, _equals: Token, *values: Token) -> nodes.Array:
+        self._require_length(len(values), name)
+        return nodes.Array(str(name), tuple(self.number(value).value for value in values), **_at(name))
+
+    def zeroed_array(self, name: Token, length: Token) -> nodes.Array:
+        self._require_length(int(length) if len(length) < 20 else 0, length)
+        return nodes.Array(str(name), (0,) * int(length), **_at(name))
+
+    def _require_length(self, length: int, token: Token) -> None:
+        if not 1 <= length <= MAX_ARRAY_LENGTH:
+            raise self._source.error_at(f"an array holds 1 to {MAX_ARRAY_LENGTH} bytes", token.start_pos or 0)
+
+    def store(self, name: Token, index: Expression, operator: Token, value: Expression) -> nodes.Store:
+        if operator != "=":
+            value = nodes.Binary(operator[:-1], self.element(name, index), value, **_at(operator))
+        return nodes.Store(str(name), index, value, **_at(name))
+
+    def element(self, name: Token, index: Expression) -> nodes.Element:
+        return nodes.Element(str(name), index, **_at(name))
 
     def output(self, keyword: Token, value: Expression) -> nodes.Output:
         return nodes.Output(value, **_at(keyword))

@@ -28,6 +28,10 @@ def _block(block: Block, indent: str) -> Iterator[str]:
                 yield f"{indent}let {name}{f': {type}' if type else ''} = {_expression(value)}"
             case nodes.Assign(name, value):
                 yield f"{indent}{name} = {_expression(value)}"
+            case nodes.Array(name, values):
+                yield f"{indent}array {name}" + (f" = {list(values)}" if any(values) else f"[{len(values)}]")
+            case nodes.Store(name, index, value):
+                yield f"{indent}{name}[{_expression(index)}] = {_expression(value)}"
             case nodes.Output(value):
                 yield f"{indent}output {_expression(value)}"
             case nodes.If(condition, then, otherwise):
@@ -50,6 +54,8 @@ def _expression(expression: Expression, weakest: int = 0) -> str:
             return str(bool(value)).lower() if type == "bool" else str(value)
         case nodes.Name(name):
             return name
+        case nodes.Element(name, index):
+            return f"{name}[{_expression(index)}]"
         case nodes.Call(name, arguments):
             return f"{name}({', '.join(map(_expression, arguments))})"
         case nodes.Unary(operator, operand):

@@ -28,7 +28,9 @@ EVERY_STATEMENT = """
 input x
 let y = x * (x % 7) + 100
 if y < x { y = y // (x % 5) } else { y = u8(x != 3) }
-output y + 3 * x
+array m = [3, 0, 200]
+m[x] = y
+output m[y] + 3 * x
 output x
 """
 PROGRAM = load_program(Source(EVERY_STATEMENT))
@@ -140,5 +142,6 @@ def test_the_population_covers_every_construct():
     text = "\n".join(print_program(random_program(0, index)) for index in range(300))
     operators = [f" {re.escape(o)} " for o in ("+", "-", "*", "//", "%", "==", "!=", "<", "<=", ">", ">=")]
     words = [" and ", " or ", "not ", "= -", r"u8\(", r"= f0\(", "^param", "^input x, y, z", "else", ": bool"]
+    words += [r"^array m0\[", r"^ +array m. = ", r"^ +m0\[x\] = ", r"m0\[m0\["]
     nested = ["^ +while", "^ {8}if", r"\b(\w+) \* \1\b", r"\b(\w+) // \1\b", r"\+ 255", r"// 0\b"]
     assert [pattern for pattern in operators + words + nested if not re.search(pattern, text, re.M)] == []

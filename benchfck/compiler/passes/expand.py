@@ -57,6 +57,7 @@ class _Expander:
         self._procedures = {procedure.name: procedure for procedure in program.procedures}
         self._out: list[core.Statement] = []
         self._uses: Counter[str] = Counter()
+        self._lengths: dict[str, int] = {}
         # Divisions whose results still hold at the point being written.
         self._divisions: dict[tuple[str, str | int], core.Divide] = {}
 
@@ -96,6 +97,12 @@ class _Expander:
                     self._define(frame, name, self._sum(value, frame))
                 case nodes.Assign(name, value):
                     self._store(self._variable(frame.values[name]), self._sum(value, frame))
+                case nodes.Array(name, values):
+                    self._out.append(core.Fill(array := self._fresh(name), values))
+                    frame.values[name], self._lengths[array] = _of(array), len(values)
+                case nodes.Store(name, index, value):
+                    array, place = self._element(name, index, frame)
+                    self._out.append(core.Store(array, place, self._variable(self._sum(value, frame))))
                 case nodes.Output(value):
                     self._out.append(core.Write(self._variable(self._sum(value, frame))))
                 case nodes.If(condition, then, otherwise):
@@ -143,9 +150,17 @@ class _Expander:
                 return _Sum(int(operator == "not")).plus(self._sum(operand, frame), -1)
             case nodes.Binary(operator, left, right):
                 return self._binary(operator, self._sum(left, frame), self._sum(right, frame))
+            case nodes.Element(name, index):
+                array, place = self._element(name, index, frame)
+                self._out.append(core.Load(loaded := self._fresh(), array, place))
+                return _of(loaded)
             case nodes.Call(name, arguments):
                 values = [self._sum(argument, frame) for argument in arguments]
                 return values[0] if name == "u8" else self._inline(self._procedures[name], values)
+
+    def _element(self, name: str, index: Expression, frame: _Frame) -> tuple[str, str | int]:
+        array, place = self._variable(frame.values[name]), self._sum(index, frame)
+        return array, self._variable(place) if place.terms else place.constant % self._lengths[array]
 
     def _inline(self, procedure: nodes.Procedure, values: list[_Sum]) -> _Sum:
         frame = _Frame(dict(self._parameters), _assigned_in(procedure.body))

@@ -1,5 +1,6 @@
 """Core to cells: give each variable a cell while it is live, and pick a lowering for each statement."""
 
+from collections.abc import Callable
 from functools import partial
 
 from benchfck.compiler import core
@@ -10,8 +11,6 @@ from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.machine.program import INPUT, OUTPUT
 
 Live = frozenset[str]
-# Below this, a loop is longer than the run of adds that it would replace.
-_SMALLEST_LOOPED_CONSTANT = 8
 
 
 def select(block: core.Block, context: Context) -> Ops:
@@ -36,11 +35,13 @@ class _Selector:
     def __init__(self, builder: Builder) -> None:
         self._b = builder
         self._homes: dict[str, int] = {}
+        self._arrays: dict[str, list[int]] = {}
         # Variables of enclosing blocks. Every path through a block must leave them in the same cells.
         self._pinned: Live = frozenset()
 
     def block(self, block: core.Block, live_after: Live) -> None:
         outer, self._pinned = self._pinned, frozenset(self._homes)
+        outer_arrays = set(self._arrays)
         lives = [live_after]
         for statement in block[:0:-1]:
             lives.append(_live_before((statement,), lives[-1]))
@@ -49,6 +50,9 @@ class _Selector:
             self._statement(statement, live)
             for name in self._homes.keys() - live - self._pinned:
                 self._b.release(self._homes.pop(name))
+        for name in self._arrays.keys() - outer_arrays:
+            for cell in self._arrays.pop(name):
+                self._b.release(cell)
         self._pinned = outer
 
     def _cleared(self, name: str) -> int:
@@ -82,6 +86,16 @@ class _Selector:
                 b.lower(
                     "divide", *targets, Operand(self._homes[dividend], dividend not in {*live, divisor}), kept
                 )
+            case core.Fill(array, values):
+                self._arrays[array] = [b.acquire() for _ in values]
+                for cell, value in zip(self._arrays[array], values, strict=True):
+                    b.add_constant(cell, value)
+            case core.Load(target, array, index):
+                cell = self._cleared(target)
+                self._element(array, index, live, lambda element: b.lower("add", cell, element, 1))
+            case core.Store(array, index, source):
+                stored = Operand(self._homes[source], source not in {*live, index})
+                self._element(array, index, live | {source}, partial(self._overwrite, value=stored))
             case core.Branch(flag, then, otherwise):
                 self._house(statement, live)
                 spent = flag not in live.union(core.reads(statement)[1:], core.writes(statement))
@@ -92,10 +106,20 @@ class _Selector:
                 with b.loop(self._homes[counter]):
                     self.block(body, live)
 
+    def _element(self, array: str, index: str | int, live: Live, action: Callable[[int], None]) -> None:
+        if isinstance(index, int):
+            action(self._arrays[array][index])
+        else:
+            self._b.lower("index", self._arrays[array], *self._operands(live, index), action)
+
+    def _overwrite(self, cell: int, value: Operand) -> None:
+        self._b.lower("clear", cell)
+        self._b.accumulate(cell, value, 1)
+
     def _house(self, statement: core.Statement, live: Live) -> None:
         """Give a cell to what a nested block sets for the code after it."""
         for name in core.writes(statement):
-            if name in live and name not in self._homes:
+            if name in live and name not in self._homes and name not in self._arrays:
                 self._cleared(name)
 
     def _linear(self, statement: core.Linear, live: Live) -> None:
@@ -110,7 +134,4 @@ class _Selector:
             self._cleared(target)
         for name, factor in terms.items():
             self._b.accumulate(self._homes[target], self._operands(live, name)[0], factor)
-        if abs(core.signed(statement.constant)) < _SMALLEST_LOOPED_CONSTANT:
-            self._b.add(self._homes[target], statement.constant)
-        else:
-            self._b.lower("constant", self._homes[target], statement.constant)
+        self._b.add_constant(self._homes[target], statement.constant)

@@ -1,0 +1,107 @@
+"""Running a program on one input many times, each time with one fault."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from benchfck.base.jit import Flags, Ints
+from benchfck.ir import engine
+from benchfck.ir.flat import FlatProgram
+from benchfck.ir.trace import starting_slots
+
+DEFAULT_MAX_WORK = 4_000_000
+_MAX_NUMBERS = 256
+
+
+class Fault(NamedTuple):
+    """Made by the methods below. `at` is the work done before the fault, and a statement is its number."""
+
+    kind: int
+    at: int = 0
+    subject: int | str = 0
+    amount: int = 0
+
+    @classmethod
+    def skip(cls, statement: int) -> Self:
+        """The statement is deleted, with any inside it. What it would have declared starts at 0."""
+        return cls(engine.SKIP, 0, statement)
+
+    @classmethod
+    def slip(cls, at: int, variable: str, delta: int = 1) -> Self:
+        """`delta` is added to a variable, or to an element such as "m[3]"."""
+        return cls(engine.SLIP, at, variable, delta)
+
+    @classmethod
+    def wrong_branch(cls, at: int) -> Self:
+        """The next unit of work, if it is a test, goes the other way."""
+        return cls(engine.WRONG_BRANCH, at)
+
+    @classmethod
+    def extra_trip(cls, loop: int, at: int | None = None) -> Self:
+        """The loop makes one more trip when it should end: the first time after `at`, or else every time."""
+        return cls(engine.EXTRA_TRIP, at or 0, loop, engine.NO_LIMIT if at is None else 1)
+
+    @classmethod
+    def missed_trip(cls, loop: int, at: int | None = None) -> Self:
+        """The loop leaves out its last trip: the first time after `at`, or else every time."""
+        return cls(engine.MISSED_TRIP, at or 0, loop, engine.NO_LIMIT if at is None else 1)
+
+    @classmethod
+    def no_wrap(cls) -> Self:
+        """Values are signed 64-bit integers, so 200 + 100 is 300 and 3 - 5 is -2."""
+        return cls(engine.NO_WRAP)
+
+    @classmethod
+    def loops_once(cls) -> Self:
+        """Every `while` is read as an `if`."""
+        return cls(engine.LOOPS_ONCE)
+
+    @classmethod
+    def stop(cls, at: int) -> Self:
+        return cls(engine.STOP, at)
+
+
+def outputs_with(
+    flat: FlatProgram, data: Sequence[int], faults: Sequence[Fault], max_work: int = DEFAULT_MAX_WORK
+) -> list[list[int] | None]:
+    """What each run prints. None if it needs more than `max_work`, or prints more than 256 numbers."""
+    outputs, lengths = _run(flat, data, faults, max_work, [], _MAX_NUMBERS)
+    return [
+        output[:length].tolist() if 0 <= length <= _MAX_NUMBERS else None
+        for output, length in zip(outputs, lengths.tolist(), strict=True)
+    ]
+
+
+def prints(
+    flat: FlatProgram,
+    data: Sequence[int],
+    faults: Sequence[Fault],
+    output: Sequence[int],
+    max_work: int = DEFAULT_MAX_WORK,
+) -> Flags:
+    """Whether each run ends having printed `output`. To save time, a run stops at any other number."""
+    outputs, lengths = _run(flat, data, faults, max_work, output, len(output))
+    same: Flags = (lengths == len(output)) & (outputs == output).all(axis=1)
+    return same
+
+
+def _run(
+    flat: FlatProgram,
+    data: Sequence[int],
+    faults: Sequence[Fault],
+    max_work: int,
+    expected: Sequence[int],
+    room: int,
+) -> tuple[Ints, Ints]:
+    rows = [
+        (kind, at, flat.slots[subject] if isinstance(subject, str) else subject, amount)
+        for kind, at, subject, amount in faults
+    ]
+    table = np.array(rows, np.int64).reshape(-1, 4)
+    order = table[:, 1].argsort()
+    outputs, lengths = np.empty((len(rows), room), np.int64), np.empty(len(rows), np.int64)
+    start, wanted = starting_slots(flat, data), np.array(expected, np.int64)
+    engine.run_faults(flat.code, flat.spans, start, table[order], int(max_work) + 1, wanted, outputs, lengths)
+    back = order.argsort()
+    return outputs[back], lengths[back]

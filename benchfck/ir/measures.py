@@ -1,0 +1,127 @@
+"""Measures of one run that show whether its work is real, or could be skipped by a reader.
+
+"The data" is every variable and array element but the named loop counters. A byte is live while its value
+will still reach a printed number, or a test that is made before the last number is printed.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from benchfck.base.jit import Flags, Ints, jit
+from benchfck.base.seeds import Rng
+from benchfck.ir import nodes
+from benchfck.ir.engine import LOG_BEFORE, LOG_ROW, LOG_SLOT, LOG_VALUE, Counts
+from benchfck.ir.faults import Fault, prints
+from benchfck.ir.flat import LEFT, LOAD, NO_UNIT, OPERATION, PRINT, RIGHT, STORE, TARGET, TEST, UNIT, Code
+from benchfck.ir.trace import Trace
+
+
+def idle_statements(run: Trace) -> list[int]:
+    """The numbers of the statements that can each be deleted without changing what is printed.
+
+    An array's declaration cannot be deleted, so it is not tried.
+    """
+    numbers = [n for n, statement in enumerate(run.flat.statements) if not isinstance(statement, nodes.Array)]
+    same = _prints_the_same(run, [Fault.skip(number) for number in numbers])
+    return [number for number, is_idle in zip(numbers, same, strict=True) if is_idle]
+
+
+def branch_shares(run: Trace) -> dict[int, float]:
+    """For each `if` that ran, by its number, the share of its tests that held."""
+    tally = run.tally.tolist()
+    return {n: tally[n][1] / tally[n][0] for n in run.flat.numbers_of(nodes.If) if tally[n][0]}
+
+
+def memory(run: Trace, counters: Collection[str] = ()) -> int:
+    """The most bytes of data that are live at once."""
+    return _liveness(run, _data_slots(run, counters), [])[0]
+
+
+def live_data(run: Trace, counters: Collection[str], times: list[int]) -> list[list[str]]:
+    """The names of the live data after each of `times` units of work. The times are in rising order."""
+    _, live = _liveness(run, _data_slots(run, counters), times)
+    return [[run.flat.names[slot] for slot in row.nonzero()[0].tolist()] for row in live]
+
+
+def slip_share(run: Trace, counters: Collection[str], rng: Rng, samples: int = 64) -> float:
+    """How often adding or taking 1 from a live byte of data changes what is printed later.
+
+    The slips are spread evenly over the run, each at a random time in its own part. No live data gives 0.
+    """
+    times = [(part * run.work + rng.below(run.work)) // samples for part in range(samples)]
+    slips = [
+        Fault.slip(time, rng.choice(names), rng.choice((1, -1)))
+        for time, names in zip(times, live_data(run, counters, times), strict=True)
+        if names
+    ]
+    return 1 - float(_prints_the_same(run, slips).mean()) if slips else 0.0
+
+
+def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
+    """The work done when a loop first starts a trip with the same data as on an earlier trip, or None.
+
+    States are compared by a 64-bit hash: the sum of each byte times a fixed random weight for its slot.
+    """
+    code, log, is_data = run.flat.code, run.log, _data_slots(run, counters)
+    words = np.random.PCG64(0).random_raw(len(is_data) + len(run.flat.statements)).view(np.int64)
+    weights, by_statement = np.where(is_data, words[: len(is_data)], 0), words[len(is_data) :]
+    rows = log[:, LOG_ROW]
+    operations = code[rows, OPERATION]
+    writes = np.flatnonzero(operations < PRINT)
+    slots = np.where(operations == STORE, log[:, LOG_SLOT], code[rows, TARGET])[writes]
+    changes = np.zeros(len(log), np.int64)
+    changes[writes] = (log[writes, LOG_VALUE] - log[writes, LOG_BEFORE]) * weights[slots]
+    trips = np.flatnonzero(np.isin(run.statements, run.flat.numbers_of(nodes.While)) & (run.values != 0))
+    states = changes.cumsum()[run.unit_entries[trips]] + by_statement[run.statements[trips]]
+    repeats = np.delete(trips, np.unique(states, return_index=True)[1])
+    return int(repeats[0]) if len(repeats) else None
+
+
+def _prints_the_same(run: Trace, faults: list[Fault]) -> Flags:
+    """A run that takes far longer than the sound one is no shortcut, so it is cut off and counts as wrong."""
+    return prints(run.flat, run.data, faults, run.output, 2 * run.work + 1000)
+
+
+def _data_slots(run: Trace, counters: Collection[str]) -> Flags:
+    is_data = np.zeros(len(run.flat.initial), np.bool_)
+    is_data[[slot for name, slot in run.flat.slots.items() if name not in counters]] = True
+    return is_data
+
+
+def _liveness(run: Trace, is_data: Flags, times: list[int]) -> tuple[int, Flags]:
+    live = np.zeros((len(times), len(is_data)), np.bool_)
+    return _walk_back(run.flat.code, run.log, run.work, is_data, np.array(times, np.int64), live), live
+
+
+@jit
+def _walk_back(code: Code, log: Counts, work: int, is_data: Flags, times: Ints, samples: Flags) -> int:
+    """Follow the run backward. Returns the most live data, and marks in `samples` what is live at `times`."""
+    live = np.zeros(len(is_data), np.bool_)
+    count = most = 0
+    sample, will_print = int(np.searchsorted(times, work)) - 1, False
+    for entry in range(len(log) - 1, -1, -1):
+        row, place = log[entry, LOG_ROW], np.int64(log[entry, LOG_SLOT])
+        operation = code[row, OPERATION]
+        if code[row, UNIT] != NO_UNIT:
+            work -= 1
+        will_print |= operation == PRINT
+        matters = will_print
+        if operation not in (PRINT, TEST):
+            target = place if operation == STORE else np.int64(code[row, TARGET])
+            matters, live[target] = live[target], False
+            count -= matters and is_data[target]
+        if matters:
+            for slot in (
+                place if operation == LOAD else np.int64(code[row, LEFT]),
+                np.int64(code[row, RIGHT]),
+            ):
+                count += is_data[slot] and not live[slot]
+                live[slot] = True
+        most = max(most, count)
+        if entry == 0 or code[log[entry - 1, LOG_ROW], UNIT] != NO_UNIT:  # the start of a unit
+            while sample >= 0 and times[sample] == work:
+                for each in range(len(live)):
+                    samples[sample, each] = live[each] and is_data[each]
+                sample -= 1
+    return most

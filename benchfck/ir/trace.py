@@ -1,0 +1,89 @@
+"""Running a program on one input, and keeping every unit of work."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from benchfck.base.jit import Ints
+from benchfck.ir import engine
+from benchfck.ir.engine import LOG_ROW, LOG_VALUE, NO_LIMIT, Counts
+from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.flat import LOAD, NO_UNIT, PRINT, UNIT, FlatProgram
+from benchfck.ir.interpreter import MAX_OPERATIONS
+from benchfck.ir.nodes import Statement
+
+
+@dataclass(frozen=True)
+class Unit:
+    statement: Statement
+    # What was stored or printed. For a test, 1 if it held and else 0.
+    value: int
+    # Where it was stored, such as "x" or "m[3]".
+    target: str | None
+    # Afterwards, every variable and element that has been set.
+    variables: dict[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    flat: FlatProgram
+    data: tuple[int, ...]
+    output: list[int]
+    # The work done when each number has been printed.
+    work_at: list[int]
+    work: int
+    # For each statement, its units of work and how many were tests that held.
+    tally: Ints
+    # An entry for each instruction that ran. engine.py names the columns.
+    log: Counts
+
+    @cached_property
+    def unit_entries(self) -> Ints:
+        """The entries of the log that complete a unit of work."""
+        return np.flatnonzero(self.flat.code[self.log[:, LOG_ROW], UNIT] != NO_UNIT)
+
+    @cached_property
+    def statements(self) -> Ints:
+        """For each unit, the number of its statement."""
+        return np.asarray(self.flat.code[self.log[self.unit_entries, LOG_ROW], UNIT], np.int64)
+
+    @cached_property
+    def values(self) -> Counts:
+        return self.log[:, LOG_VALUE][self.unit_entries]
+
+    def units(self) -> Iterator[Unit]:
+        names, code = self.flat.names, self.flat.code.tolist()
+        variables = {names[slot]: value for slot, value in enumerate(self.data)}
+        for entry in self.log:
+            row, slot, value, _ = entry.tolist()
+            operation, target, *_, number = code[row]
+            name = names.get(target if operation == LOAD else slot) if operation < PRINT else None
+            if name:
+                variables[name] = value
+            if number != NO_UNIT:
+                yield Unit(self.flat.statements[number], value, name, dict(variables))
+
+
+def starting_slots(flat: FlatProgram, data: Sequence[int]) -> Ints:
+    slots = flat.initial.copy()
+    slots[: len(data)] = data
+    return slots
+
+
+def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None) -> Trace:
+    """`data` has a byte for each input. Raises Unfinished as `interpret` does."""
+    most = NO_LIMIT if max_work is None else int(max_work)
+    numbers, entries = 16, 1024
+    while True:
+        registers, output = np.zeros(5, np.int64), np.empty((numbers, 2), np.int64)
+        tally, log = np.zeros((len(flat.statements), 2), np.int64), np.empty((entries, 4), np.int32)
+        state = starting_slots(flat, data), registers, output, tally, log
+        reason = engine.advance(flat.code, *state, np.empty(0, np.int64), most + 1, MAX_OPERATIONS, -1, 255)
+        _, work, numbers, entries, _ = registers.tolist()
+        if reason != engine.ENDED or work > most:
+            raise Unfinished
+        if numbers <= len(output) and entries <= len(log):  # else it runs again, with room for all
+            printed, work_at = output[:numbers].T.tolist()
+            return Trace(flat, tuple(map(int, data)), printed, work_at, work, tally, log[:entries])
