@@ -1,6 +1,5 @@
 """What the compiler makes of a golden case today, as the files that hold it."""
 
-
 from benchfck.authoring.cases import Case
 from benchfck.authoring.samples import sample_prompts
 from benchfck.base.domain import domain

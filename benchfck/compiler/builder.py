@@ -28,8 +28,7 @@ class Builder:
         self.ops: Ops = []
         self.rng = context.rng
         self._choices = {
-            kind: [ways[name] for name in context.lowerings.get(kind, ways)]
-            for kind, ways in lowerings.items()
+            kind: [ways[name] for name in context.lowerings[kind]] for kind, ways in lowerings.items()
         }
         self._free: list[int] = []
         self._cells = 0

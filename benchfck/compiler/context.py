@@ -10,7 +10,7 @@ from benchfck.base.seeds import Rng
 class Context:
     rng: Rng
     layouts: Sequence[str]
-    # For a kind of statement, the only lowerings to choose from.
+    # For each kind of statement, the lowerings to choose from.
     lowerings: Mapping[str, Sequence[str]]
     # The size to pad to, in tokens of Brainfuck.
     size: int

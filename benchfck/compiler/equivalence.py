@@ -15,6 +15,8 @@ from benchfck.machine.plan import Plan, plan_program
 from benchfck.machine.program import Malformed
 from benchfck.machine.variants import End, Variants
 
+_CYCLE_SEARCH_STEPS = 1_000_000_000
+
 
 class Disagreement(CheckFailed):
     """The compiler is wrong. The message names the pass or encoding, an input and both results."""
@@ -105,7 +107,7 @@ def _check_plan(culprit: str, plan: Plan, expected: Printed, inputs: Bytes, step
     if not runs.halted.all():
         lane = runs.halted.argmin()
         data = inputs[:, lane].tolist()
-        if Variants(plan, data, step_cap).unchanged().end == End.CYCLE:
+        if Variants(plan, data, min(step_cap, _CYCLE_SEARCH_STEPS)).unchanged().end == End.CYCLE:
             results = f"the source prints {expected.of(lane)}, and its result never halts"
             raise Disagreement(f"{culprit} changed the meaning: on input {data} {results}")
     return runs

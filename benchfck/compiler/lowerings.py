@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 
 from benchfck.compiler.builder import Builder, Lowerings, Operand
@@ -28,6 +28,26 @@ def _constant_product(b: Builder, target: int, value: int) -> None:
     with b.scratch() as counter:
         b.add(counter, trips)
         b.drain(counter, {target: each})
+    b.add(target, value - trips * each)
+
+
+@cache
+def _shortest_product(value: int) -> tuple[int, int]:
+    """The trips and the amount on each that come to `value` in the least text, or (0, 0) for a plain run."""
+
+    def length(product: tuple[int, int]) -> int:
+        trips, each = product
+        return trips + abs(each) + abs(signed(value - trips * each)) + (len(">[<>-]<") if trips else 0)
+
+    return min([(0, 0), *((trips, round(signed(value) / trips)) for trips in range(2, 13))], key=length)
+
+
+def _constant_shortest(b: Builder, target: int, value: int) -> None:
+    trips, each = _shortest_product(value)
+    if trips:
+        with b.scratch() as counter:
+            b.add(counter, trips)
+            b.drain(counter, {target: each})
     b.add(target, value - trips * each)
 
 
@@ -275,13 +295,21 @@ def _index_by_chain(b: Builder, cells: list[int], index: Operand, action: Action
             visit(partial(action, cell))
 
 
+# Used only by a pipeline that names them, so that what the others produce stays the same.
+ON_REQUEST = ("shortest",)
+
 LOWERINGS: Lowerings = {
     "clear": {
         "down": partial(_clear, stride=-1),
         "up": partial(_clear, stride=1),
         "by_threes": partial(_clear, stride=-3),
     },
-    "constant": {"direct": _constant_direct, "product": _constant_product, "wrapping": _constant_wrapping},
+    "constant": {
+        "direct": _constant_direct,
+        "product": _constant_product,
+        "wrapping": _constant_wrapping,
+        "shortest": _constant_shortest,
+    },
     "add": {
         "then_restore": _add_then_restore,
         "while_restoring": _add_while_restoring,

@@ -12,7 +12,7 @@ from benchfck.base.specs import Invalid, Name, Spec
 from benchfck.compiler.cells import print_cells
 from benchfck.compiler.context import Context
 from benchfck.compiler.core import print_core
-from benchfck.compiler.lowerings import LOWERINGS
+from benchfck.compiler.lowerings import LOWERINGS, ON_REQUEST
 from benchfck.compiler.passes.drop_clears import drop_clears
 from benchfck.compiler.passes.emit import emit
 from benchfck.compiler.passes.expand import expand
@@ -61,7 +61,7 @@ class PipelineSpec(Spec):
     passes: list[str] = Field(max_length=32)
     """In order, from: expand, reorder, select, drop_clears, layout, pad, emit."""
     layouts: list[str] = Field(default=["first_use", "mirrored", "clustered"], min_length=1)
-    """Each program gets one of these. `scattered` is held out unless it is listed."""
+    """Each program gets one of these. `scattered` and `short` are used only if listed."""
     lowerings: dict[str, list[str]] = Field(default={})
     """For a kind of statement, the only lowerings to choose from."""
 
@@ -83,6 +83,12 @@ class PipelineSpec(Spec):
             for name in names or [""]:
                 _require_known("lowering", name, LOWERINGS[kind], "lowerings", kind)
         return self
+
+    @property
+    def choices(self) -> dict[str, list[str]]:
+        """For every kind of statement, the lowerings that this pipeline chooses from."""
+        usual = {kind: [way for way in ways if way not in ON_REQUEST] for kind, ways in LOWERINGS.items()}
+        return usual | self.lowerings
 
 
 def _require_known(what: str, name: str, known: Any, *key: str | int) -> None:
@@ -107,11 +113,11 @@ class Stage:
 
 def lower(program: Program, pipeline: PipelineSpec, seed: Seed, size: int = 0) -> list[Stage]:
     """The source, then the program after each pass. The last is Brainfuck, padded to about `size` tokens."""
-    stages = [Stage("source", "ir", program)]
+    stages, choices = [Stage("source", "ir", program)], pipeline.choices
     for position, name in enumerate(pipeline.passes):
         # A stream for each pass, so that changing one pass leaves the choices of the others alone.
         rng = Rng(seed, "pass", name, pipeline.passes[:position].count(name))
-        context = Context(rng, pipeline.layouts, pipeline.lowerings, size)
+        context = Context(rng, pipeline.layouts, choices, size)
         stages.append(Stage(name, PASSES[name].gives, PASSES[name].apply(stages[-1].program, context)))
     if len(stages[-1].program) > MAX_INSTRUCTIONS:
         raise InputError(f"the compiled program passes the limit of {MAX_INSTRUCTIONS:,} instructions")

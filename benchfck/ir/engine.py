@@ -21,7 +21,8 @@ LOG_ROW, LOG_SLOT, LOG_VALUE, LOG_BEFORE = range(4)
 # The kinds of fault. faults.py describes them.
 SKIP, SLIP, WRONG_BRANCH, EXTRA_TRIP, MISSED_TRIP, NO_WRAP, LOOPS_ONCE, STOP = range(8)
 
-NO_LIMIT = 2**62
+# numpy integers, because numba would compile `advance` again for each plain constant that it is given.
+NO_LIMIT, NOBODY, BYTE = np.array([2**62, -1, 255]).flat
 
 
 @jit
@@ -143,7 +144,7 @@ def run_inputs(
             slots[slot] = inputs[slot, lane]
         registers[:] = 0
         rows = min(max_rows, rows_left)
-        if advance(code, slots, registers, output, tally, no_log, anything, max_work + 1, rows, -1, 255):
+        if advance(code, slots, registers, output, tally, no_log, anything, max_work + 1, rows, NOBODY, BYTE):
             return False
         if registers[WORK] > max_work:
             return False
@@ -203,7 +204,7 @@ def _miscount(
     saved_slots, saved_registers, in_trip = slots.copy(), registers.copy(), False
     while times:
         reason = advance(
-            code, slots, registers, output, tally, no_log, anything, max_work, NO_LIMIT, loop, 255
+            code, slots, registers, output, tally, no_log, anything, max_work, NO_LIMIT, loop, BYTE
         )
         if reason != WATCHED:
             return
@@ -247,7 +248,17 @@ def run_faults(
     for index, (kind, at, subject, amount) in enumerate(faults):
         at = min(at, max_work)
         advance(
-            code, sound_slots, sound_registers, sound_output, tally, no_log, anything, at, NO_LIMIT, -1, 255
+            code,
+            sound_slots,
+            sound_registers,
+            sound_output,
+            tally,
+            no_log,
+            anything,
+            at,
+            NO_LIMIT,
+            NOBODY,
+            BYTE,
         )
         slots, registers, output = sound_slots.copy(), sound_registers.copy(), sound_output.copy()
         faulty, mask, reason = code, -1 if kind == NO_WRAP else 255, ENDED
@@ -256,14 +267,14 @@ def run_faults(
         elif kind == SLIP:
             slots[subject] = slots[subject] + amount & mask
         elif kind == WRONG_BRANCH:
-            advance(code, slots, registers, output, tally, no_log, anything, at + 1, NO_LIMIT, -1, mask)
+            advance(code, slots, registers, output, tally, no_log, anything, at + 1, NO_LIMIT, NOBODY, mask)
             if registers[WORK] > at:
                 _turn(code, registers)
         elif kind in (EXTRA_TRIP, MISSED_TRIP):
             _miscount(code, slots, registers, output, tally, faults[index], max_work)
         if kind != STOP:
             reason = advance(
-                faulty, slots, registers, output, tally, no_log, expected, max_work, NO_LIMIT, -1, mask
+                faulty, slots, registers, output, tally, no_log, expected, max_work, NO_LIMIT, NOBODY, mask
             )
         lengths[index] = registers[WRITTEN] if reason == ENDED else -1
         _copy(outputs[index], output[:, 0])

@@ -1,3 +1,4 @@
+import itertools
 import operator
 
 import pytest
@@ -48,12 +49,23 @@ def test_each_operator_on_every_pair(symbol):
         ("input x\nif x < 3 { output 1 } else if x < 9 { output 2 } else { output 3 }", [3], [2]),
         ("input x\nwhile x != 0 { output x % 10; x //= 10 }", [207], [7, 0, 2]),
         ("proc f(a) -> u8 { a += 1; return a * a }\ninput x\noutput f(f(x)); output x", [2], [100, 2]),
+        ("input x\narray m = [3, 1, 4]\nm[x] += m[5]; output m[1]; output m[m[0]]", [4], [5, 3]),
+        ("let n = 2\nwhile n != 0 { array m[2]; m[n] += n; output m[0] + m[1]; n -= 1 }", [], [2, 1]),
+        ("proc f(i) -> u8 { array t = [7, 9]; return t[i] }\noutput f(0) + f(3)", [], [16]),
+        ("input array\nlet arrays = array\narray = array + arrays\noutput array", [4], [8]),
         ("input a, b, c\noutput c; output a - b", [1, 2, 3], [3, 255]),
     ],
 )
 def test_fixed_programs_compile_to_their_meaning(text, data, output):
     assert list(execute(lower(text, "E0"), bytes(data)).output) == output
     assert load(print_program(load(text))) == load(text)
+
+
+def test_the_sample_of_three_inputs_holds_corners_and_small_values():
+    sample = set(map(tuple, domain(3).T.tolist()))
+    assert len(sample) == domain(3).shape[1] == 65_536
+    assert sample >= set(itertools.product((0, 1, 127, 128, 254, 255), repeat=3))
+    assert sum(max(column) < 16 for column in sample) > 3000
 
 
 def test_coverage_is_by_input():
@@ -85,6 +97,14 @@ def test_an_endless_loop_is_given_up(body):
         ("proc f(a) -> u8 { output a; return a }", "1:19", "cannot output"),
         ("proc f(a) -> u8 { return a }\noutput f(1, 2)", "2:8", "takes 1 argument"),
         ("while true {\noutput 1", "2:9", "never closed"),
+        ("array m[2]\noutput m", "2:8", "is an array"),
+        ("array m[2]\nm = 1", "2:1", "is an array"),
+        ("input x\nx[0] = 1", "2:1", "is not an array"),
+        ("array m[2]\nm[true] = 1", "2:3", "expected a u8"),
+        ("array m[0]", "1:9", "1 to 256 bytes"),
+        ("array m[257]", "1:9", "1 to 256 bytes"),
+        ("array m = [1, 300]", "1:15", "does not fit a u8"),
+        ("array m", "1:7", "array m[8]"),
         ("ouput 1", "1:7", "did you mean 'output'"),
     ],
     ids=lambda value: value[:24],

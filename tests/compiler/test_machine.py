@@ -3,12 +3,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from outsider import run_brainfuck
 
 from benchfck.base.domain import domain
-from benchfck.machine import stepper
+from benchfck.machine import lanes, stepper, tables
 from benchfck.machine.lanes import run_plan
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import Malformed, Outcome, Status, arithmetic_runs
@@ -94,6 +94,31 @@ def test_the_stepper_matches_an_independent_interpreter(program, data, cap):
 @example(",[.-]", [(200, 0), (3, 0)], 20_000)
 def test_the_tuned_path_matches_the_stepper(program, pairs, cap):
     assert_lanes_match_the_stepper(program, np.array(pairs, np.uint8).T, cap)
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(_programs(runs), inputs)
+@example(",>,<[->[[->+<]>>+<<]>[-<+>]<-<]", [(200, 7), (3, 90)])
+def test_tables_change_nothing(monkeypatch, body, pairs):
+    monkeypatch.setattr(tables, "_TRIPS_BEFORE", {1: 0, 2: 0})
+    # The body runs 9 times on changing cells, so that tables are made, used, and found not to fit.
+    program = (
+        ",>>,<<" + ">" * 20 + "+++++++++[-" + "<" * 20 + "+++" + body.replace(",", "") + "." + ">" * 20 + "]"
+    )
+    assert_lanes_match_the_stepper(program, np.array(pairs, np.uint8).T, 300_000)
+
+
+def test_a_table_stands_in_for_trips_and_counts_their_steps(monkeypatch):
+    less = "[->[[->+<]>>+<<]>[-<+>]<-<]"
+    program = ",>,>>>-[-<<<<" + less + ">>>[-<<+>>]<<[->+<<+++>]>[-<+>]<+<+>>>>]<<<."
+    columns = np.array([range(256), range(255, -1, -1)], np.uint8)
+    monkeypatch.setattr(lanes, "MAX_TRIPS", 80_000)
+    found = run_plan(plan_program(program), columns, 10**9)
+    for lane in (0, 77, 255):
+        expected = stepper.run(program, columns[:, lane].tobytes(), 10**9)
+        assert (found.output[:, lane].tobytes(), found.steps[lane]) == (expected.output, expected.steps)
+    monkeypatch.setattr(tables, "_TRIPS_BEFORE", {1: 10**9, 2: 10**9})
+    assert not run_plan(plan_program(program), columns, 10**9).halted.any()
 
 
 def test_lanes_cover_two_inputs():

@@ -12,7 +12,7 @@ from benchfck.base.specs import load_document, shipped_specs, validate
 from benchfck.base.tokens import count_tokens
 from benchfck.compiler import core
 from benchfck.compiler.cells import Op
-from benchfck.compiler.equivalence import check_stages
+from benchfck.compiler.equivalence import check_stages, prove
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.passes.layout import LAYOUTS
 from benchfck.compiler.pipeline import PASSES, PipelineSpec, lower
@@ -22,6 +22,7 @@ from benchfck.encodings import codec
 from benchfck.ir.checker import load_program
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.printer import print_program
+from benchfck.machine.lanes import MAX_STEP_CAP
 from benchfck.machine.program import ADD, OUTPUT
 
 EVERY_STATEMENT = """
@@ -47,12 +48,57 @@ def test_each_statement_has_three_correct_and_different_lowerings(kind):
     assert len({lowered(lowerings={kind: [way]}) for way in LOWERINGS[kind]}) >= 3
 
 
-def test_there_are_four_layouts_and_the_default_holds_one_out():
-    assert len({lowered(layouts=[name]) for name in LAYOUTS}) == 4
+def test_the_layouts_differ_and_the_default_holds_one_out():
+    assert len({lowered(layouts=[name]) for name in LAYOUTS}) == 5
     default, held_out = (
         validate(PipelineSpec, load_document(n, "pipeline")) for n in ("default", "held-out")
     )
-    assert sorted(default.layouts + held_out.layouts) == sorted(LAYOUTS)
+    assert sorted([*default.layouts, *held_out.layouts, "short"]) == sorted(LAYOUTS)
+
+
+def plainly(text):
+    program = load_program(Source(text))
+    return program, lower(program, validate(PipelineSpec, load_document("plain", "pipeline")), 0)
+
+
+BUSY = """
+input x; let y = 7; let z = 29; let i = 44
+while i != 0 {
+    let j = 250
+    while j != 0 { x += y; if x < z { y += 3 } else { z += x }; y += z; j -= 1 }
+    output x; i -= 1
+}"""
+
+
+def test_plain_text_is_short():
+    assert plainly("input x; x = x + 3; output x")[1][-1].program == ",+++."
+    assert len(plainly("output 100")[1][-1].program) < 30
+    assert len(plainly(BUSY)[1][-1].program) < 350
+    assert len(plainly("input x; array m[64]; m[x] = 1; output m[0]")[1][-1].program) < 900
+
+
+def test_long_runs_are_proved_after_every_pass():
+    program, stages = plainly(BUSY)
+    run = interpret(program, domain(1))
+    check_stages(stages[:-1], run.printed, domain(1))
+    runs = prove(stages, run.printed, domain(1), MAX_STEP_CAP).runs
+    assert run.work.min() > 65_536
+    assert runs.halted.all()
+    assert runs.steps.min() > 2**31
+
+
+@pytest.mark.parametrize("way", LOWERINGS["index"])
+@pytest.mark.parametrize("length", [1, 7, 16, 256])
+def test_every_index_reaches_its_element(way, length):
+    values = [(n * 37 + 5) % 256 for n in range(length)]
+    program = load_program(Source(f"input x; array m = {values}; m[x + 1] += x; output m[x]; output m[0]"))
+    expected = interpret(program, domain(1)).printed
+    for x in (0, length - 1, 255):
+        after = list(values)
+        after[(x + 1) % 256 % length] = (after[(x + 1) % 256 % length] + x) % 256
+        assert expected.of(x) == [after[x % length], after[0]]
+    pipeline = PipelineSpec(name="p", passes=list(PASSES), layouts=["short"], lowerings={"index": [way]})
+    assert prove(lower(program, pipeline, 0), expected, domain(1), MAX_STEP_CAP).runs.halted.all()
 
 
 def test_needless_clears_are_dropped():

@@ -10,6 +10,8 @@ from benchfck.compiler.context import Context
 from benchfck.machine.program import ADD, CLOSE, OPEN
 
 _TRIPS_PER_LOOP = 8
+# These bound the time that `short` takes on a program of thousands of cells.
+_MAX_ROUNDS, _REACH = 8, 300
 
 
 def _first_use(ops: Ops, rng: Rng) -> list[int]:
@@ -40,11 +42,51 @@ def _clustered(ops: Ops, rng: Rng) -> list[int]:
     return list(row)
 
 
+def _short(ops: Ops, rng: Rng) -> list[int]:
+    """Move one cell at a time to the place that saves the most `<` and `>` in the text, while any does."""
+    cells = [op.cell for op in ops]
+    row = sorted(set(cells))
+    moves: dict[int, dict[int, int]] = {cell: {} for cell in row}
+    # How many more of a cell's moves go to or from its left than its right. The pointer starts on the left.
+    pull = dict.fromkeys(row, 0) | dict.fromkeys(cells[:1], 1)
+    for (here, there), count in Counter(pairwise(cells)).items():
+        if here != there:
+            moves[here][there] = moves[there][here] = moves[here].get(there, 0) + count
+            pull[max(here, there)] += count
+            pull[min(here, there)] -= count
+    for _ in range(_MAX_ROUNDS):
+        if not sum(_move_to_best_place(cell, row, moves[cell], pull) for cell in list(row)):
+            break
+    return row
+
+
+def _move_to_best_place(cell: int, row: list[int], moves: dict[int, int], pull: dict[int, int]) -> int:
+    """Returns how many moves that saves."""
+    place = row.index(cell)
+    most, best = 0, place
+    for direction, stop in ((1, min(len(row), place + _REACH)), (-1, max(-1, place - _REACH))):
+        saved, own_pull = 0, pull[cell]
+        for other in range(place + direction, stop, direction):  # swap it with each next cell in turn
+            between = 2 * moves.get(row[other], 0)
+            saved += direction * (pull[row[other]] - own_pull) - between
+            own_pull += direction * between
+            if saved > most:
+                most, best = saved, other
+    direction = 1 if best > place else -1
+    for other in range(place + direction, best + direction, direction):
+        change = 2 * direction * moves.get(row[other], 0)
+        pull[cell] += change
+        pull[row[other]] -= change
+    row.insert(best, row.pop(place))
+    return most
+
+
 LAYOUTS: dict[str, Callable[[Ops, Rng], list[int]]] = {
     "first_use": _first_use,
     "mirrored": _mirrored,
     "clustered": _clustered,
     "scattered": _scattered,
+    "short": _short,
 }
 
 
