@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from benchfck.base.errors import InputError
-from benchfck.families.scoring import PARSERS, score_reply
+from benchfck.families.scoring import PARSERS, key_from_text, key_to_text, score_reply
 from benchfck.suite import records
 
 Parser = Literal["strict_exact", "permissive_extract"]
@@ -55,7 +55,7 @@ def public_task(task: records.FrozenTask, key: records.Key | None) -> Task:
         template_id=task.template_id,
         tier=task.tier,
         prompt=task.prompt,
-        key=records.to_line(key).decode().strip() if key else None,
+        key=key_to_text(key) if key else None,
     )
 
 
@@ -78,7 +78,7 @@ def _read_key(key: str | None) -> records.Key:
     if key is None:
         raise InputError("this task has no key: its suite's private/ folder is absent")
     try:
-        return records.from_line(records.Key, key.encode())
+        return key_from_text(key)
     except (ValidationError, AttributeError):
         raise InputError(f"{key!r:.60} is not the key of a task") from None
 

@@ -4,15 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchfck.families.registry import FAMILIES
-from benchfck.families.scoring import PARSERS, score_reply
+from benchfck.families.scoring import PARSER_VERSION, PARSERS, score_reply
 from benchfck.suite.records import Key
 
-# Raise it whenever any reply would be read differently.
-PARSER_VERSION = 1
-
 _RULES = {
-    "reasoning": "Blocks tagged <think>, <thinking>, <thought>, <reasoning> or [THINK] are removed first. "
-    "A lone closing tag removes all that precedes it, and an unclosed block all that follows it.",
+    "reasoning": "Blocks such as <think>, <seed:think> or [THINK], and reasoning channels, are removed "
+    "first. A lone closing mark removes all that precedes it, and an unclosed block all that follows it.",
     "strict_exact": "What is left is one well-formed answer and white space.",
     "permissive_extract": "The last well-formed answer counts, whatever prose, Markdown or LaTeX "
     "is around it.",
@@ -38,14 +35,15 @@ def frozen_parsers() -> dict[str, Any]:
 
 
 def departures(frozen: Mapping[str, Any]) -> list[str]:
-    """Each way in which the installed parsers differ from those that a suite froze."""
+    """Each way in which the installed parsers fail to read as the version that a suite froze did."""
     found = []
-    if frozen["version"] != PARSER_VERSION:
+    if frozen["version"] > PARSER_VERSION:
         found.append(
             f"the suite froze version {frozen['version']} of the parsers, and this is {PARSER_VERSION}"
         )
     for example in frozen["examples"]:
-        verdicts = score_reply(Key(task_id="", **frozen["keys"][example["key"]]), example["reply"])
+        key = Key(task_id="", parser_version=frozen["version"], **frozen["keys"][example["key"]])
+        verdicts = score_reply(key, example["reply"])
         for parser, verdict in zip(PARSERS, verdicts, strict=True):
             if verdict.outcome != example[parser]:
                 reply = example["reply"]

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from benchfck.base.errors import CheckFailed
+from benchfck.families import reasoning
 from benchfck.suite.records import Key
 
 if TYPE_CHECKING:
@@ -74,6 +76,21 @@ class Family(ABC, Generic[Answer]):
 
     about_programs = True
     """False where the questions come from a file, and an item's tasks are rotations of one question."""
+
+    _reasoning_marks = reasoning.MARKS
+
+    def at_version(self, version: int) -> Self:
+        """The family as it read replies in that version of the parsers. Only what differed is replaced."""
+        if version > 1:
+            return self
+        family = copy(self)
+        family._reasoning_marks = reasoning.FIRST_MARKS
+        return family
+
+    def final_text(self, reply: str, *, thinking: bool = False) -> str:
+        """The part of a reply that `read` is given. `thinking` says that the prompt opened the reasoning."""
+        text = reasoning.without_reasoning(reply, self._reasoning_marks, thinking=thinking)
+        return text.removeprefix("\ufeff")
 
     @abstractmethod
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> Answer | None:

@@ -10,9 +10,9 @@ from itertools import groupby
 from benchfck.base.errors import CheckFailed
 from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
-from benchfck.families.conformance import PARSER_VERSION, departures
+from benchfck.families.conformance import departures
 from benchfck.families.family import Outcome, Verdict
-from benchfck.families.scoring import OUTCOMES, PARSERS, Parser, score_reply
+from benchfck.families.scoring import OUTCOMES, PARSER_VERSION, PARSERS, Parser, score_reply
 from benchfck.run import records, usage
 from benchfck.run.diagnosis import earliest_failures
 from benchfck.run.reader import Scored, StoredRun, read_lines
@@ -125,7 +125,7 @@ class _Scoring:
             expected=sum(strict.total() for strict, _ in self._outcomes.values()),
             responses=self._totals["responses"],
             tallies=tallies,
-            parser_version=PARSER_VERSION,
+            parser_version=min(self._run.suite.parser_version, PARSER_VERSION),
             parser_departures=departures(self._run.suite.document(FROZEN_PARSERS)),
             prompt_tokens=self._totals["prompt_tokens"],
             completion_tokens=self._totals["completion_tokens"],

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -110,8 +111,15 @@ class FrozenSuite:
         """In the order of `index()` and `keys()`, and grouped in the order of `items()`."""
         return self._records(FrozenTask, records.TASKS)
 
-    def keys(self) -> Iterator[Key]:
-        return self._records(Key, records.KEYS)
+    @cached_property
+    def parser_version(self) -> int:
+        """The version of the parsers that the suite froze."""
+        return int(self.document(records.PARSERS)["version"])
+
+    def keys(self, parser_version: int | None = None) -> Iterator[Key]:
+        """Each is scored by the suite's own version of the parsers, unless another is asked for."""
+        version = parser_version or self.parser_version
+        return (replace(key, parser_version=version) for key in self._records(Key, records.KEYS))
 
     def items(self) -> Iterator[Item]:
         return self._records(Item, records.ITEMS)

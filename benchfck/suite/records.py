@@ -86,6 +86,8 @@ class Key:
     # Multiple choice: the labels shown, and for each the position of its option in the source row.
     labels: list[str] | None = None
     order: list[int] | None = None
+    # Which version of the parsers reads replies; None is the newest. keys.jsonl leaves it to parsers.json.
+    parser_version: int | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True, kw_only=True)
