@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,8 +14,8 @@ from typing import Any, Literal
 import tomli_w
 from filelock import FileLock, Timeout
 
-from benchfck.base.errors import BenchfckError, InputError
-from benchfck.base.hashing import canonical_json, json_document, sha256
+from benchfck.base.errors import BenchfckError, InputError, hint_line
+from benchfck.base.hashing import canonical_json, json_document, sha256, sha256_file
 from benchfck.families.conformance import frozen_parsers
 from benchfck.suite import records
 from benchfck.suite.reader import read_manifest, suite_id_of
@@ -22,6 +23,8 @@ from benchfck.suite.records import FrozenTask, IndexEntry, Item, Key, Manifest, 
 from benchfck.suite.templates import Template
 
 _STREAMS = (records.TASKS, records.INDEX, records.KEYS, records.ITEMS)
+_HALVES = ("public", "private")
+_STAGED = {"lock", "fingerprint", "journal.jsonl", "suite", "replaced"}
 _INFO_FIELDS = [field.name for field in fields(TaskInfo)]
 
 
@@ -31,7 +34,7 @@ class SuiteWriter:
     def __init__(self, staging: Path, destination: Path, spec: bytes, files: ExitStack) -> None:
         self.items = self.tasks = 0
         self._folder, self._destination, self._spec = staging / "suite", destination, spec
-        for half in ("public", "private"):
+        for half in _HALVES:
             (self._folder / half).mkdir(parents=True, exist_ok=True)
         self._streams = [files.enter_context((self._folder / name).open("a+b")) for name in _STREAMS]
         self._journal = files.enter_context((staging / "journal.jsonl").open("a+b"))
@@ -120,23 +123,31 @@ class SuiteWriter:
         for stream in self._streams:
             os.fsync(stream.fileno())
             stream.close()
-        _refuse_foreign_folder(self._destination)
+        old = _replaceable_suite(self._destination)
         if self._destination.exists():
             self._destination.rename(self._folder.with_name("replaced"))
         self._folder.rename(self._destination)
+        if old and old.suite_id != manifest.suite_id:
+            logging.getLogger("benchfck").warning(
+                f"warning: this replaced a different suite in {self._destination} "
+                f"(id {old.suite_id[:12]}, now {manifest.suite_id[:12]}). "
+                "Runs of the old one can be resumed, scored or verified only with a copy of it."
+            )
         return manifest
 
 
 @contextmanager
 def staged_suite(destination: Path, spec: Mapping[str, Any]) -> Iterator[SuiteWriter]:
     """A writer for the suite of `spec`. The staging folder is kept after a kill, and removed on an error."""
-    _refuse_foreign_folder(destination)
+    _replaceable_suite(destination)
     destination = destination.resolve()
     staging = destination.with_name(f".{destination.name}.partial")
     spec = {"format_version": records.FORMAT_VERSION, **spec}
     # A multi-line string would read back without its carriage returns.
     text = tomli_w.dumps(spec, multiline_strings="\\r" not in json.dumps(spec)).encode()
     staging.mkdir(parents=True, exist_ok=True)
+    if staging.is_symlink() or {path.name for path in staging.iterdir()} - _STAGED:
+        raise InputError(f"{staging}: the build needs this folder, but it holds something else")
     with ExitStack() as files:
         try:
             files.enter_context(FileLock(staging / "lock", timeout=0))
@@ -165,19 +176,36 @@ def _discard_other_build(staging: Path, fingerprint: str) -> None:
     shutil.rmtree(staging / "replaced", ignore_errors=True)
 
 
-def _refuse_foreign_folder(destination: Path) -> None:
-    """Only a suite is ever replaced, and only when nothing else would be lost with it."""
+def _replaceable_suite(destination: Path) -> Manifest | None:
+    """The suite that stands at `destination`, if any. It is an error if replacing it would lose anything."""
     if not destination.exists():
-        return
-    hint = "\n  hint: choose another folder with -o"
+        return None
+    hint = hint_line("choose another folder with -o")
     if destination.is_dir() and destination.resolve() == Path.cwd():
         raise InputError(f"{destination}: a suite cannot replace the current folder{hint}")
     if destination.is_dir() and not any(destination.iterdir()):
-        return
+        return None
     try:
-        own = {records.MANIFEST, *read_manifest(destination).files}
+        manifest = read_manifest(destination)
     except InputError:
         raise InputError(f"{destination}: it exists and is not a suite, so it is left alone{hint}") from None
-    for path in destination.rglob("*"):
-        if not path.is_dir() and path.relative_to(destination).as_posix() not in own:
-            raise InputError(f"{destination}: replacing this suite would delete {path}{hint}")
+    for path in sorted(destination.rglob("*")):
+        if loss := _loss(path, path.relative_to(destination).as_posix(), manifest):
+            hint = hint_line("move that out of the suite, or choose another folder with -o")
+            raise InputError(f"{destination}: replacing this suite would {loss}{hint}")
+    return manifest
+
+
+def _loss(path: Path, name: str, manifest: Manifest) -> str:
+    """What the user would lose with this part of a suite. Nothing, if it is as benchfck wrote it."""
+    if path.is_symlink():
+        return f"delete the link {path}"
+    if path.is_dir():
+        return "" if name in _HALVES or any(path.iterdir()) else f"delete {path}"
+    if name == records.MANIFEST:
+        unchanged = suite_id_of(manifest) == manifest.suite_id
+    elif name in manifest.files and path.is_file():
+        unchanged = sha256_file(path) == manifest.files[name]
+    else:
+        return f"delete {path}"
+    return "" if unchanged else f"discard the changes to {path}"
