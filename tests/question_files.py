@@ -1,6 +1,10 @@
 """Small question suites for tests."""
 
+import io
+import zipfile
+from datetime import date
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 from benchfck.base.specs import load_document
 from benchfck.build.question_files.build import compile_questions
@@ -38,3 +42,51 @@ def keyed_options(suite: FrozenSuite) -> list[str]:
         next(line for line in task.prompt.split("\n") if line.startswith(f"{key.answer}. ")).split(". ", 1)[1]
         for task, key in zip(suite.tasks(), suite.keys(), strict=True)
     ]
+
+
+def parquet(records) -> bytes:
+    import pyarrow.parquet
+
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), file)
+    return file.getvalue()
+
+
+def workbook(**sheets) -> bytes:
+    """An .xlsx file. Each sheet is a list of rows, or a mapping from a place such as "B2" to its value."""
+    spaces = "http://schemas.openxmlformats.org"
+    main = f'xmlns="{spaces}/spreadsheetml/2006/main" xmlns:r="{spaces}/officeDocument/2006/relationships"'
+
+    def links(kind, targets):
+        kind = f"{spaces}/officeDocument/2006/relationships/{kind}"
+        listed = "".join(f'<Relationship Id="{id_}" Type="{kind}" Target="{id_}.xml"/>' for id_ in targets)
+        return f'<Relationships xmlns="{spaces}/package/2006/relationships">{listed}</Relationships>'
+
+    listed = "".join(f'<sheet name="{name}" r:id="worksheets/{name}"/>' for name in sheets)
+    plain_and_date = '<xf numFmtId="0"/><xf numFmtId="14"/>'
+    parts = {
+        "_rels/.rels": links("officeDocument", ["xl/workbook"]),
+        "xl/workbook.xml": f"<workbook {main}><sheets>{listed}</sheets></workbook>",
+        "xl/_rels/workbook.xml.rels": links("worksheet", [f"worksheets/{name}" for name in sheets]),
+        "xl/styles.xml": f"<styleSheet {main}><cellXfs>{plain_and_date}</cellXfs></styleSheet>",
+    }
+    for name, cells in sheets.items():
+        if isinstance(cells, list):
+            cells = {
+                f"{chr(65 + x)}{y}": value for y, row in enumerate(cells, 1) for x, value in enumerate(row)
+            }
+        rows = "".join(f"<row>{_cell(place, value)}</row>" for place, value in cells.items() if value != "")
+        parts[f"xl/worksheets/{name}.xml"] = f"<worksheet {main}><sheetData>{rows}</sheetData></worksheet>"
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(zipfile.ZipInfo(name), text)
+    return file.getvalue()
+
+
+def _cell(place, value):
+    if isinstance(value, str):
+        return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
+    if isinstance(value, date):
+        return f'<c r="{place}" s="1"><v>{(value - date(1899, 12, 30)).days}</v></c>'
+    return f'<c r="{place}" t="{"b" if isinstance(value, bool) else "n"}"><v>{+value}</v></c>'

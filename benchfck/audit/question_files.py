@@ -25,8 +25,9 @@ def verify_questions(suite: FrozenSuite) -> str:
             )
     if not suite.has_private:
         return f"{suite.manifest.tasks:,} prompts match their templates; checking keys needs private/"
+    reader_version = suite.document(records.VALIDATION).get("reader_version", 1)
     try:
-        plan = make_plan(read_toml(suite.path(records.SPEC)))
+        plan = make_plan(read_toml(suite.path(records.SPEC)), reader_version)
     except InputError as error:
         raise CheckFailed(f"{suite.folder}: the frozen spec and source no longer compile: {error}") from None
 

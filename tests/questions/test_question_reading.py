@@ -111,7 +111,9 @@ def test_an_ambiguous_answer_needs_the_spec_to_decide(tmp_path, row, readings):
         ("a.jsonl", json.dumps(RECORDS[0] | {"Question": {"a": 1}}), ":1: 'Question' holds nested data"),
         ("a.jsonl", json.dumps(RECORDS[0] | {"Question": "\ud800"}), ":1: 'Question' holds half"),
         pytest.param("a.jsonl", '{"a":' * 100_000, ":1: this record is nested too deeply", id="deep"),
-        ("a.xlsx", b"PK", "save it as CSV"),
+        ("a.xls", b"PK", "save it as .xlsx or CSV"),
+        ("a.xlsx", b"PK", "not a readable .xlsx file"),
+        ("a.parquet", EXAM, "not a readable .parquet file"),
     ],
 )
 def test_a_bad_file_is_refused_by_line_and_nothing_is_written(tmp_path, file, content, message):

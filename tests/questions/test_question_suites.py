@@ -65,6 +65,28 @@ ORDER_BOUND = [
     "الخياران أ و ب",
     "الإجابتان الأولى والثانية",
     "كلاهما",
+    "A B and C",
+    "A B C",
+    "(B) (C) and (D)",
+    "A and B but not C",
+    "Same as above",
+    "The former",
+    "None of the alternatives",
+    "لا شيء من ذلك",
+    "لا شيء منها",
+    "ليس أيا مما سبق",
+    "الكل صحيح",
+    "أ ب ج",
+    "以上都是",
+    "以上均不正确",
+    "上述说法都对",
+    "A和B",
+    "Ａ、Ｂ、Ｃ",
+    "AB都对",
+    "都不是",
+    "两者都是",
+    "选项A和选项B",
+    "无正确答案",
 ]
 ORDER_FREE = [
     "None",
@@ -76,12 +98,16 @@ ORDER_FREE = [
     "أبو بكر",
     "جواب الشرط",
     "وجد",
+    "成都",
+    "60岁以上",
+    "维生素A",
+    "A bee",
 ]
 
 
 def test_questions_that_depend_on_their_order_stay_unrotated_and_are_named(tmp_path):
     rows = [f'Q,w,x,y,"{option}",A' for option in ORDER_BOUND]
-    rows += ["Q,A) w,B) x,C) y,D) z,A", "Why is option B wrong?,w,x,y,z,A"]
+    rows += ["Q,A. w,B. x,C. y,D. z,A", "选项B为什么错？,w,x,y,z,A", "Why is option B wrong?,w,x,y,z,A"]
     bound = [f"q{number:06}" for number in range(1, len(rows) + 1)]
     rows += [f'Q,w,x,y,"{option}",A' for option in ORDER_FREE]
     suite = build(tmp_path, HEADER + "\n".join(rows), "rotate = true")
@@ -172,7 +198,8 @@ def test_a_cell_is_never_run_as_a_template(tmp_path):
         ({"top": 'templates = ["choice-en", "choice-en"]'}, "two templates have the id"),
         ({"more": "rotat = true"}, "did you mean 'rotate'"),
         ({"more": 'group = "answer key"'}, "would publish the answer column"),
-        ({"columns": COLUMNS.replace("Option 4", "Answer Key")}, "'Answer Key' is named twice"),
+        ({"columns": COLUMNS.replace("Option 4", "Question")}, "'Question' is named twice"),
+        ({"more": 'sheet = "Exam"'}, "only an .xlsx file has sheets"),
     ],
 )
 def test_a_bad_spec_is_refused_and_the_old_suite_is_kept(tmp_path, settings, message):

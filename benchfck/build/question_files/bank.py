@@ -1,18 +1,27 @@
 """From the rows of a file to questions that each have one right answer."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchfck.base.errors import InputError, Source, hint_line
 from benchfck.build.question_files.answers import DESCRIPTIONS, UnreadRow, infer_reading, places_named
+from benchfck.build.question_files.own_labels import misplaced, own_labels, usually_labelled
 from benchfck.build.question_files.spec import LABELS, Questions, Reading
-from benchfck.build.question_files.table import Row, read_table
+from benchfck.build.question_files.table import (
+    DEFAULT_CONTEXT,
+    MAX_QUESTIONS,
+    Row,
+    Table,
+    labels_column,
+    optional_columns,
+)
 
-MAX_QUESTIONS = 200_000
 MAX_GROUPS = 1_000
-_DEFAULT_CONTEXT = "Context"
 _OTHER_LINES_NAMED = 10
+# How pandas saves a list of one answer in a CSV file.
+_LIST_OF_ONE = re.compile(r"""\[ *(['"]?)(\w{1,2})\1 *\]""")
 
 
 @dataclass(frozen=True)
@@ -37,17 +46,13 @@ class Bank:
     skipped: dict[int, str]
 
 
-def read_bank(source: Source, settings: Questions) -> Bank:
-    named = [settings.question, *settings.options, settings.answer]
-    named += filter(None, (settings.context, settings.id, settings.group))
-    has_role = _DEFAULT_CONTEXT.casefold() in (name.strip().casefold() for name in named)
-    optional = [_DEFAULT_CONTEXT] if settings.context is None and not has_role else []
-    table = read_table(source, named, optional)
+def read_bank(source: Source, table: Table, settings: Questions, version: int) -> Bank:
     if not 0 < len(table.rows) <= MAX_QUESTIONS:
         raise InputError(
             f"{source.name}: it has {len(table.rows):,} rows; a suite takes 1 to {MAX_QUESTIONS:,}"
         )
-    context = settings.context or next((name for name in optional if name in table.columns), "")
+    has_context = DEFAULT_CONTEXT in table.columns.intersection(optional_columns(settings))
+    context = settings.context or (DEFAULT_CONTEXT if has_context else "")
 
     def cell(row: Row, column: str | None) -> str:
         texts = row.cells[column] if column else []
@@ -55,19 +60,19 @@ def read_bank(source: Source, settings: Questions) -> Bank:
             raise source.error(f"{column!r} holds a list, where one text is expected", row.line)
         return "".join(texts)
 
+    labelled = usually_labelled([_options(row, settings) for row in table.rows])
     candidates, skipped = {}, {}
     for number, row in enumerate(table.rows, 1):
-        options = [text for column in settings.options for text in row.cells[column]]
-        columns = [column for column in settings.options for _ in row.cells[column]]
-        candidate = UnreadRow(row.line, cell(row, settings.answer), options, columns)
-        if cause := _incomplete(cell(row, settings.question), candidate, settings):
+        candidate, fault = _unread(row, settings, labelled, version)
+        if cause := fault or _incomplete(cell(row, settings.question), candidate, settings):
             skipped[row.line] = cause
         else:
             candidates[number] = candidate
     if not (settings.skip_invalid and candidates):
         _refuse(source, skipped)
 
-    reading = settings.answer_is or infer_reading(source, list(candidates.values()))
+    stated = "text" if settings.answer in settings.options else settings.answer_is
+    reading = stated or infer_reading(source, list(candidates.values()))
     questions = []
     for number, candidate in candidates.items():
         row, places = table.rows[number - 1], places_named(candidate, reading)
@@ -82,7 +87,7 @@ def read_bank(source: Source, settings: Questions) -> Bank:
                 group=cell(row, settings.group),
                 context=cell(row, context),
                 text=cell(row, settings.question),
-                options=[option for option in candidate.options if option],
+                options=[option for option in candidate.shown if option],
                 right=sum(map(bool, candidate.options[: places[0]])),
             )
         )
@@ -97,6 +102,27 @@ def read_bank(source: Source, settings: Questions) -> Bank:
     return Bank(resolved, questions, dict(sorted(skipped.items())))
 
 
+def _options(row: Row, settings: Questions) -> list[str]:
+    return [text for column in settings.options for text in row.cells[column]]
+
+
+def _unread(row: Row, settings: Questions, labelled: bool, version: int) -> tuple[UnreadRow, str]:
+    """The row's answer and options, and what is wrong with them, if anything."""
+    options, answers = _options(row, settings), row.cells[settings.answer]
+    # With no header, a column's name is only its number, which no answer means.
+    columns = [column if settings.header else "" for column in settings.options for _ in row.cells[column]]
+    answer, shown, fault = "".join(answers), options, ""
+    if version > 1:
+        if answer not in options and (listed := _LIST_OF_ONE.fullmatch(answer)):
+            answer = listed[2]
+        labels, shown = own_labels(options, labelled)
+        labels = labels or row.cells.get(labels_column(settings), [])
+        fault = row.fault or misplaced(labels)
+    if len(answers) > 1:
+        fault = f"{settings.answer!r} holds a list of {len(answers)} answers, and a question takes one"
+    return UnreadRow(row.line, answer, options, columns, shown), fault
+
+
 def _incomplete(question: str, row: UnreadRow, settings: Questions) -> str:
     filled, most = sum(map(bool, row.options)), len(LABELS[settings.labels])
     if not question:
@@ -109,7 +135,7 @@ def _incomplete(question: str, row: UnreadRow, settings: Questions) -> str:
 def _without_one_answer(row: UnreadRow, places: Sequence[int], reading: Reading) -> str:
     if not places:
         return f"the answer {row.answer!r:.60} names no option of this row as {DESCRIPTIONS[reading]}"
-    shown = [unicodedata.normalize("NFC", option) for option in row.options]
+    shown = [unicodedata.normalize("NFC", option) for option in row.shown]
     if shown.count(shown[places[0]]) > 1:
         return f"the right option, {shown[places[0]]!r:.60}, is given twice, so two labels would be right"
     return f"the answer {row.answer!r:.60} fits {len(places)} options" if len(places) > 1 else ""

@@ -1,22 +1,48 @@
 """Freezing a question suite."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchfck.base.toml import Document
-from benchfck.build.question_files.plan import make_plan
+from benchfck.build.question_files.plan import QuestionSet, make_plan
+from benchfck.build.question_files.rotation import depends_on_order
+from benchfck.build.question_files.spec import LABELS
 from benchfck.build.question_files.validation import companion_files
 from benchfck.suite.records import Manifest
 from benchfck.suite.writer import staged_suite
+
+# With fewer questions, one label may be right in all of them by chance.
+_FEWEST_FOR_SAME_KEY = 5
 
 
 def compile_questions(
     document: Document, destination: Path, progress: Callable[[int, int], None]
 ) -> Manifest:
     plan = make_plan(document)
+    for warning in _warnings(plan):
+        logging.getLogger("benchfck").warning("warning: %s", warning)
     with staged_suite(destination, plan.resolved_spec()) as writer:
         # Nothing is recovered from a killed build: the source may have changed, and rebuilding is quick.
         for done, (question, orders) in enumerate(plan.chosen, 1):
             writer.add(plan.item(question, orders), plan.tasks(question, orders))
             progress(done, len(plan.chosen))
         return writer.finish("questions", plan.spec.name, plan.templates, companion_files(plan))
+
+
+def _warnings(plan: QuestionSet) -> Iterator[str]:
+    """These tell of the keys, so they are printed and kept out of the public validation report."""
+    settings = plan.bank.settings
+    has_right_column = settings.answer in settings.options
+    places = {order.index(question.right) for question, orders in plan.chosen for order in orders}
+    if len(places) == 1 and (has_right_column or len(plan.chosen) >= _FEWEST_FOR_SAME_KEY):
+        label = LABELS[settings.labels][places.pop()]
+        advice = "" if settings.rotate else "; set rotate = true under [questions]"
+        yield f"every key is {label}, so always replying {label} scores 100%{advice}"
+    if has_right_column and (lines := [q.line for q, _ in plan.chosen if depends_on_order(q)]):
+        yield (
+            f"{settings.file}:{lines[0]}: an option refers to the others, but the file does not say in which "
+            f"order they stood, so the question may not make sense ({len(lines):,} like this)"
+        )
+    if settings.answer_is == "label_or_number" and not plan.spec.questions.answer_is:
+        yield "the answers mix labels and numbers; 1 was read as the first option"

@@ -5,26 +5,38 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchfck.base.errors import suggest
-from benchfck.base.files import read_bytes, read_source
+from benchfck.base.files import read_bytes
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import folder_of, resolve, validate
 from benchfck.base.toml import Document
 from benchfck.build.question_files.bank import Bank, Question, read_bank
+from benchfck.build.question_files.binary import read_parquet, read_xlsx
+from benchfck.build.question_files.delimited import read_delimited
+from benchfck.build.question_files.objects import read_json
 from benchfck.build.question_files.rotation import orders
-from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, QuestionSuite
-from benchfck.build.question_files.table import JSON_SUFFIXES, fold
+from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, READER_VERSION, QuestionSuite
+from benchfck.build.question_files.table import MAX_SOURCE_BYTES, fold
 from benchfck.families.registry import family_named
 from benchfck.suite.records import FrozenTask, Item, Key, RowDetails
 from benchfck.suite.templates import Template, load_template
 
-MAX_SOURCE_BYTES = 100_000_000
 MAX_TASKS = 2_000_000
+_READERS = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".json": read_json,
+    ".jsonl": read_json,
+    ".ndjson": read_json,
+    ".parquet": read_parquet,
+    ".xlsx": read_xlsx,
+}
 
 
 @dataclass(frozen=True)
 class QuestionSet:
     spec: QuestionSuite
+    reader_version: int
     templates: list[Template]
     source: bytes
     source_sha256: str
@@ -97,10 +109,15 @@ def _item_id(question: Question) -> str:
     return f"q{question.number:06}"
 
 
-def make_plan(document: Document) -> QuestionSet:
+def make_plan(document: Document, reader_version: int = READER_VERSION) -> QuestionSet:
     spec = validate(QuestionSuite, document)
     settings = spec.questions
-    roles = [settings.question, *settings.options, settings.answer]
+    roles = [settings.question, *settings.options]
+    if settings.answer not in settings.options:
+        roles.append(settings.answer)
+    elif settings.answer_is not in (None, "text"):
+        message = f"{settings.answer!r} is an option, so it holds the right option's text"
+        raise document.error(("questions", "answer_is"), message, "remove answer_is")
     for column in roles:
         if roles.count(column) > 1:
             raise document.error(("questions",), f"the column {column!r} is named twice")
@@ -114,9 +131,12 @@ def make_plan(document: Document) -> QuestionSet:
         nearby = [file.name for file in path.parent.glob("*") if file.suffix != ".toml"]
         raise document.error(("questions", "file"), f"there is no file {path}", suggest(path.name, nearby))
     suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise document.error(("questions", "file"), f"{suffix} files are not read", "save it as CSV in UTF-8")
-    bank = read_bank(read_source(path, MAX_SOURCE_BYTES), settings)
+    if suffix in (".xls", ".ods"):
+        raise document.error(("questions", "file"), f"{suffix} files are not read", "save it as .xlsx or CSV")
+    if settings.sheet is not None and suffix != ".xlsx":
+        raise document.error(("questions", "sheet"), "only an .xlsx file has sheets", "remove it")
+    suffix = suffix if suffix in _READERS else ".csv"
+    bank = read_bank(*_READERS[suffix](path, settings), settings, reader_version)
 
     questions = bank.questions
     if spec.count:
@@ -125,14 +145,15 @@ def make_plan(document: Document) -> QuestionSet:
             raise document.error(("count",), message, "lower it, or remove it to take them all")
         drawn = Rng(spec.seed, "question sample").sample(len(questions), spec.count)
         questions = [questions[place] for place in sorted(drawn)]
-    chosen = [(question, orders(question, settings.rotate)) for question in questions]
+    chosen = [(question, orders(question, settings.rotate, reader_version)) for question in questions]
     if (tasks := len(templates) * sum(len(shown) for _, shown in chosen)) > MAX_TASKS:
         raise document.error(
             (), f"{tasks:,} tasks pass the limit of {MAX_TASKS:,}", "set count to take a sample"
         )
     source = read_bytes(path, MAX_SOURCE_BYTES)
-    name = "source" + (suffix if suffix in (*JSON_SUFFIXES, ".tsv") else ".csv")
-    return QuestionSet(spec, templates, source, sha256(source), name, bank, chosen)
+    return QuestionSet(
+        spec, reader_version, templates, source, sha256(source), f"source{suffix}", bank, chosen
+    )
 
 
 def _templates(document: Document, spec: QuestionSuite) -> list[Template]:

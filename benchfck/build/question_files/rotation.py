@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from benchfck.build.question_files.bank import Question
-from benchfck.build.question_files.spec import LABELS
+from benchfck.build.question_files.spec import LABELS, READER_VERSION
 
 # The patterns see lower-case text without vowel marks, hamzas or tatweel. In doubt they match:
 # a false match only leaves a question unrotated, while a miss can make its key wrong.
@@ -46,6 +46,27 @@ _ABOUT_OTHERS = re.compile(
 )
 _NAMES_AN_OPTION = re.compile(rf"\b(?:options?|choices?|ال(?:خيار|اختيار)) {_LETTER}(?!\w)")
 _OWN_LABEL = re.compile(r"\(?(\w) ?[).:-] ")
+# Added in version 2 of the reader.
+_LETTERS = rf"{_LETTER}(?:(?:{_JOINER}| ?(?:[、和与及或]|以及) ?| ){_LETTER})+"
+_CHINESE_VERDICT = r"[都均皆全]+(?:不|没有|无)?(?:是|对|對|正确|正確|错|錯|可|有|包括)?"
+_MORE_ABOUT_OTHERS = re.compile(
+    "|".join(
+        [
+            rf"^(?:{_PADDING} )*{_LETTERS}(?:,? {_PADDING})*(?:$| (?:are|is|but)\b|[项項]?[都均皆])",
+            r"\b(?:as|see|than|all|none) (?:above|below)$|\bthe (?:former|latter)\b",
+            r"\b(?:all|none|both|neither|any) of (?:them|the (?:rest|others?|alternatives|statements))\b",
+            r"\b(?:لا ?ش\w+|ليس\w*|لا ?[تي]وجد|اي|ايا|كل|جميع|غير) (?:\w+ )?(?:من |مما )?"
+            r"(?:ذلك|هذا|هذه|منها|منهما|منهم)\b",
+            r"\b(?:الجميع|الكل|الاثنان|الاثنين) (?:صحيح|خطا|خاطي|معا)|\b(?:مما|ما) (?:فوق|ورد|سلف)\b",
+            r"^(?:以上|上述|前述|上列|以下|下列|前[两兩二三四几][项項者个])|(?:以上|上述)\w{0,4}[都均皆全]",
+            rf"^(?:[两兩二三四]者|[a-j]{{2,}}[项項]?|全部)?{_CHINESE_VERDICT}[的误确]?。?$",
+            r"^[无無没沒]有?正[确確]|[选選][项項] ?[a-j](?![a-z])|(?<![a-z])[a-j] ?[选選]?[项項]",
+            rf"^(?:只有|[仅僅]) ?{_LETTER}",
+        ]
+    )
+)
+_NAMES_AN_OPTION_IN_CHINESE = re.compile(r"[选選][项項] ?[a-j](?![a-z])|(?<![a-z])[a-j] ?[选選][项項]")
+_OWN_LABEL_WITHOUT_SPACE = re.compile(r"[(\[]?(\w) ?[)\].:、]")
 _LONGEST_REFERENCE = 300
 
 
@@ -57,19 +78,24 @@ def _simplified(text: str) -> str:
 _LABEL_RUNS = ["".join(map(_simplified, labels)) for labels in LABELS.values()]
 
 
-def depends_on_order(question: Question) -> bool:
+def depends_on_order(question: Question, version: int = READER_VERSION) -> bool:
     """Whether it has an option such as "all of the above" or "A and C", or spells out its own labels."""
     options = [_simplified(option[:_LONGEST_REFERENCE]).rstrip(" .!") for option in question.options]
-    own_labels = "".join(found[1] if (found := _OWN_LABEL.match(option)) else "?" for option in options)
-    return (
-        any(map(_ABOUT_OTHERS.search, options))
-        or any(run.startswith(own_labels) for run in _LABEL_RUNS)
-        or bool(_NAMES_AN_OPTION.search(_simplified(question.text)))
-    )
+    text = _simplified(question.text)
+    patterns = [
+        (_ABOUT_OTHERS, _OWN_LABEL, _NAMES_AN_OPTION),
+        (_MORE_ABOUT_OTHERS, _OWN_LABEL_WITHOUT_SPACE, _NAMES_AN_OPTION_IN_CHINESE),
+    ]
+    for about_others, own_label, names_an_option in patterns[:version]:
+        labels = "".join(found[1] if (found := own_label.match(option)) else "?" for option in options)
+        spells_labels = any(run.startswith(labels) for run in _LABEL_RUNS)
+        if spells_labels or any(map(about_others.search, options)) or names_an_option.search(text):
+            return True
+    return False
 
 
-def orders(question: Question, rotate: bool) -> list[list[int]]:
+def orders(question: Question, rotate: bool, version: int) -> list[list[int]]:
     """For each task, the source position of the option under each label. The key plays no part."""
     size = len(question.options)
-    turns = size if rotate and not depends_on_order(question) else 1
+    turns = size if rotate and not depends_on_order(question, version) else 1
     return [[(place + turn) % size for place in range(size)] for turn in range(turns)]

@@ -7,13 +7,17 @@ from pydantic import Field
 from benchfck.base.specs import AnyCase, Name, SeedValue, Spec
 
 Alphabet = Literal["latin", "arabic"]
-Reading = Literal["label", "number", "index", "text", "column"]
+Reading = Literal["label", "number", "index", "text", "column", "label_or_number"]
 
 LABELS: dict[Alphabet, tuple[str, ...]] = {
     "latin": tuple("ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
     "arabic": ("أ", "ب", "ج", "د", "هـ", "و", "ز", "ح", "ط", "ي"),
 }
 DEFAULT_TEMPLATE: dict[Alphabet, str] = {"latin": "choice-en", "arabic": "choice-ar"}
+
+# Raise it whenever a file that compiled would give other tasks. `verify` reads a suite's source as the
+# version that compiled it did. Version 2 added own labels, stray quotes and more references to other options.
+READER_VERSION = 2
 
 Column = Annotated[str, Field(min_length=1)]
 
@@ -22,16 +26,21 @@ class Questions(Spec):
     """A file of multiple-choice questions, and what its columns mean."""
 
     file: str
-    """A CSV, TSV or JSON Lines file in UTF-8, relative to this spec."""
+    """A CSV, TSV or JSON Lines file in UTF-8, or a Parquet or .xlsx file, relative to this spec."""
+    header: bool = True
+    """Whether a row names the columns. If not, they are named "1", "2" and so on."""
+    sheet: str | None = None
+    """The sheet of an .xlsx file. Needed only when several have the columns."""
     question: Column
-    """The column that holds the question."""
+    """The column that holds the question. In JSON and Parquet, `a.b` is the field b inside a."""
     options: list[Column] = Field(min_length=1, max_length=len(LABELS["latin"]))
-    """The columns that hold the options, in order. In JSON Lines, a field may hold a list of options."""
+    """The columns that hold the options, in order. In JSON and Parquet, one may hold a list of them."""
     answer: Column
-    """The column that says which option is right."""
+    """The column that says which option is right. It may be the option that is always right."""
     answer_is: Annotated[Reading, AnyCase] | None = None
     """How to read the answer: a `label` such as B, a `number` from 1, an `index` from 0, the option's
-    `text`, or the name of its `column`. Needed only when the file allows more than one reading."""
+    `text`, the name of its `column`, or a mix, `label_or_number`. Needed only when the file allows more
+    than one reading."""
     context: str | None = None
     """The column of a passage shown before the question. Defaults to Context, if the file has such a
     column; "" shows none."""

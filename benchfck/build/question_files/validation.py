@@ -41,6 +41,7 @@ def _report(plan: QuestionSet) -> dict[str, Any]:
     rotate = plan.spec.questions.rotate
     return {
         "format_version": records.FORMAT_VERSION,
+        **({"reader_version": plan.reader_version} if plan.reader_version > 1 else {}),
         "source_sha256": plan.source_sha256,
         "valid_rows": len(plan.bank.questions),
         "skipped_rows": len(plan.bank.skipped),

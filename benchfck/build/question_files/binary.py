@@ -1,0 +1,152 @@
+"""Reading Parquet and .xlsx files, with the libraries of the extra `tables`."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from benchfck.base.errors import InputError, Source, hint_line, suggest
+from benchfck.base.files import read_bytes
+from benchfck.build.question_files.objects import parents_of_columns, table_of_objects
+from benchfck.build.question_files.spec import Questions
+from benchfck.build.question_files.table import (
+    HEADER_WITHIN_LINES,
+    MAX_QUESTIONS,
+    MAX_SOURCE_BYTES,
+    Row,
+    Table,
+    columns_found,
+    fold,
+    locate_in_header,
+    numbered_columns,
+    optional_columns,
+    require,
+    required_columns,
+)
+
+_MAX_UNPACKED_BYTES = 500_000_000
+_MAX_CELLS = 20_000_000
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Za-z]+)(\d{1,10})"[^<>/]*+>')
+
+Grid = list[list[Any]]
+
+
+@contextmanager
+def _library_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        hint = hint_line("pip install 'benchfck[tables]', or save the file as CSV in UTF-8")
+        raise InputError(f"{path}: reading {path.suffix} files needs the extra `tables`{hint}") from None
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a damaged file raises many kinds, and a panic in Rust is no Exception
+        raise InputError(f"{path}: this is not a readable {path.suffix} file: {error!s:.200}") from None
+
+
+def _refuse_over(path: Path, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"{path}: it holds {size:,} {unit}, over the limit of {limit:,}")
+
+
+def read_parquet(path: Path, settings: Questions) -> tuple[Source, Table]:
+    """Where an error would give a line, it gives the number of the row."""
+    source = Source("", str(path))
+    wanted = {
+        *map(fold, required_columns(settings) + optional_columns(settings)),
+        *parents_of_columns(settings),
+    }
+    with _library_errors(path):
+        from pyarrow.parquet import ParquetFile
+
+        file = ParquetFile(io.BytesIO(read_bytes(path, MAX_SOURCE_BYTES)))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        _refuse_over(path, file.metadata.num_rows, MAX_QUESTIONS, "rows")
+        _refuse_over(
+            path, sum(group.total_byte_size for group in groups), _MAX_UNPACKED_BYTES, "bytes unpacked"
+        )
+        names = file.schema_arrow.names
+        if not parents_of_columns(settings):
+            require(source, 1, names, settings)
+        columns = [name for name in names if fold(name) in wanted] or names
+        records = file.read(columns, use_threads=False).to_pylist()
+    return source, table_of_objects(source, enumerate(records, 1), settings)
+
+
+def read_xlsx(path: Path, settings: Questions) -> tuple[Source, Table]:
+    """Where an error would give a line, it gives the sheet's number for the row."""
+    source = Source("", str(path))
+    with _library_errors(path):
+        from python_calamine import CalamineWorkbook
+
+        data = read_bytes(path, MAX_SOURCE_BYTES)
+        _refuse_huge_workbook(path, data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = [
+            name for name in book.sheet_names if settings.sheet is None or fold(name) == fold(settings.sheet)
+        ]
+        if not names:
+            hint = hint_line(suggest(settings.sheet or "", book.sheet_names))
+            raise InputError(f"{path}: there is no sheet {settings.sheet!r}{hint}")
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+    headers = {name: _header(grid, settings) for name, grid in sheets.items()}
+    found = {name: columns_found(header, settings) for name, (_, header) in headers.items()}
+    if len(whole := [name for name in found if found[name] == 1]) > 1:
+        hint = hint_line(f"set sheet to one of {whole!r:.200} under [questions]")
+        raise InputError(f"{path}: {len(whole)} sheets have the spec's columns{hint}")
+    name = max(found, key=lambda name: found[name])
+    (start, header), grid = headers[name], sheets[name]
+    places = locate_in_header(source, start or 1, header, settings)
+    rows = [
+        _row(line, {column: cells[place] for column, place in places.items()})
+        for line, cells in enumerate(grid[start:], start + 1)
+        if any(texts := list(map(_text, cells))) and not (settings.header and texts == header)
+    ]
+    return source, Table(set(places), rows)
+
+
+def _refuse_huge_workbook(path: Path, data: bytes) -> None:
+    """A sheet is loaded as one rectangle, so a single value in its far corner would take all the memory."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    _refuse_over(
+        path, sum(part.file_size for part in archive.infolist()), _MAX_UNPACKED_BYTES, "bytes unpacked"
+    )
+    cells = 0
+    for part in archive.infolist():
+        last_row, columns = 0, {b"A"}
+        for cell in _FILLED_CELL.finditer(archive.read(part)):
+            last_row = max(last_row, int(cell[2]))
+            columns.add(cell[1].upper()[:7])
+        cells += last_row * max(map(_column_number, columns))
+    _refuse_over(path, cells, _MAX_CELLS, "cells up to its last row and column")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * int(26**power) for power, letter in enumerate(reversed(letters)))
+
+
+def _header(grid: Grid, settings: Questions) -> tuple[int, list[str]]:
+    """How many rows precede the questions, and the names of the columns."""
+    if not (settings.header and grid):
+        return 0, numbered_columns(len(grid[0]) if grid else 0)
+    top = [list(map(_text, cells)) for cells in grid[:HEADER_WITHIN_LINES]]
+    return max(
+        enumerate(top, 1), key=lambda row: (columns_found(row[1], settings), sum(map(bool, row[1])) > 1)
+    )
+
+
+def _row(line: int, values: dict[str, Any]) -> Row:
+    # A spreadsheet turns a typed 1/2 into a date, and what was typed is then lost.
+    dates = [column for column, value in values.items() if not isinstance(value, str | int | float)]
+    fault = f"{dates[0]!r} holds a date or a time; format the cell as text and type it again" if dates else ""
+    return Row(line, {column: [_text(value)] for column, value in values.items()}, fault)
+
+
+def _text(value: object) -> str:
+    """As a spreadsheet shows a cell that has no format: 7 for 7.0, and at most 15 digits."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    return f"{value:.15g}" if isinstance(value, float) else str(value).replace("\r\n", "\n").strip()
