@@ -129,7 +129,8 @@ class FrozenSuite:
         return self._record_at(FrozenTask, records.TASKS, offset)
 
     def key(self, task_id: str) -> Key:
-        return self._record_at(Key, records.KEYS, self._key_offsets[task_id])
+        key = self._record_at(Key, records.KEYS, self._key_offsets[task_id])
+        return replace(key, parser_version=self.parser_version)
 
     def item(self, item_id: str) -> Item:
         return self._record_at(Item, records.ITEMS, self._item_offsets[item_id])
