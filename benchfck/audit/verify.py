@@ -38,7 +38,7 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
                 leaks.check_task(
                     task, key, item, suite.templates[task.template_id], recipe.label(item.constructor)
                 )
-                shown = (task.encoding, task.twin, *(str(task.variables[n]) for n in PROGRAM_VARIABLES))
+                shown = (task.encoding, task.twin, *(str(task.variables.get(n)) for n in PROGRAM_VARIABLES))
                 if shown not in read_back:
                     read_back[shown] = _read_back(task, item, encodings[task.encoding])
                 require(
@@ -83,9 +83,7 @@ def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:
             require(task.template_id in suite.templates, "its template is not in the suite")
             template = suite.templates[task.template_id]
             require(template.sha256 == task.template_sha256, "its template has another checksum")
-            require(
-                template.render(task.variables) == task.prompt, "the prompt is not what its template renders"
-            )
+            require(template.gave(task.prompt, task.variables), "the prompt is not what its template renders")
             require(sha256(task.prompt) == task.prompt_sha256, "the prompt has another checksum")
         except (Mismatch, InputError) as problem:
             raise CheckFailed(f"{suite.path(records.TASKS)}:{count}: {problem}") from None

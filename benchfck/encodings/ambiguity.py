@@ -1,6 +1,7 @@
 """Refusing an encoding whose text could be read in two ways.
 
-No form, followed by the separator, may begin another. With the forms `-` and `--`, `---` has three readings.
+With the forms `-` and `--`, the text `--` has two readings. So one form may begin another only if what comes
+next in the longer can begin no form: `+` and `+{count}` are fine, as long as no form starts with a digit.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from benchfck.base.specs import Invalid
 
 _OPERAND = r"\{(?:cell|count|target|row)\}"
+OPERAND = re.compile(r"\{(cell|count|target|row)\}")
 _PIECE = re.compile(rf"{_OPERAND}|[0-9]+|.", re.DOTALL)
 _NUMBER = re.compile(rf"{_OPERAND}|[0-9]")
 _ADJACENT = re.compile(rf"{_OPERAND}(?:{_OPERAND}|[0-9])|[0-9]{_OPERAND}")
@@ -21,8 +23,8 @@ class Form(NamedTuple):
     text: str
 
 
-def refuse_ambiguity(forms: list[Form], separator: str, *, numbers: bool) -> None:
-    """`numbers` says whether forms hold operands, which are runs of digits."""
+def refuse_ambiguity(forms: list[Form], separator: str) -> None:
+    numbers = any(OPERAND.search(form.text) for form in forms)
     if numbers:
         _refuse_adjacent_numbers(forms, separator)
     shapes = {
@@ -38,10 +40,16 @@ def refuse_ambiguity(forms: list[Form], separator: str, *, numbers: bool) -> Non
         if len(short) == len(long):
             message = f"{first.text!r} reads the same as {second.text!r}, which is '{second.op}'"
             raise Invalid(message, "ops", first.op, hint="give each op a text of its own")
-        message = (
-            f"{first.text!r} is a prefix of {second.text!r}, which is '{second.op}', so text is ambiguous"
-        )
-        raise Invalid(message, "ops", first.op, hint="change one, or use a separator that neither holds")
+        rest = long[len(short)]
+        if rest.isspace() or any(_can_match(rest, shape[0]) for shape in shapes.values()):
+            clash = f"{first.text!r} is a prefix of {second.text!r}, which is '{second.op}'"
+            hint = "change one, or use a separator that neither holds"
+            raise Invalid(f"{clash}, so text is ambiguous", "ops", first.op, hint=hint)
+
+
+def longest_first(text: str) -> tuple[int, int]:
+    """A sort key that puts each form before those that begin it."""
+    return -len(_PIECE.findall(text)), -len(text)
 
 
 def _can_match(left: str, right: str) -> bool:

@@ -8,20 +8,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchfck.base.jit import Bytes, Ints, jit
-from benchfck.encodings.spec import PLACEHOLDER
+from benchfck.encodings.ambiguity import OPERAND as IN_BRACES
 
 MAX_DIGITS = 9
 # The rows of a `fields` array, which has a column for each unit.
-FORM, CELL, OPERAND, ROW = range(4)
+FORM, CELL, OPERAND, ROW, DEPTH = range(5)
 _FIELDS = {"cell": CELL, "count": OPERAND, "target": OPERAND, "row": ROW}
 _END, _FIRST_FIELD, _ZERO = -1, 256, ord("0")
 
 
-def table_of(forms: Sequence[str], separator: str, *, operands: bool) -> Ints:
+def table_of(forms: Sequence[str], separator: str) -> Ints:
     rows = []
     for form in forms:
         row: list[int] = []
-        for position, part in enumerate(PLACEHOLDER.split(form) if operands else [form]):
+        for position, part in enumerate(IN_BRACES.split(form)):
             row += [_FIRST_FIELD + _FIELDS[part]] if position % 2 else part.encode()
         rows.append([*row, *separator.encode()])
     width = max(map(len, rows)) + 1
@@ -31,7 +31,8 @@ def table_of(forms: Sequence[str], separator: str, *, operands: bool) -> Ints:
 @jit
 def write(table: Ints, fields: Ints) -> Bytes:
     """Every unit, each followed by the separator."""
-    text = np.empty(fields.shape[1] * (table.shape[1] + 3 * MAX_DIGITS), np.uint8)
+    most_operands = (table >= _FIRST_FIELD).sum(axis=1).max()
+    text = np.empty(fields.shape[1] * (table.shape[1] + most_operands * MAX_DIGITS), np.uint8)
     at = 0
     for unit in range(fields.shape[1]):
         form, piece = fields[FORM, unit], 0
@@ -55,8 +56,8 @@ def write(table: Ints, fields: Ints) -> Bytes:
 def read(table: Ints, text: Bytes, most: int) -> tuple[Ints, bool]:
     """The fields of up to `most` units, and whether the text was all units.
 
-    Forms are a prefix code, so the first that fits is the only one. An absent operand reads as 1, and an
-    absent row number as the right one.
+    The first form that fits is taken, so a form must come before any that begins it. An operand that a form
+    repeats must have one value. An absent cell reads as 0, an absent count as 1, and a row number as right.
     """
     fields = np.empty((4, min(most, len(text))), np.int64)
     start = unit = 0
@@ -66,16 +67,17 @@ def read(table: Ints, text: Bytes, most: int) -> tuple[Ints, bool]:
                 continue
             fields[FORM, unit], fields[CELL, unit] = form, 0
             fields[OPERAND, unit], fields[ROW, unit] = 1, unit
-            at, piece = start, 0
+            at, piece, seen = start, 0, 0
             while table[form, piece] != _END and at < len(text):
                 code = table[form, piece]
                 if code >= _FIRST_FIELD:
                     first, value = at, 0
                     while at < min(len(text), first + MAX_DIGITS) and _ZERO <= text[at] <= _ZERO + 9:
                         value, at = 10 * value + text[at] - _ZERO, at + 1
-                    if at == first:
+                    field = code - _FIRST_FIELD
+                    if at == first or (seen >> field & 1 and fields[field, unit] != value):
                         break
-                    fields[code - _FIRST_FIELD, unit] = value
+                    fields[field, unit], seen = value, seen | 1 << field
                 elif text[at] == code:
                     at += 1
                 else:

@@ -1,35 +1,61 @@
-"""The declaration of an encoding, and the checks that it is complete."""
+"""The declaration of an encoding."""
 
-import re
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from benchfck.base.errors import suggest
-from benchfck.base.specs import AnyCase, Invalid, Name, Spec
-from benchfck.encodings.ambiguity import Form, refuse_ambiguity
-from benchfck.machine.explicit import MOVE, Carrier
-from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, SUBTRACT
+from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
+from benchfck.base.toml import Document
+from benchfck.encodings.ambiguity import OPERAND
+from benchfck.encodings.row_forms import ROW_KINDS, TAPE_KINDS, RowForms
+from benchfck.encodings.source.language import Language, language_of
+from benchfck.encodings.source.ops import OPS, SHUFFLED
+from benchfck.encodings.source.syntax import PLACEHOLDER, Syntax
+from benchfck.machine.explicit import Carrier
 
-TAPE_OPS = ("right", "left", "add", "subtract", "input", "output", "open", "close")
-ROW_KINDS = {
-    "move": MOVE,
-    "add": ADD,
-    "subtract": SUBTRACT,
-    "input": INPUT,
-    "output": OUTPUT,
-    "jump_if_zero": OPEN,
-    "jump_if_nonzero": CLOSE,
-}
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_COUNTED = ("move", "add", "subtract")
-_MAX_FORM_LENGTH = 200
-
-Text = Annotated[str, Field(max_length=_MAX_FORM_LENGTH)]
+Level = Literal["tape", "explicit", "cells", "source"]
+Text = Annotated[str, Field(max_length=200)]
+Passage = Annotated[str, Field(max_length=5000)]
 Forms = Annotated[
     list[Text],
     BeforeValidator(lambda v: [v] if isinstance(v, str) else v, json_schema_input_type=str | list[str]),
 ]
+
+_ROWS: tuple[Level, ...] = ("tape", "explicit", "cells")
+_SOURCE_KEYS = ("layout", "precedence", "comma", "variable", "reserved", "helpers", "stores_wrap")
+_KEY_LEVELS: dict[str, tuple[Level, ...]] = {
+    "separator": _ROWS,
+    "comments": ("tape",),
+    "carrier": ("explicit",),
+    "row_prefix": _ROWS,
+    "mnemonics": _ROWS,
+    "indent": ("explicit", "cells"),
+    **dict.fromkeys(_SOURCE_KEYS, ("source",)),
+}
+# A frozen suite lists all of these for an encoding below the source level, and any other key only if it is set.
+_FROZEN_KEYS = {"name", "description", "level", "separator", "shuffle", "comments", "carrier", "row_prefix"}
+_FROZEN_KEYS |= {"ops", "mnemonics"}
+ANGLES = "<>"
+_BRACKETS = (ANGLES, "«»", "⟨⟩", "⟦⟧")
+
+
+class LegendSpec(Spec):
+    """The legend in the author's own words. Whatever is left out is written from the forms."""
+
+    intro: Passage | None = None
+    """Replaces the first line."""
+    ops: dict[str, Passage] = Field(default={})
+    """What an op does. It may name the op's operands, such as {cell}."""
+    notes: Passage | None = None
+    """Replaces the lines after the ops, which tell the order of running, steps, wrap-around and precedence."""
+    omit: list[str] = Field(default=[])
+    """Ops that need no line, because `intro` names a language that readers know."""
+    text: Passage | None = None
+    """Replaces the whole legend."""
+    placeholders: Annotated[str, Field(min_length=2, max_length=2)] | None = None
+    """The two brackets around an operand's name. By default a pair that no form holds."""
 
 
 class EncodingSpec(Spec):
@@ -38,123 +64,180 @@ class EncodingSpec(Spec):
     name: Name
     """Names the encoding in tasks and reports. Defaults to the file's name."""
     description: str = ""
-    level: Annotated[Literal["tape", "explicit"], AnyCase]
-    """`tape`: one token an instruction. `explicit`: rows that name their cell, count and jump target."""
+    level: Annotated[Level, AnyCase]
+    """`tape`: instructions. `explicit`: rows that name their cell. `cells`: with no pointer. `source`: the IR."""
     separator: Text = ""
     """What stands between two tokens or rows. By default nothing at tape level, else a line end."""
     shuffle: bool = False
-    """Permute the tokens, or the mnemonics, for each item, so that none keeps its meaning."""
+    """Permute the tokens, mnemonics or operators for each item, so that none keeps its meaning."""
     comments: bool = False
     """Tape level: when reading a file, skip text that is no token instead of refusing it."""
     carrier: Annotated[Carrier, AnyCase] = "run_length"
     """Explicit level: a row for each run, a row for each step (`expanded`), or no move rows (`omitted`)."""
     row_prefix: Text = ""
-    """Explicit level: text before every row, such as "{row}: " to number them."""
+    """Text before every token or row, such as "{row}: " to number them."""
     ops: dict[str, Forms]
-    """Each op's text. At explicit level: a form with {cell} and {count} or {target}, or a list of two."""
+    """Each op's form, with its operands in braces. An op with a {count} may have a second form without."""
     mnemonics: dict[str, Text] = Field(default={})
-    """Explicit level: the word that {mnemonic} stands for in each op's forms."""
+    """The word that {mnemonic} stands for in each op's forms."""
+    indent: Text = ""
+    """Explicit and cell levels: white space before a row, once for each loop around it."""
+    layout: Annotated[Literal["free", "lines"], AnyCase] = "free"
+    """Source level: whether line ends and indentation carry meaning, as in Python."""
+    precedence: list[list[str]] = Field(default=[])
+    """Source level: groups of operators, from the loosest to the tightest."""
+    comma: Text = ", "
+    """Source level: what stands between two arguments, or two values of an array."""
+    variable: Text = "{name}"
+    """Source level: how a name is written, such as "${name}" or "v{number}"."""
+    reserved: list[Text] = Field(default=[])
+    """Source level: names that no variable may have. `*` stands for any text."""
+    helpers: dict[str, Passage] = Field(default={})
+    """Source level: a definition that is printed first, if the program uses the op."""
+    stores_wrap: bool = False
+    """Source level: storing, passing or printing a value wraps it, as with C's unsigned char."""
+    legend: LegendSpec = LegendSpec()
 
     @model_validator(mode="before")
     @classmethod
-    def _default_separator(cls, data: Any) -> Any:
-        explicit = isinstance(data, dict) and str(data.get("level")).strip().lower() == "explicit"
-        return {"separator": "\n"} | data if explicit else data
+    def _defaults(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if str(data.get("level")).strip().lower() in ("explicit", "cells"):
+            data = {"separator": "\n"} | data
+        if data.keys() >= _FROZEN_KEYS and isinstance(legend := data.get("legend", {}), dict):
+            data = data | {"legend": {"placeholders": ANGLES} | legend}
+        return data
+
+    @model_serializer(mode="wrap")
+    def _frozen(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Without the keys that are not set, so that a new key changes no suite's id."""
+        kept = set() if self.level == "source" else _FROZEN_KEYS
+        data = {key: value for key, value in dump(self).items() if key in kept or self._is_set(key)}
+        legend = self.legend.model_dump(exclude_defaults=True, exclude={"placeholders"})
+        if self.placeholders != ANGLES or self.level == "source":
+            legend["placeholders"] = self.placeholders
+        data.pop("legend", None)
+        return data | {"legend": legend} if legend else data
+
+    def _is_set(self, key: str) -> bool:
+        return bool(getattr(self, key) != type(self).model_fields[key].default)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self._check_table("ops", self.ops)
-        for op, forms in self.ops.items():
-            if not forms or not all(forms):
-                raise Invalid("an op cannot be empty", "ops", op)
-        for key in ("separator", "row_prefix", "ops", "mnemonics"):
-            if "\r" in "".join(_texts_in(getattr(self, key))):
+        for key, levels in _KEY_LEVELS.items():
+            if self.level not in levels and self._is_set(key):
+                raise Invalid("this applies only with level = " + " or ".join(f'"{x}"' for x in levels), key)
+        for key in ("separator", "row_prefix", "ops", "mnemonics", "indent", "comma", "helpers"):
+            if any("\r" in text for text in _texts_in(getattr(self, key))):
                 raise Invalid("a carriage return would not survive in a file", key, hint='use "\\n" alone')
-        if self.level == "tape":
-            self._check_tape()
+        known = {"tape": TAPE_KINDS, "source": OPS}.get(self.level, ROW_KINDS)
+        tables = {("ops",): self.ops, ("mnemonics",): self.mnemonics, ("helpers",): self.helpers}
+        for table, ops in (
+            *tables.items(),
+            (("legend", "ops"), self.legend.ops),
+            (("legend", "omit"), self.legend.omit),
+        ):
+            if op := next((op for op in ops if op not in known), None):
+                raise Invalid(
+                    f"there is no such op at {self.level} level", *table, op, hint=suggest(op, known)
+                )
+        if self.level == "source":
+            self._check_source()
         else:
-            self._check_explicit()
-        refuse_ambiguity(self._every_form(), self.separator, numbers=self.level == "explicit")
+            self.rows.check()
+        self._check_legend()
         return self
 
-    @property
-    def op_names(self) -> tuple[str, ...]:
-        """The ops that programs in this encoding use."""
-        if self.level == "tape":
-            return TAPE_OPS
-        return tuple(op for op in ROW_KINDS if op != "move" or self.carrier != "omitted")
-
-    def forms(self, op: str, mnemonic: str) -> list[str]:
-        return [(self.row_prefix + form).replace("{mnemonic}", mnemonic) for form in self.ops[op]]
-
-    def _every_form(self) -> list[Form]:
-        """Each form under each mnemonic that a shuffle could give it."""
-        if self.level == "tape":
-            return [Form(op, "", self.ops[op][0]) for op in TAPE_OPS]
-        return [
-            Form(op, word, text)
-            for op in self.op_names
-            for word in (self.mnemonics.values() if self.shuffle else [self.mnemonics.get(op, "")])
-            for text in self.forms(op, word)
-        ]
-
-    def _check_table(self, table: str, entries: dict[str, Any]) -> None:
-        known = TAPE_OPS if self.level == "tape" else tuple(ROW_KINDS)
-        for op in entries:
-            if op not in known:
-                raise Invalid(
-                    f"there is no such op at {self.level} level", table, op, hint=suggest(op, known)
-                )
-        for op in self.op_names:
-            if op not in entries:
-                raise Invalid(f"the op '{op}' is missing", table, hint=f'add a line {op} = "..."')
-
-    def _check_tape(self) -> None:
-        for key in ("carrier", "row_prefix", "mnemonics"):
-            if getattr(self, key) != type(self).model_fields[key].default:
-                raise Invalid('this applies only with level = "explicit"', key)
+    def _check_source(self) -> None:
         for op, forms in self.ops.items():
-            if len(forms) > 1 or {"cell", "count", "target", "row"} & {*PLACEHOLDER.findall(forms[0])}:
-                hint = 'for operands, use level = "explicit"'
-                raise Invalid("a tape-level op is one text without operands", "ops", op, hint=hint)
+            if len(forms) != 1:
+                raise Invalid("at source level an op has one form", "ops", op)
+        if "wrap" in self.language.syntax.forms and self.shuffle:
+            hint = 'write wrap = "" in [ops], and every result wraps by itself'
+            raise Invalid("a form for 'wrap' would use operators whose meanings change", "shuffle", hint=hint)
 
-    def _check_explicit(self) -> None:
-        if self.comments:
-            raise Invalid('this applies only with level = "tape"', "comments")
-        if self.shuffle and not self.mnemonics:
-            hint = "give each op a word in [mnemonics], and write {mnemonic} in its forms"
-            raise Invalid("there are no mnemonics to shuffle", "shuffle", hint=hint)
-        if self.mnemonics:
-            self._check_table("mnemonics", self.mnemonics)
-        for op, word in self.mnemonics.items():
-            if not word or PLACEHOLDER.search(word) or [*self.mnemonics.values()].count(word) > 1:
-                raise Invalid("each op needs a plain word of its own", "mnemonics", op)
-        if set(PLACEHOLDER.findall(self.row_prefix)) - {"row"}:
-            raise Invalid("the only operand allowed here is {row}", "row_prefix")
-        for op in self.op_names:
-            self._check_operands(op)
+    def _check_legend(self) -> None:
+        for op, meaning in self.legend.ops.items():
+            own = [*OPS[op].operands] if self.level == "source" else self.rows.operands(op)
+            if wrong := next((name for name in PLACEHOLDER.findall(meaning) if name not in own), None):
+                raise Invalid(f"'{op}' has no {{{wrong}}}", "legend", "ops", op, hint=suggest(wrong, own))
+        shuffled = [op for group in SHUFFLED for op in group] if self.level == "source" else self.ops
+        if self.shuffle and (self.legend.text is not None or {*self.legend.omit} & {*shuffled}):
+            key = "omit" if self.legend.text is None else "text"
+            hint = "word each op in [legend.ops] instead"
+            raise Invalid(
+                "with `shuffle`, each item's legend must show its symbols", "legend", key, hint=hint
+            )
 
-    def _check_operands(self, op: str) -> None:
-        required = ["cell", "target"] if op.startswith("jump") else ["cell"]
-        required += ["mnemonic"] if self.mnemonics else []
-        allowed = [*required, "row", "count"] if op in _COUNTED else [*required, "row"]
-        for form in self.ops[op]:
-            operands = PLACEHOLDER.findall(self.row_prefix + form)
-            for operand in operands:
-                if operand not in allowed:
-                    raise Invalid(f"'{op}' has no {{{operand}}}", "ops", op, hint=suggest(operand, allowed))
-                if operands.count(operand) > 1:
-                    raise Invalid(f"{{{operand}}} appears twice in {form!r}", "ops", op)
-            for operand in required:
-                if operand not in operands:
-                    raise Invalid(f"{form!r} loses {{{operand}}}", "ops", op, hint=f"add {{{operand}}} to it")
-        counted = ["{count}" in form for form in self.ops[op]]
-        if len(set(counted)) < len(counted):
-            raise Invalid("give at most one form with {count} and one without", "ops", op)
-        if op in _COUNTED and self.carrier != "expanded" and not any(counted):
-            hint = 'add a form with {count}, or set carrier = "expanded"'
-            raise Invalid(f"{self.ops[op][0]!r} loses {{count}}", "ops", op, hint=hint)
+    @property
+    def on_tape(self) -> bool:
+        """Whether the text has a pointer and steps, so that one can ask for the state after a step."""
+        return self.level in ("tape", "explicit")
+
+    @cached_property
+    def placeholders(self) -> str:
+        """The brackets of the legend. `Z{cell}>{target}` is shown as `Z«cell»>«target»`."""
+        forms = self.row_prefix + "".join(_texts_in([*self.ops.values(), self.mnemonics]))
+        if self.level == "tape" and not OPERAND.search(forms):
+            return ANGLES
+        unused = (pair for pair in _BRACKETS if pair[0] not in forms and pair[1] not in forms)
+        return self.legend.placeholders or next(unused, _BRACKETS[-1])
+
+    @cached_property
+    def rows(self) -> RowForms:
+        """The forms of an encoding below the source level."""
+        carrier = "omitted" if self.level == "cells" else self.carrier
+        return RowForms(
+            self.level == "tape",
+            self.ops,
+            self.mnemonics,
+            self.shuffle,
+            self.row_prefix,
+            self.separator,
+            self.indent,
+            carrier,
+        )
+
+    @cached_property
+    def language(self) -> Language:
+        """The printer and parser of an encoding at the source level. An empty form counts as none."""
+        forms = {"program": "{body}", "argument": "{name}"} | {
+            op: own[0] for op, own in self.ops.items() if own[0].strip()
+        }
+        helpers = {op: text.strip() for op, text in self.helpers.items() if op in forms and text.strip()}
+        by_lines = self.layout == "lines"
+        return language_of(
+            Syntax(forms, self.precedence, by_lines, self.comma, self.variable, self.reserved, helpers)
+        )
 
 
-def _texts_in(value: str | dict[str, Any]) -> list[str]:
-    return [value] if isinstance(value, str) else ["".join(texts) for texts in value.values()]
+def _texts_in(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    return [
+        text for part in (value.values() if isinstance(value, dict) else value) for text in _texts_in(part)
+    ]
+
+
+def load_encoding(document: Document) -> EncodingSpec:
+    """A legend's shortcuts hold only for the forms beside them, so `extends` does not always pass them on.
+
+    "The program is Python 3" would be untrue in a file that extends `python` and gives `add` another form.
+    """
+    data, sources = document.data, [source for source, _ in document.origins]
+    if not isinstance(data.get("legend"), dict) or len(sources) < 2:
+        return validate(EncodingSpec, document)
+
+    def distance(*key: str) -> int:
+        return sources.index(document.locate(key)[0])
+
+    legend, changes = dict(data["legend"]), data.keys() - {"name", "description", "legend", "reserved"}
+    for key in {"text", "omit"} & legend.keys():
+        if any(distance(change) < distance("legend", key) for change in changes):
+            del legend[key]
+    if "text" in legend and any(distance("legend", key) < distance("legend", "text") for key in legend):
+        del legend["text"]
+    if legend.get("placeholders") == ANGLES and distance("name") < distance("legend", "placeholders"):
+        del legend["placeholders"]
+    return validate(EncodingSpec, Document(data | {"legend": legend}, document.origins))

@@ -21,7 +21,7 @@ Answer = TypeVar("Answer")
 # The one blind baseline that every family has. It takes the whole suite to know.
 MOST_COMMON = "most-common"
 # What every template about a program is given.
-PROGRAM_VARIABLES = ("program", "legend", "symbols")
+PROGRAM_VARIABLES = ("program", "legend", "symbols", "on_tape")
 
 
 @dataclass(slots=True)

@@ -33,7 +33,8 @@ class Listing:
     brainfuck: str
 
     def variables(self) -> dict[str, Any]:
-        return {"program": self.text, "legend": legend(self.codec), "symbols": self.codec.symbols}
+        shown = {"program": self.text, "legend": legend(self.codec), "symbols": self.codec.symbols}
+        return shown if self.codec.spec.on_tape else shown | {"on_tape": False}
 
 
 class Questions(ABC):

@@ -1,0 +1,202 @@
+"""Text to terms, with an LALR(1) parser that Lark builds from the spec's forms."""
+
+import re
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from lark import Lark, Token, UnexpectedToken
+from lark.lexer import Lexer
+
+from benchfck.encodings.source.ops import EXPRESSIONS, OPS, STATEMENTS, Term, Unreadable
+from benchfck.encodings.source.syntax import PLACEHOLDER, WORD, Syntax, tokens_in
+
+_TOKEN_NAMES = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "NEWLINE": "the end of the line",
+    "INDENT": "an indented line",
+    "DEDENT": "the end of the block",
+    "HELPER": "a helper",
+    "$END": "the end of the program",
+}
+_MAX_DIGITS = 3
+
+
+class Parser:
+    """Raises Lark's GrammarError if one token of lookahead cannot always choose between the forms."""
+
+    def __init__(self, syntax: Syntax) -> None:
+        self._syntax = syntax
+        self._scanner = Scanner(syntax)
+        self._callbacks: dict[str, Callable[[list[Any]], Any]] = {
+            "variable": lambda found: Term("variable", (found[0].value,), found[0].start_pos),
+            "constant": lambda found: Term("number", (_number(found[0]),), found[0].start_pos),
+            "helper": lambda found: Term("pass", (), found[0].start_pos),
+            "empty": lambda found: [],
+            "first": lambda found: found,
+            "another": _append,
+        }
+        self._lark = Lark(
+            self._grammar(),
+            parser="lalr",
+            lexer=_Scanned,
+            start="op_program",
+            strict=True,
+            keep_all_tokens=True,
+            transformer=SimpleNamespace(**self._callbacks),  # type: ignore[arg-type]
+        )
+
+    def parse(self, text: str) -> list[Term]:
+        """The program's statements, its procedures among them."""
+        try:
+            program: Any = self._lark.parse(self._scanner.tokens(text))  # type: ignore[arg-type]
+        except UnexpectedToken as error:
+            names = {kind: repr(text) for text, kind in self._scanner.literals.items()} | _TOKEN_NAMES
+            kind, at = error.token.type, error.token.start_pos or 0
+            found = repr(error.token.value[:40]) if kind in ("NAME", "NUMBER") else names[kind]
+            hint = "expected " + ", ".join(sorted(names[kind] for kind in error.expected))
+            raise Unreadable(f"did not expect {found}", len(text) if kind == "$END" else at, hint) from None
+        definitions, body = program.parts
+        return [*(definitions or []), *body]
+
+    def _grammar(self) -> str:
+        syntax, literals = self._syntax, self._scanner.literals
+        forms = [op for op in syntax.forms if op != "let" or not syntax.let_is_assign]
+        numbers = {kind: int(text) for text, kind in literals.items() if text.isascii() and text.isdigit()}
+        comma = " ".join(literals[token] for token in tokens_in(syntax.comma))
+        line_end = " NEWLINE" if syntax.by_lines else ""
+        rules = {
+            "?statement": [f"op_{op}" for op in forms if op in STATEMENTS] + [f"HELPER{line_end} -> helper"],
+            "block": ["-> empty", "block statement -> another"],
+            "?byte": ["NUMBER", *(kind for kind, value in numbers.items() if value < 256)],
+            "?length": ["NUMBER", *numbers],
+        }
+        for plural, one in {"names": "op_argument", "numbers": "byte", "expressions": "level0"}.items():
+            rules[f"some_{plural}"] = [f"{one} -> first", f"some_{plural} {comma} {one} -> another"]
+            rules[f"?{plural}"] = [f"some_{plural}", *([] if plural == "numbers" else ["-> empty"])]
+        tightest = len(syntax.tiers)
+        for level in range(tightest + 1):
+            own = [f"op_{op}" for op in forms if op in EXPRESSIONS and syntax.level(op) == level]
+            tighter = [f"level{level + 1}"] if level < tightest else ["NAME -> variable", "byte -> constant"]
+            rules[f"?level{level}"] = own + tighter
+        for op in forms:
+            symbols, places = self._symbols(op)
+            rules[f"op_{op}"] = [" ".join(symbols)]
+            self._callbacks[f"op_{op}"] = self._group if op == "group" else _builder(op, places)
+        terminals = " ".join([*literals.values(), *(kind for kind in _TOKEN_NAMES if kind != "$END")])
+        return (
+            "".join(f"{name}: {' | '.join(ways)}\n" for name, ways in rules.items())
+            + f"%declare {terminals}\n"
+        )
+
+    def _symbols(self, op: str) -> tuple[list[str], dict[str, int]]:
+        """The form as the symbols of a rule, and where each operand stands among them."""
+        syntax, symbols, places = self._syntax, [], {}
+        by_lines = syntax.by_lines and (op in STATEMENTS or op == "program")
+        for line in filter(str.strip, syntax.forms[op].split("\n")):
+            is_block = by_lines and OPS[op].operands.get(line.strip()[1:-1]) == "block"
+            if is_block and line[0].isspace():
+                symbols.append("INDENT")
+            for position, piece in enumerate(PLACEHOLDER.split(line)):
+                if position % 2 == 0:
+                    symbols += [self._scanner.literals[token] for token in tokens_in(piece)]
+                    continue
+                kind, places[piece] = OPS[op].operands[piece], len(symbols)
+                symbols.append(
+                    {"name": "NAME", "expression": f"level{syntax.weakest(op, piece)}"}.get(kind, kind)
+                )
+            if is_block and line[0].isspace():
+                symbols.append("DEDENT")
+            elif by_lines and not is_block:
+                symbols.append("NEWLINE")
+        return symbols, places
+
+    @staticmethod
+    def _group(found: list[Any]) -> Term:
+        return next(part for part in found if isinstance(part, Term))
+
+
+def _append(found: list[Any]) -> list[Any]:
+    items: list[Any] = found[0]
+    items.append(found[-1])
+    return items
+
+
+def _number(token: Token, most: int = 255) -> int:
+    if len(token) > _MAX_DIGITS or int(token) > most or (token[0] == "0" and len(token) > 1):
+        raise Unreadable(f"expected a number from 0 to {most}, with no leading zero", token.start_pos or 0)
+    return int(token)
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "name": lambda token: token.value,
+    "names": lambda arguments: [argument.parts[0] for argument in arguments],
+    "numbers": lambda tokens: [_number(token) for token in tokens],
+    "length": lambda token: _number(token, 256),
+}
+
+
+def _builder(op: str, places: dict[str, int]) -> Callable[[list[Any]], Term]:
+    operands = [(places.get(operand), _READERS.get(kind)) for operand, kind in OPS[op].operands.items()]
+
+    def build(found: list[Any]) -> Term:
+        parts = [None if at is None else read(found[at]) if read else found[at] for at, read in operands]
+        first = found[0]
+        offset = first.offset if isinstance(first, Term) else getattr(first, "start_pos", 0)
+        return Term(op, tuple(parts), offset)
+
+    return build
+
+
+class _Scanned(Lexer):
+    """Lets Lark parse the tokens that `Scanner` has found."""
+
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, tokens: Iterator[Token]) -> Iterator[Token]:  # type: ignore[override]
+        return tokens
+
+
+class Scanner:
+    def __init__(self, syntax: Syntax) -> None:
+        self._by_lines = syntax.by_lines
+        self.literals = {text: f"T{number}" for number, text in enumerate(syntax.literals)}
+        before, operand, after = PLACEHOLDER.split(syntax.variable)
+        name = re.escape(before) + (WORD if operand == "name" else "[0-9]+") + re.escape(after)
+        signs = [text for text in self.literals if not re.match("[A-Za-z0-9_]", text)]
+        patterns = {
+            "HELPER": "|".join(map(re.escape, syntax.helpers.values())) or "(?!)",
+            "NAME": rf"{name}(?!\B[A-Za-z0-9_])",
+            "NUMBER": "[0-9]+",
+            "OTHER": "|".join([WORD, *map(re.escape, sorted(signs, key=len, reverse=True)), r"\S", r"\Z"]),
+        }
+        self._pattern = re.compile(r"(\s*)(?:" + "|".join(f"(?P<{k}>{p})" for k, p in patterns.items()) + ")")
+
+    def tokens(self, text: str) -> Iterator[Token]:
+        indents, end = [""], 0
+        for match in self._pattern.finditer(text):
+            kind = match.lastgroup or ""
+            space, value, start = match[1], match[kind], match.end(1)
+            if self._by_lines and ("\n" in space or not value or not end):
+                if end:
+                    yield Token("NEWLINE", "", end)
+                yield from _change_indent(indents, space.rpartition("\n")[2] if value else "", start)
+            if not value:
+                return
+            if (kind := self.literals.get(value, kind)) == "OTHER":
+                raise Unreadable(f"did not expect {value[:40]!r}", start)
+            yield Token(kind, value, start)
+            end = match.end()
+
+
+def _change_indent(indents: list[str], indent: str, offset: int) -> Iterator[Token]:
+    if indent != indents[-1] and indent.startswith(indents[-1]):
+        indents.append(indent)
+        yield Token("INDENT", "", offset)
+    if indent not in indents:
+        raise Unreadable("this line is indented unlike any block that is open", offset)
+    while indent != indents[-1]:
+        indents.pop()
+        yield Token("DEDENT", "", offset)

@@ -1,0 +1,23 @@
+"""All that is built once for a source-level spec, and shared by every item."""
+
+from benchfck.encodings.source.checks import check_complete, checked_parser
+from benchfck.encodings.source.printer import Printer
+from benchfck.encodings.source.syntax import Syntax
+
+_BUILT: dict[str, "Language"] = {}
+
+
+class Language:
+    """Raises Invalid if the syntax is incomplete or ambiguous."""
+
+    def __init__(self, syntax: Syntax) -> None:
+        check_complete(syntax)
+        self.syntax = syntax
+        self.printer = Printer(syntax)
+        self.parser = checked_parser(syntax, self.printer)
+
+
+def language_of(syntax: Syntax) -> Language:
+    if (key := repr(syntax)) not in _BUILT:
+        _BUILT[key] = Language(syntax)
+    return _BUILT[key]
