@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeV
 
 from benchfck.base.errors import CheckFailed
 from benchfck.families import reasoning
-from benchfck.suite.records import Key
+from benchfck.suite.records import Key, TaskInfo
 
 if TYPE_CHECKING:
     from benchfck.families.questions import Questions
@@ -43,6 +43,10 @@ class Verdict:
     tokens: int | None = None
     """T2: the expression's tokens after folding."""
     counterexample: Counterexample | None = None
+    right_prefix: int | None = None
+    """T4: how many leading numbers are right."""
+    slip_between: list[int] | None = None
+    """T4: the work done at the last right number, and at the first wrong one."""
 
     @property
     def correct(self) -> bool:
@@ -104,6 +108,10 @@ class Family(ABC, Generic[Answer]):
         if answer is None:
             raise CheckFailed(f"the key {key.answer!r:.80} is not a well-formed {self.name} answer")
         return answer
+
+    def guesses(self, task: TaskInfo, key: Key) -> dict[str, str]:
+        """Blind answers that need no program, by name. A report scores them where a suite froze no score."""
+        return {}
 
     @cached_property
     def questions(self) -> "Questions":

@@ -6,10 +6,12 @@ from typing import Any, Literal
 from benchfck.families.family import Outcome
 from benchfck.families.scoring import Parser
 from benchfck.run.records import Selection
-from benchfck.statistics.horizon import Crossing
+from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
 
 FORMAT_VERSION = 1
+# How the numbers are worked out. Method 1 had a plain logistic horizon, and one baseline for a whole family.
+METHOD = 2
 
 FOLDER = "report"
 ONE_RUN = "summary"
@@ -17,8 +19,14 @@ SEVERAL_RUNS = "comparison"
 
 # The tasks that a row is about: each factor's name, to its value. Length twins count only where named.
 Where = dict[str, str | int]
-ContrastKind = Literal["symbols", "length_matched", "length", "raw", "template", "run"]
+ContrastKind = Literal["symbols", "length_matched", "length", "raw", "level", "template", "run"]
 Across = Literal["repeats", "rotations", "templates"]
+Cause = Literal["output_limit", "timeout", "context"]
+
+# What difficulty is counted in: T1's steps, or a dial. A `where` that names one of them is a rung.
+STEPS = "steps"
+DIALS = ("work", "size", "memory")
+UNITS = (STEPS, *DIALS)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,16 +39,29 @@ class Accuracy:
     expected: int
     responses: int
     correct: int
+    # None if no reply came. In an adaptive run, also None in every cell that pools rungs.
     accuracy: Estimate | None
     coverage: float
     unparsed: float | None
     truncated: float | None
     outcomes: dict[Outcome, int]
-    # The best blind strategy, measured on the whole family.
+    # The best strategy that skips the work: on a rung, measured on that rung, and else on the family.
     baseline: float | None
     baseline_name: str | None
-    # On a rung of the step ladder: the geometric mean of its probes' steps.
+    # On a rung: the geometric mean of its tasks' steps, or of their values of the dial.
     mean_step: float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Limit:
+    """Requests near a horizon that were stopped by a limit. The model may reach further without it."""
+
+    cause: Cause
+    requests: int
+    # Out of this many near the horizon.
+    of: int
+    # The limit in tokens, or in seconds for a timeout. None if it was the server's own.
+    setting: float | None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -49,11 +70,41 @@ class Horizon:
     where: Where
     items: int
     responses: int
+    # These two, the crossings and the curve are in `unit`.
     first_step: int
     last_step: int
+    # Near the 50% horizon, logit(accuracy) is about intercept + slope * log2(steps).
     intercept: float | None
     slope: float | None
     crossings: list[Crossing]
+    unit: str = STEPS
+    # The accuracy that the fit tends to on easy tasks.
+    ceiling: float | None = None
+    ceiling_low: float | None = None
+    ceiling_high: float | None = None
+    # The fit, as [steps, accuracy] from the first step to the last.
+    curve: list[list[float]] = field(default_factory=list)
+    limits: list[Limit] = field(default_factory=list)
+    # Over the correct replies whose output tokens the server reported.
+    work_per_1k_tokens: float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class HorizonRatio:
+    """`second`'s 50% horizon over `first`'s. They are two encodings in one run, or two runs."""
+
+    parser: Parser
+    where: Where
+    unit: str
+    kind: Literal["encoding", "run"]
+    first: str
+    second: str
+    # None unless both horizons lie within the tasks that were asked.
+    ratio: Ratio | None
+    # False for two suites of one name, such as `ladder` under two seeds.
+    same_suite: bool = True
+    # Whether a limit bears on either horizon.
+    limited: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
@@ -133,6 +184,60 @@ class ParserGap:
 
 
 @dataclass(slots=True, kw_only=True)
+class StillRight:
+    """Of the replies whose task prints a number after about this much work, those that are right up to it."""
+
+    parser: Parser
+    where: Where
+    # The power of two at or below the work, and the geometric mean of the work itself.
+    work_from: int
+    mean_work: float
+    items: int
+    responses: int
+    share: Estimate
+
+
+@dataclass(slots=True, kw_only=True)
+class WrongShare:
+    """The wrong answers that are one kind of mistake, or that have one field wrong."""
+
+    parser: Parser
+    where: Where
+    label: str
+    items: int
+    # The wrong answers that were looked at, and those among them that have the label.
+    responses: int
+    count: int
+    share: Estimate
+
+
+@dataclass(slots=True, kw_only=True)
+class FirstFailures:
+    """diagnosis.jsonl in brief. A ladder is one program's probes, in one encoding, template and repeat."""
+
+    parser: Parser
+    where: Where
+    items: int
+    ladders: int
+    failed: int
+    # The rest are about the first failure of each ladder that has one.
+    at_first_probe: int
+    # The lower quartile, the median and the upper quartile of its step.
+    steps: list[int]
+    outcomes: dict[str, int]
+    wrong_fields: dict[str, int]
+
+
+@dataclass(slots=True, kw_only=True)
+class Unpaired:
+    """Two runs that have no paired contrast, and why."""
+
+    first: str
+    second: str
+    reason: Literal["different_suites", "adaptive", "no_common_task"]
+
+
+@dataclass(slots=True, kw_only=True)
 class Identity:
     """What was run on what. It holds no path and no server address, so that it can be published."""
 
@@ -157,6 +262,14 @@ class Identity:
     parser_departures: list[str]
     cut_prompts: int
     overlong_replies: int
+    adaptive: bool = False
+    system: str | None = None
+    # What the run cost, if the server said or a price was given.
+    dollars: float | None = None
+    # Differs from `parser_version` if the run was scored again under a newer parser.
+    frozen_parser_version: int | None = None
+    # Each encoding's name, to its level.
+    levels: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -170,13 +283,21 @@ class RunReport:
     agreement: list[Agreement]
     chosen_labels: list[ChosenLabel]
     parser_gaps: list[ParserGap]
+    horizon_ratios: list[HorizonRatio] = field(default_factory=list)
+    still_right: list[StillRight] = field(default_factory=list)
+    mistakes: list[WrongShare] = field(default_factory=list)
+    wrong_fields: list[WrongShare] = field(default_factory=list)
+    first_failures: list[FirstFailures] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)
 class Report:
     format_version: int = FORMAT_VERSION
+    method: int = METHOD
     runs: list[RunReport]
     # Run against run.
     contrasts: list[Contrast] = field(default_factory=list)
+    horizon_ratios: list[HorizonRatio] = field(default_factory=list)
+    unpaired: list[Unpaired] = field(default_factory=list)
     # In comparison.json: where each run was, relative to the first, so that `verify` can find it.
     run_paths: list[str] = field(default_factory=list)

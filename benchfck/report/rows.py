@@ -1,6 +1,6 @@
 """A run as columns of numbers, one row for each response that it asked for, and ways to group them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
-from benchfck.report.records import Where
+from benchfck.report.records import DIALS, STEPS, Where
 from benchfck.run import records as run_records
 from benchfck.run.reader import StoredRun, read_lines
-from benchfck.run.records import Response, ScoreRow
+from benchfck.run.records import Response, ScoreRow, Slot
 from benchfck.statistics.intervals import Estimate, Floats, share_interval
-from benchfck.suite.records import IndexEntry, Key
+from benchfck.suite.records import VALIDATION, IndexEntry, Key
 
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+# Names the kind of mistake in each wrong answer. That takes the VM, so a report is handed the function.
+Explain = Callable[[StoredRun], Mapping[Slot, str]]
 
 CORRECT, MISSING = OUTCOMES.index("correct"), OUTCOMES.index("missing")
 NO_ANSWER = -1  # never the result of hash()
@@ -46,14 +48,19 @@ class Factor:
 @dataclass(frozen=True)
 class Rows:
     run: StoredRun
+    validation: Mapping[str, Any]
     tasks: list[IndexEntry]
     factors: dict[str, Factor]
     # Numbered over the whole suite, so that runs of one suite agree.
     item: Numbers
     question: Numbers
     repeat: Numbers
-    step: Numbers
+    # For steps and each dial: the task's own value, or 0. The factor of that name holds its rung.
+    difficulty: dict[str, Numbers]
     outcome: dict[Parser, Numbers]
+    # The scores of the wrong answers, by row.
+    wrong: dict[Parser, dict[int, ScoreRow]]
+    mistake: Factor
     # Equal where the answers are. A choice is its option's place in the source, whatever its label.
     answer: dict[Parser, Numbers]
     # Multiple choice: the labels of the longest question, and the one that each reply chose.
@@ -63,6 +70,10 @@ class Rows:
     amounts: dict[str, Floats]
     # The byte of responses.jsonl at which the reply starts.
     reply_offset: Numbers
+
+    @property
+    def adaptive(self) -> bool:
+        return self.run.info.adaptive is not None
 
     @property
     def answered(self) -> Mask:
@@ -80,6 +91,14 @@ class Rows:
 
     def varies(self, factor: str) -> bool:
         return len(self.factors[factor].values) > 1
+
+    def units(self, at: Numbers) -> list[str]:
+        """What one family's difficulty is counted in. A probe stops at its step, whatever the dials."""
+        if self.difficulty[STEPS][at].any():
+            return [STEPS]
+        dials = [dial for dial in DIALS if self.factors[dial].values and self.difficulty[dial][at].all()]
+        # An adaptive run climbs the first dial only.
+        return dials[:1] if self.adaptive else dials
 
     def cells(self, *names: str) -> Iterator[tuple[Where, Numbers]]:
         """The rows of each combination of these factors that occurs. Twins count only if `twin` is named."""
@@ -115,19 +134,23 @@ def numbered(*columns: Numbers) -> Numbers:
     return number
 
 
-def load_rows(run: StoredRun) -> Rows:
+def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
     suite = run.suite
+    validation = suite.document(VALIDATION) if VALIDATION in suite.manifest.files else {}
     is_choice = suite.manifest.kind == "questions"
     keys = {key.task_id: key for key in suite.keys()} if is_choice else {}  # noqa: SIM118
     tasks: list[IndexEntry] = []
     repeats, lines = [], []
     verdicts: dict[Parser, list[tuple[int, int, str | None]]] = {parser: [] for parser in PARSERS}
-    for task, *scores in run.scored():
+    wrong: dict[Parser, dict[int, ScoreRow]] = {parser: {} for parser in PARSERS}
+    for row, (task, *scores) in enumerate(run.scored()):
         tasks.append(task)
         repeats.append(scores[0].repeat)
         lines.append(scores[0].response_line or 0)
         for parser, score in zip(PARSERS, scores, strict=True):
             verdicts[parser].append(_verdict(score, keys.get(task.task_id)))
+            if score.outcome == "wrong":
+                wrong[parser][row] = score
 
     labels = max((key.labels or [] for key in keys.values()), key=len, default=[])
     encodings = [task.encoding for task in tasks]
@@ -139,22 +162,31 @@ def load_rows(run: StoredRun) -> Rows:
         "tier": Factor.of([None if is_choice else task.tier for task in tasks]),
         "constructor": Factor.of([None if is_choice else task.constructor for task in tasks]),
         "group": Factor.of([task.constructor if is_choice else None for task in tasks]),
-        "steps": Factor.of([_rung(task.step) if task.step else None for task in tasks]),
+        STEPS: Factor.of([rung_of(task.step) if task.step else None for task in tasks]),
         "twin": Factor.of(twins, twins),
         "key_label": Factor.of([keys[task.task_id].answer if is_choice else None for task in tasks], labels),
     }
+    for dial in DIALS:
+        tiers = validation["tiers"] if dial in validation.get("dials", ()) else []
+        rungs = {tier["tier"]: tier[dial] for tier in tiers}
+        factors[dial] = Factor.of([rungs.get(task.tier) for task in tasks])
+    kinds = explain(run) if explain else {}
     items: dict[str, int] = {}
     for entry in suite.index():
         items.setdefault(entry.item_id, len(items))
     reported = _reported(run)[lines].reshape(len(lines), len(REPORTED) + 1)
     return Rows(
         run=run,
+        validation=validation,
         tasks=tasks,
         factors=factors,
         item=np.array([items[task.item_id] for task in tasks], np.intp),
         question=np.array([task.question for task in tasks], np.intp),
         repeat=np.array(repeats, np.intp),
-        step=np.array([task.step for task in tasks], np.intp),
+        difficulty={STEPS: np.array([task.step for task in tasks], np.intp)}
+        | {dial: np.array([getattr(task, dial) or 0 for task in tasks], np.intp) for dial in DIALS},
+        wrong=wrong,
+        mistake=Factor.of([kinds.get((task.task_id, n)) for task, n in zip(tasks, repeats, strict=True)]),
         outcome={parser: np.array([v[0] for v in verdicts[parser]], np.intp) for parser in PARSERS},
         answer={parser: np.array([v[1] for v in verdicts[parser]], np.intp) for parser in PARSERS},
         labels=labels,
@@ -165,7 +197,8 @@ def load_rows(run: StoredRun) -> Rows:
     )
 
 
-def _rung(step: int) -> int:
+def rung_of(step: int) -> int:
+    """The power of two at or below it."""
     return 1 << (max(step, 1).bit_length() - 1)
 
 

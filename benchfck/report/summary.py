@@ -6,16 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchfck.base.errors import InputError
-from benchfck.report.measures.accuracy import accuracies, horizons
+from benchfck.report.measures.accuracy import accuracies
 from benchfck.report.measures.agreement import agreements
 from benchfck.report.measures.contrasts import contrasts_between, contrasts_within
 from benchfck.report.measures.cost import costs
+from benchfck.report.measures.failures import first_failures, mistakes, still_right, wrong_fields
+from benchfck.report.measures.horizons import horizons, ratios_between, ratios_within
 from benchfck.report.measures.reading import chosen_labels, parser_gaps
-from benchfck.report.records import Identity, Report, RunReport
+from benchfck.report.records import METHOD, Identity, Report, RunReport
 from benchfck.report.rows import Rows
 from benchfck.run.reader import StoredRun, read_run_info
-from benchfck.suite import records as suite_records
 from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import PARSERS
 
 
 def open_runs(folders: Sequence[Path], suites: Sequence[Path] = ()) -> list[StoredRun]:
@@ -44,10 +46,9 @@ def run_names(runs: Sequence[StoredRun]) -> list[str]:
     return [f"{number}: {name}" for number, name in enumerate(names, 1)]
 
 
-def summarize(rows: Rows) -> RunReport:
-    run, suite = rows.run, rows.run.suite
-    has_validation = suite_records.VALIDATION in suite.manifest.files
-    validation = suite.document(suite_records.VALIDATION) if has_validation else {}
+def summarize(rows: Rows, method: int = METHOD) -> RunReport:
+    """An earlier `method` serves to verify the reports that an earlier release wrote."""
+    run, suite, validation = rows.run, rows.run.suite, rows.validation
     info, scoring = run.info, run.summary
     identity = Identity(
         model=info.model,
@@ -70,21 +71,33 @@ def summarize(rows: Rows) -> RunReport:
         parser_departures=scoring.parser_departures,
         cut_prompts=scoring.cut_prompts,
         overlong_replies=scoring.overlong_replies,
+        adaptive=rows.adaptive,
+        system=info.system,
+        dollars=scoring.dollars,
+        frozen_parser_version=suite.document(PARSERS)["version"],
+        levels={encoding["name"]: encoding["level"] for encoding in validation.get("encodings", [])},
     )
+    fits = horizons(rows, method)
     return RunReport(
         name=info.model,
         identity=identity,
-        accuracy=accuracies(rows, validation.get("baselines", {})),
-        horizons=horizons(rows),
-        contrasts=contrasts_within(rows, validation),
+        accuracy=accuracies(rows, method),
+        horizons=fits,
+        contrasts=contrasts_within(rows),
         cost=costs(rows),
         agreement=agreements(rows),
         chosen_labels=chosen_labels(rows),
         parser_gaps=parser_gaps(rows),
+        horizon_ratios=ratios_within(fits),
+        still_right=still_right(rows),
+        mistakes=mistakes(rows),
+        wrong_fields=wrong_fields(rows),
+        first_failures=first_failures(rows),
     )
 
 
 def compare(names: Sequence[str], runs: Sequence[Rows], reports: Sequence[RunReport]) -> Report:
     """Each run's numbers stay its own; only the contrasts between runs are new."""
     named = [replace(report, name=name) for name, report in zip(names, reports, strict=True)]
-    return Report(runs=named, contrasts=contrasts_between(dict(zip(names, runs, strict=True))))
+    contrasts, unpaired = contrasts_between(dict(zip(names, runs, strict=True)))
+    return Report(runs=named, contrasts=contrasts, horizon_ratios=ratios_between(named), unpaired=unpaired)

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from benchfck.report.records import Contrast, Report, RunReport
+from benchfck.report.records import DIALS, Contrast, Horizon, HorizonRatio, Report, RunReport
 from benchfck.report.wording import printable
 from benchfck.statistics.intervals import Estimate
 
 _FACTORS = ("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label")
-COLUMNS = (
+_FIRST_COLUMNS = (
     *("format_version", "run", "suite_id", "table", "parser", *_FACTORS, "kind", "first", "second", "label"),
     *("measure", "value", "low", "high", "items", "n", "note"),
 )
+# Later columns go at the end, so that none moves.
+COLUMNS = (*_FIRST_COLUMNS, "unit", *DIALS)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _Row = dict[str, Any]
@@ -26,8 +28,11 @@ def tidy_csv(report: Report) -> bytes:
         {"run": run.name, "suite_id": suites[run.name]} | row for run in report.runs for row in _rows_of(run)
     ]
     rows += [{"suite_id": suites[c.first]} | row for c in report.contrasts for row in _contrast(c)]
+    rows += [{"suite_id": suites[r.first]} | _ratio(r) for r in report.horizon_ratios]
     text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    writer = csv.DictWriter(
+        text, _FIRST_COLUMNS if report.method == 1 else COLUMNS, extrasaction="ignore", lineterminator="\n"
+    )
     writer.writeheader()
     for row in rows:
         writer.writerow({"format_version": report.format_version} | {k: _cell(v) for k, v in row.items()})
@@ -49,7 +54,7 @@ def _measures(about: _Row, **measures: Estimate | float | None) -> Iterator[_Row
         yield about | {"measure": measure} | numbers
 
 
-def _about(table: str, record: Any, n: int, **more: object) -> _Row:
+def _about(table: str, record: Any, n: int | None, **more: object) -> _Row:
     optional = {name: getattr(record, name, None) for name in ("parser", "items")}
     return {"table": table, **record.where, **optional, "n": n, **more}
 
@@ -67,18 +72,57 @@ def _contrast(c: Contrast) -> Iterator[_Row]:
     )
 
 
+def _horizon(h: Horizon) -> Iterator[_Row]:
+    about = _about("horizon", h, h.responses, unit=h.unit)
+    limited = "".join(f"; limited by {limit.cause}" for limit in h.limits)
+    for at in h.crossings:
+        numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status + limited}
+        yield about | {"measure": f"steps_at_{at.level * 100:.0f}"} | numbers
+    if h.ceiling is not None:
+        yield about | {"measure": "ceiling", "value": h.ceiling, "low": h.ceiling_low, "high": h.ceiling_high}
+    if h.work_per_1k_tokens is not None:
+        yield from _measures(about, work_per_1k_tokens=h.work_per_1k_tokens)
+    for limit in h.limits:
+        stopped = about | {"kind": limit.cause, "n": limit.of}
+        yield from _measures(stopped, stopped_requests=limit.requests, limit=limit.setting)
+
+
+def _ratio(r: HorizonRatio) -> _Row:
+    notes = {"different suites": not r.same_suite, "limited": r.limited}
+    about = _about("horizon_ratio", r, None, kind=r.kind, first=r.first, second=r.second, unit=r.unit)
+    note = "; ".join(text for text, holds in notes.items() if holds)
+    return about | {"measure": "ratio", "note": note} | (asdict(r.ratio) if r.ratio else {})
+
+
+def _failures(run: RunReport) -> Iterator[_Row]:
+    for s in run.still_right:
+        about = _about("still_right", s, s.responses, work=s.work_from)
+        yield from _measures(about, still_right=s.share, mean_work=s.mean_work)
+    for table, shares in (("mistake", run.mistakes), ("wrong_field", run.wrong_fields)):
+        for w in shares:
+            yield from _measures(_about(table, w, w.responses, label=w.label), share=w.share, count=w.count)
+    for f in run.first_failures:
+        about = _about("first_failure", f, f.ladders)
+        quartiles = dict(zip(("step_p25", "step_median", "step_p75"), f.steps, strict=False))
+        yield from _measures(about, failed=f.failed, at_first_probe=f.at_first_probe, **quartiles)
+        for kind, counts in (("outcome", f.outcomes), ("wrong_field", f.wrong_fields)):
+            for label, count in counts.items():
+                yield from _measures(about | {"kind": kind, "label": label}, count=count)
+
+
 def _rows_of(run: RunReport) -> Iterator[_Row]:
     for a in run.accuracy:
         about = _about("accuracy", a, a.responses)
-        yield from _measures(about, accuracy=a.accuracy, correct=a.correct, expected=a.expected)
-        yield from _measures(about, coverage=a.coverage, unparsed=a.unparsed, truncated=a.truncated)
+        if a.accuracy or not run.identity.adaptive:
+            yield from _measures(about, accuracy=a.accuracy, correct=a.correct)
+        yield from _measures(about, expected=a.expected, coverage=a.coverage)
+        yield from _measures(about, unparsed=a.unparsed, truncated=a.truncated)
         yield from _measures(about | {"note": a.baseline_name}, baseline=a.baseline)
         if a.mean_step is not None:
             yield from _measures(about, mean_step=a.mean_step)
     for h in run.horizons:
-        for at in h.crossings:
-            about = _about("horizon", h, h.responses, low=at.low, high=at.high, note=at.status)
-            yield about | {"measure": f"steps_at_{at.level * 100:.0f}", "value": at.steps}
+        yield from _horizon(h)
+    yield from map(_ratio, run.horizon_ratios)
     for contrast in run.contrasts:
         yield from _contrast(contrast)
     for cost in run.cost:
@@ -97,3 +141,6 @@ def _rows_of(run: RunReport) -> Iterator[_Row]:
         yield from _measures(about, chosen=c.chosen, keyed=c.keyed)
     for gap in run.parser_gaps:
         yield from _measures(_about("parser_gap", gap, gap.responses), gap=gap.gap)
+    yield from _failures(run)
+    if run.identity.dollars is not None:
+        yield {"table": "cost", "measure": "dollars", "value": run.identity.dollars}

@@ -8,8 +8,8 @@ from typing import Any
 
 from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 from benchfck.report import records
-from benchfck.report.records import Report, RunReport
-from benchfck.report.rows import Rows, load_rows
+from benchfck.report.records import Report
+from benchfck.report.rows import Explain, Rows, load_rows
 from benchfck.report.summary import compare, summarize
 from benchfck.report.tidy import tidy_csv
 from benchfck.report.wording import printable
@@ -21,7 +21,9 @@ from benchfck.suite.records import from_line
 _TOLERANCE = 1e-6
 
 
-def verify_reports(run_folder: Path, suite: Path | FrozenSuite | None = None) -> str:
+def verify_reports(
+    run_folder: Path, suite: Path | FrozenSuite | None = None, explain: Explain | None = None
+) -> str:
     """One line on what was checked, or "" if there is no report. Raises CheckFailed at a difference."""
     own, comparison = (
         run_folder / records.FOLDER / f"{stem}.json" for stem in (records.ONE_RUN, records.SEVERAL_RUNS)
@@ -30,19 +32,19 @@ def verify_reports(run_folder: Path, suite: Path | FrozenSuite | None = None) ->
         path.with_suffix(suffix).exists() for path in (own, comparison) for suffix in (".json", ".csv")
     ):
         return ""
-    rows = load_rows(StoredRun(run_folder, suite))
-    summary = summarize(rows)
+    rows = load_rows(StoredRun(run_folder, suite), explain)
     document, recorded = _read(own)
+    summary = summarize(rows, recorded.method)
     if recorded.runs[0].identity.files != summary.identity.files:
         hint = f"`benchfck report {run_folder}` brings it up to date"
         raise CheckFailed(f"{own}: the run has changed since this report\n  hint: {hint}")
     line = f"{_check(own, document, recorded, Report(runs=[summary])):,} reported numbers match the rows"
     if comparison.exists() or comparison.with_suffix(".csv").exists():
-        line += "; " + _verify_comparison(comparison, rows, summary)
+        line += "; " + _verify_comparison(comparison, rows, explain)
     return line
 
 
-def _verify_comparison(path: Path, rows: Rows, summary: RunReport) -> str:
+def _verify_comparison(path: Path, rows: Rows, explain: Explain | None) -> str:
     document, recorded = _read(path)
     if len(recorded.run_paths) != len(recorded.runs):
         raise CheckFailed(f"{path}: it does not say where its runs are")
@@ -51,7 +53,7 @@ def _verify_comparison(path: Path, rows: Rows, summary: RunReport) -> str:
         folder = rows.run.folder.resolve() / place
         suite = rows.run.suite if other.identity.suite_id == rows.run.suite.suite_id else None
         try:
-            runs.append(load_rows(StoredRun(folder, suite)))
+            runs.append(load_rows(StoredRun(folder, suite), explain))
         except BenchfckError:
             # A run stays verifiable when it is handed on without the ones that it was compared with.
             return f"{path.name} is not checked, because the run at {place!r} cannot be opened"
@@ -59,7 +61,8 @@ def _verify_comparison(path: Path, rows: Rows, summary: RunReport) -> str:
         if run.run.summary.files != report.identity.files:
             hint = f"report on the runs again, or delete {path.name} and {path.stem}.csv"
             raise CheckFailed(f"{path}: {run.run.folder} has changed since this report\n  hint: {hint}")
-    derived = compare([run.name for run in recorded.runs], runs, [summary, *map(summarize, runs[1:])])
+    summaries = [summarize(run, recorded.method) for run in runs]
+    derived = compare([run.name for run in recorded.runs], runs, summaries)
     count = _check(path, document, recorded, replace(derived, run_paths=recorded.run_paths))
     return f"so do the {count:,} of {path.name}"
 
@@ -72,15 +75,18 @@ def _read(path: Path) -> tuple[Any, Report]:
         document = json.loads(data)
         if document["format_version"] > records.FORMAT_VERSION:
             raise InputError(f"{path}: format version {document['format_version']} needs a newer benchfck")
+        method = document.get("method", 1)
+        if method > records.METHOD:
+            raise InputError(f"{path}: method {method} needs a newer benchfck")
         if document["runs"]:
-            return document, from_line(Report, data)
+            return document, replace(from_line(Report, data), method=method)
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise CheckFailed(f"{path}: this is not a benchfck report")
 
 
 def _check(path: Path, document: Any, recorded: Report, derived: Report) -> int:
-    count = _compare(path, "", document, asdict(derived))
+    count = _compare(path, "", document, asdict(replace(derived, method=recorded.method)))
     table = path.with_suffix(".csv")
     if not table.is_file() or table.read_bytes() != tidy_csv(recorded):
         raise CheckFailed(f"{table}: it is missing, or differs from {path.name}")
@@ -90,7 +96,7 @@ def _check(path: Path, document: Any, recorded: Report, derived: Report) -> int:
 def _compare(path: Path, place: str, recorded: Any, derived: Any) -> int:
     """Counts the numbers compared. A field that was added after the report was written is skipped."""
     if isinstance(recorded, dict) and isinstance(derived, dict):
-        is_map = place.endswith((".where", ".outcomes", ".amounts", ".settings"))
+        is_map = place.endswith((".where", ".outcomes", ".amounts", ".settings", ".wrong_fields"))
         if recorded.keys() == derived.keys() or (not is_map and recorded.keys() < derived.keys()):
             return sum(_compare(path, f"{place}.{key}", recorded[key], derived[key]) for key in recorded)
     elif isinstance(recorded, list) and isinstance(derived, list):

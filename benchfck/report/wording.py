@@ -14,6 +14,7 @@ KINDS: dict[ContrastKind, str] = {
     "length_matched": "Encoding, at equal length",
     "length": "Length alone",
     "raw": "Raw gap, confounded by length",
+    "level": "Level of the language",
     "template": "Wording",
     "run": "Run against run",
 }
@@ -77,6 +78,8 @@ def crossing(horizon: Horizon, at: Crossing) -> str:
     return {
         "below_range": f"under {first} steps, outside the probes",
         "above_range": f"over {last} steps, outside the probes",
+        "above_ceiling": "never reached, even on easy tasks",
+        "undetermined": "undetermined",
         "no_decline": "accuracy does not fall with steps",
         "too_few_probes": "too few probes to fit",
     }[at.status]

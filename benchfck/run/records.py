@@ -40,6 +40,20 @@ class Selection:
 
 
 @dataclass(slots=True, kw_only=True)
+class Adaptive:
+    """The policy that chooses an adaptive run's tasks."""
+
+    name: str
+    version: int
+    settings: dict[str, Any]
+    # For each family and encoding.
+    requests: int
+    # How it judges a reply. Scoring the run again does not change this.
+    parser: Parser
+    parser_version: int
+
+
+@dataclass(slots=True, kw_only=True)
 class RunInfo:
     format_version: int = FORMAT_VERSION
     suite_id: str
@@ -54,6 +68,9 @@ class RunInfo:
     selection: Selection = field(default_factory=Selection)
     benchfck_version: str = ""
     created: str = ""
+    system: str | None = None
+    adaptive: Adaptive | None = None
+    context: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -91,6 +108,8 @@ class Failure:
     kind: Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
     status: int | None = None
     message: str
+    # Set if the request timed out.
+    timeout_seconds: float | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -109,6 +128,8 @@ class ScoreRow:
     wrong_fields: list[str] | None = None
     tokens: int | None = None
     counterexample: Counterexample | None = None
+    right_prefix: int | None = None
+    slip_between: list[int] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -160,3 +181,5 @@ class Summary:
     # Replies whose usage suggests a prompt cut by the server, or an ignored output limit.
     cut_prompts: int
     overlong_replies: int
+    # What the replies cost, if that is known for all of them.
+    dollars: float | None = None

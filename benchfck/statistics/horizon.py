@@ -1,22 +1,34 @@
-"""The step count at which accuracy falls to a level, from a logistic fit on log2 steps."""
+"""The horizon: the steps, or the value of a dial, at which accuracy falls to a level."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq, minimize, root
-from scipy.special import expit, logit, stdtrit
+from scipy.special import betaln, logit, ndtri, stdtrit
 
-from benchfck.statistics.intervals import UPPER_TAIL, Floats
+from benchfck.statistics.intervals import UPPER_TAIL, Estimate, Floats, share_interval
+from benchfck.statistics.posterior import CELLS, Posterior
 
-Status = Literal["within_range", "below_range", "above_range", "no_decline", "too_few_probes"]
+Status = Literal[
+    "within_range",
+    "below_range",
+    "above_range",
+    "above_ceiling",
+    "undetermined",
+    "too_few_probes",
+    "no_decline",  # only in reports of method 1
+]
 
-# The natural logs of the gentlest and the steepest fall, in logits a doubling, that an interval considers.
-_LOG_STEEPNESS = (-10.0, 10.0)
-_ZOOM = np.linspace(0, 1, 41)
-_ZOOMS = 3
-_TINY = 1e-200
+# A fall must explain the replies this many times better than a flat line does.
+_EVIDENCE_OF_A_FALL = 3
+# Flat accuracy says nothing about a horizon, unless the model fails throughout or succeeds throughout.
+_FAILS_THROUGHOUT, _SUCCEEDS_THROUGHOUT = 0.25, 0.95
+# A level is reported only if the ceiling is at least this likely to lie above it.
+_SURE_OF_CEILING = 0.9
+# No curve is exactly right, so one doubling's replies never count for more than this many.
+_MOST_REPLIES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,116 +44,117 @@ class Crossing:
 
 @dataclass(frozen=True, slots=True)
 class Decline:
-    """The fit is logit(accuracy) = intercept + slope * log2(steps). There is none if all replies agree."""
-
-    intercept: float | None
-    slope: float | None
     crossings: list[Crossing]
+    # Near the 50% horizon, logit(accuracy) is about intercept + slope * log2(difficulty).
+    intercept: float | None = None
+    slope: float | None = None
+    ceiling: Estimate | None = None
+    # The fitted accuracy, as [difficulty, accuracy] from the easiest task to the hardest.
+    curve: list[list[float]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """An absent bound is open, because that of one of the two horizons lies outside its tasks."""
+
+    value: float
+    low: float | None
+    high: float | None
 
 
 def fit_decline(
-    steps: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]
+    difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]
 ) -> Decline:
-    """Takes one entry a response."""
-    doublings = np.log2(steps)
-    if doublings.min() == doublings.max() or items.min() == items.max():
-        return Decline(None, None, [Crossing(level, "too_few_probes") for level in levels])
-    if correct.min() == correct.max():
-        side: Status = "above_range" if correct[0] else "below_range"
-        return Decline(None, None, [Crossing(level, side) for level in levels])
-    first, last = float(doublings.min()), float(doublings.max())
-    cliff = _cliff(doublings, correct)
-    # A perfect fit cannot show whether repeats of a probe are independent, so they count as one.
-    copies = len(steps) / len(np.unique(np.column_stack([items, steps]), axis=0)) if cliff else 1
-    rungs = _Rungs(doublings, correct, 1 / copies)
-    intercept, slope = rungs.fit()
-    crossings = []
-    for level in levels:
-        gaps = [intercept + slope * end - logit(level) for end in (first, last)]
-        if min(gaps) > 0 or max(gaps) < 0:
-            crossings.append(Crossing(level, "above_range" if gaps[0] > 0 else "below_range"))
-        elif slope >= 0:
-            crossings.append(Crossing(level, "no_decline"))
-        else:
-            at = float((logit(level) - intercept) / slope)
-            effect = max(1, _design_effect(doublings - at, correct, items, level, slope) / copies)
-            drop = effect * stdtrit(len(np.unique(items)) - 1, UPPER_TAIL) ** 2 / 2
-            floor = rungs.likelihood(intercept + slope * rungs.doublings) - drop
-            low, high = (rungs.bound(level, at, end, float(floor)) for end in (first, last))
-            bounds = (
-                None if low is None else 2 ** min([low, *cliff]),
-                None if high is None else 2 ** max([high, *cliff]),
-            )
-            crossings.append(Crossing(level, "within_range", 2**at, *bounds))
-    return Decline(intercept, slope, crossings)
+    """Takes one entry for each reply. `difficulty` is its task's steps, or its value of a dial."""
+    doublings = np.log2(difficulty)
+    cells = np.rint(doublings * CELLS).astype(np.intp)
+    if cells.min() == cells.max() or items.min() == items.max():
+        return Decline([Crossing(level, "too_few_probes") for level in levels])
+    items, places = np.unique(items, return_inverse=True)[1], cells - cells.min()
+    posterior = Posterior(cells, correct)
+    least = max(1, np.bincount(places // CELLS).max() / _MOST_REPLIES)
+    rough = posterior.mean_curve(least)
+
+    def effect(importance: Floats) -> float:
+        return max(least, _design_effect(importance * (correct - rough[places]), items, places))
+
+    # Each question leans on other replies: whether accuracy falls on the two ends, where it falls on
+    # the steep part, and the ceiling on the easy tasks.
+    of_trend = effect(doublings - doublings.mean())
+    flat_evidence = betaln(1 + correct.sum() / of_trend, 1 + (1 - correct).sum() / of_trend)
+    falls = posterior.log_evidence(of_trend) - flat_evidence >= math.log(_EVIDENCE_OF_A_FALL)
+    if not falls or correct.min() == correct.max():
+        return _flat(difficulty, correct, items, levels)
+    of_fall = effect((np.gradient(rough) / np.sqrt(rough * (1 - rough)))[places])
+    of_ceiling = effect(rough[places] ** 2)
+
+    span = float(doublings.min()), float(doublings.max())
+    crossings = [_crossing(posterior, level, of_fall, of_ceiling, span) for level in levels]
+    if (last_right := difficulty[correct == 1].max()) < (first_wrong := difficulty[correct == 0].min()):
+        crossings = [_spanning(at, float(last_right), float(first_wrong)) for at in crossings]
+    low, ceiling, high = posterior.ceiling(of_ceiling)
+    along, curve = np.linspace(*span, len(rough)), posterior.mean_curve(of_fall)
+    intercept = slope = None
+    if half := next((at.steps for at in crossings if at.level == 0.5), None):
+        slope = float(np.interp(math.log2(half), along, np.gradient(logit(curve), along)))
+        intercept = -slope * math.log2(half)
+    points = np.column_stack([2**along, curve]).tolist()
+    return Decline(crossings, intercept, slope, Estimate(ceiling, low, high), points)
 
 
-class _Rungs:
-    """The trials and hits at each probed step."""
-
-    def __init__(self, doublings: Floats, correct: Floats, weight: float) -> None:
-        self.doublings, rung = np.unique(doublings, return_inverse=True)
-        self._trials, self._hits = np.bincount(rung) * weight, np.bincount(rung, correct) * weight
-
-    def likelihood(self, logits: Floats) -> Floats:
-        """With Firth's penalty, which keeps the fit finite when all is right up to a step and wrong after.
-
-        The last axis of `logits` runs over the rungs.
-        """
-        weights = self._trials * expit(logits) * expit(-logits) + _TINY
-        total = weights.sum(axis=-1)
-        centred = self.doublings - (weights @ self.doublings / total)[..., None]
-        penalty = (np.log(total) + np.log((weights * centred**2).sum(axis=-1))) / 2
-        value: Floats = logits @ self._hits - np.logaddexp(0, logits) @ self._trials + penalty
-        return value
-
-    def fit(self) -> tuple[float, float]:
-        design = np.column_stack([np.ones_like(self.doublings), self.doublings])
-
-        def gradient(line: Floats) -> Floats:
-            fitted = expit(design @ line)
-            weights = self._trials * fitted * (1 - fitted)
-            leverage = weights * (design @ np.linalg.pinv(design.T * weights @ design) * design).sum(axis=1)
-            return np.asarray(design.T @ (self._hits - self._trials * fitted + leverage * (0.5 - fitted)))
-
-        # `minimize` stops some digits short of what `verify` compares, so `root` finishes the job.
-        near = minimize(lambda line: -self.likelihood(design @ line), [0, 0], jac=lambda b: -gradient(b))
-        intercept, slope = root(gradient, near.x, tol=1e-12).x.tolist()
-        return intercept, slope
-
-    def bound(self, level: float, estimate: float, end: float, floor: float) -> float | None:
-        """The crossing towards `end` at which the profile likelihood falls to `floor`, if it does.
-
-        A Wald interval would be boundless just where the fall is sharpest.
-        """
-
-        def excess(crossing: float) -> float:
-            low, high = _LOG_STEEPNESS
-            for _ in range(_ZOOMS):
-                tried = low + (high - low) * _ZOOM
-                values = self.likelihood(logit(level) - np.outer(np.exp(tried), self.doublings - crossing))
-                best = int(values.argmax())
-                low, high = tried[max(best - 1, 0)], tried[min(best + 1, len(tried) - 1)]
-            return float(values[best]) - floor
-
-        return None if excess(end) >= 0 else float(brentq(excess, estimate, end, xtol=1e-7))
+def _flat(difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]) -> Decline:
+    share = share_interval(np.bincount(items, correct).astype(float), np.bincount(items).astype(float))
+    status: Status = "undetermined"
+    if share.value <= _FAILS_THROUGHOUT:
+        status = "below_range"
+    elif share.value >= _SUCCEEDS_THROUGHOUT:
+        status = "above_range"
+    line = [[float(end), share.value] for end in (difficulty.min(), difficulty.max())]
+    return Decline([Crossing(level, status) for level in levels], ceiling=share, curve=line)
 
 
-def _design_effect(
-    offsets: Floats, correct: Floats, items: NDArray[np.intp], level: float, slope: float
-) -> float:
-    """How much clustering by item multiplies the fit's variance at the crossing, where `offsets` is 0."""
-    design = np.column_stack([np.ones_like(offsets), offsets])
-    fitted = expit(logit(level) + slope * offsets)
-    plain = np.linalg.pinv(design.T * (fitted * (1 - fitted)) @ design)[0]
-    influence = np.bincount(np.unique(items, return_inverse=True)[1], design @ plain * (correct - fitted))
-    return float(influence @ influence * len(influence) / (len(influence) - 1) / plain[0])
+def _crossing(
+    posterior: Posterior, level: float, of_fall: float, of_ceiling: float, span: tuple[float, float]
+) -> Crossing:
+    first, last = span
+    reached = posterior.chance_of_ceiling_over(level, of_ceiling)
+    if reached < 0.5:
+        return Crossing(level, "above_ceiling")
+    low, middle, high = posterior.crossing(level, of_fall)
+    if reached < _SURE_OF_CEILING:
+        return Crossing(level, "below_range" if middle < first else "undetermined")
+    status: Status = "below_range" if middle < first else "above_range" if middle > last else "within_range"
+    return Crossing(level, status, *(2**at if first <= at <= last else None for at in (middle, low, high)))
 
 
-def _cliff(doublings: Floats, correct: Floats) -> list[float]:
-    """If accuracy drops from all to nothing, the probes on each side: the drop may be anywhere between."""
-    last_right, first_wrong = doublings[correct == 1].max(), doublings[correct == 0].min()
-    if last_right > first_wrong:
-        return []
-    before, after = doublings[doublings < first_wrong], doublings[doublings > last_right]
-    return [float(before.max(initial=doublings.min())), float(after.min(initial=doublings.max()))]
+def _spanning(at: Crossing, last_right: float, first_wrong: float) -> Crossing:
+    """Where accuracy drops from all to nothing, the drop may be anywhere between the two tasks."""
+    return replace(at, low=at.low and min(at.low, last_right), high=at.high and max(at.high, first_wrong))
+
+
+def _design_effect(residuals: Floats, items: NDArray[np.intp], places: NDArray[np.intp]) -> float:
+    """How many replies are worth one independent reply, given that those about one item are alike.
+
+    Four inputs to one program that are always all right or all wrong give 4.
+    """
+    # One item's residuals can cancel across its steps, so those at each step are summed apart as well.
+    probes = np.unique(items * (places.max() + 1) + places, return_inverse=True)[1]
+    spread = max((np.bincount(group, residuals) ** 2).sum() for group in (items, probes))
+    few_items = (stdtrit(items.max(), UPPER_TAIL) / ndtri(UPPER_TAIL)) ** 2
+    return float(max(1, spread / ((residuals**2).sum() + 1e-300)) * few_items)
+
+
+def ratio_of(first: Crossing, second: Crossing) -> Ratio | None:
+    """`second` over `first`. On a log scale, their margins add as independent errors do."""
+    if first.steps is None or second.steps is None:
+        return None
+    value, low, high = second.steps / first.steps, None, None
+    if first.high and second.low:
+        low = value / 2 ** math.hypot(
+            math.log2(first.high / first.steps), math.log2(second.steps / second.low)
+        )
+    if first.low and second.high:
+        high = value * 2 ** math.hypot(
+            math.log2(first.steps / first.low), math.log2(second.high / second.steps)
+        )
+    return Ratio(value, low, high)

@@ -57,6 +57,10 @@ class TaskInfo:
     step: int = 0
     # On a length twin: the encoding whose prompt it matches in length.
     twin: str = ""
+    # The dials, as measured on the task's program and input.
+    work: int | None = None
+    size: int | None = None
+    memory: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -88,6 +92,8 @@ class Key:
     order: list[int] | None = None
     # Which version of the parsers reads replies; None is the newest. keys.jsonl leaves it to parsers.json.
     parser_version: int | None = field(default=None, compare=False)
+    # T4: the work that has been done when each number is printed.
+    work_at: list[int] | None = None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,13 +1,15 @@
 """A made-up program suite, and runs whose replies a test decides."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
 from benchfck.families.function.answer import function_answer
 from benchfck.families.json_answers import output_answer
 from benchfck.families.state.answer import state_answer
-from benchfck.report.build import write_report
+from benchfck.report.rows import load_rows
+from benchfck.report.summary import compare, open_runs, run_names, summarize
 from benchfck.run.importing import imported
 from benchfck.run.scoring import score_run
 from benchfck.suite import records
@@ -96,10 +98,16 @@ def always_right(task, key, repeat):
     return key.answer
 
 
-def summary_of(run: Path) -> dict:
+def report_of(*folders: Path, explain=None):
+    """The numbers of a report, without the time that its page takes."""
+    runs = open_runs(folders)
+    rows = [load_rows(run, explain) for run in runs]
+    return compare(run_names(runs), rows, [summarize(run) for run in rows])
+
+
+def summary_of(run: Path, explain=None) -> dict:
     """The run's numbers, as a reader of the file gets them."""
-    write_report([run])
-    return json.loads((run / "report/summary.json").read_bytes())["runs"][0]
+    return json.loads(json_document(asdict(report_of(run, explain=explain))))["runs"][0]
 
 
 def one(rows, parser=PERMISSIVE, where=None, **fields):

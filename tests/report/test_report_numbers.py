@@ -7,13 +7,24 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from planted_runs import PERMISSIVE, STRICT, WRONG, always_right, one, planted_run, planted_suite, summary_of
+from planted_runs import (
+    PERMISSIVE,
+    STRICT,
+    WRONG,
+    always_right,
+    one,
+    planted_run,
+    planted_suite,
+    report_of,
+    summary_of,
+)
 from question_files import HEADER, build
 from scipy import stats
 from scipy.special import expit
 
+from benchfck.families.state.answer import state_answer
 from benchfck.report import wording
-from benchfck.report.build import write_report
+from benchfck.report.publishing import without_keys
 
 T1, T2, T3 = ({"family": family} for family in ("T1", "T2", "T3"))
 
@@ -135,11 +146,54 @@ def test_runs_are_compared_on_shared_tasks_of_one_suite_only(suite, tmp_path):
         planted_run(planted_suite(tmp_path / "suite", 2), tmp_path / "other", always_right),
         planted_run(suite, tmp_path / "b", later, model="m"),
     ]
-    report = write_report(runs).report
+    report = report_of(*runs)
     assert [run.name for run in report.runs] == ["m (a)", "other", "m (b)"]
     assert len(report.contrasts) == 6
     assert {(c.first, c.second, c.difference.value) for c in report.contrasts} == {("m (a)", "m (b)", -0.75)}
     assert [run.identity.items for run in report.runs] == [12, 2, 12]
+    assert [(u.first, u.second, u.reason) for u in report.unpaired] == [
+        ("m (a)", "other", "different_suites"),
+        ("other", "m (b)", "different_suites"),
+    ]
+
+
+def test_nine_runs_keep_every_contrast_and_runs_with_no_common_task_say_so(tmp_path):
+    suite = planted_suite(tmp_path / "suite", 2)
+    families = ["T3"] * 9 + ["T2"]
+    runs = [
+        planted_run(suite, tmp_path / f"r{n}", lambda task, key, repeat, f=family: task.family == f or None)
+        for n, family in enumerate(families)
+    ]
+    report = report_of(*runs)
+    assert len({(c.first, c.second) for c in report.contrasts}) == 36
+    assert {(u.second, u.reason) for u in report.unpaired} == {("r9", "no_common_task")}
+    assert len(report.unpaired) == 9
+
+
+def test_wrong_fields_first_failures_and_kinds_of_mistakes(suite, tmp_path):
+    def reply(task, key, repeat):
+        number = number_of(task)
+        if task.family != "T1" or task.encoding != "plain":
+            return None
+        if number >= 8 or task.step < 4 << number:
+            return True
+        return state_answer(2, [7001, number]) if number % 4 else state_answer(2, [0, 99, 0])
+
+    def explain(run):
+        wrong = [row.task for row in run.scored() if row.permissive_extract.outcome == "wrong"]
+        return {(task.task_id, 0): "no-wrap" if number_of(task) < 2 else "unexplained" for task in wrong}
+
+    summary = summary_of(planted_run(suite, tmp_path / "run", reply), explain)
+    # Program n fails its last 10 - n probes: 52 in all, of which 10 + 6 have wrong cells.
+    fields = {
+        w["label"]: (w["count"], w["responses"]) for w in summary["wrong_fields"] if w["parser"] == STRICT
+    }
+    assert fields == {"pointer": (52, 52), "cells": (16, 52), "len(cells)": (16, 52)}
+    assert {w["label"]: w["count"] for w in summary["mistakes"]} == {"no-wrap": 19, "unexplained": 33}
+    first = one(summary["first_failures"])
+    assert (first["ladders"], first["failed"], first["at_first_probe"]) == (12, 8, 1)
+    assert (first["steps"], first["outcomes"]) == ([8, 32, 128], {"wrong": 8})
+    assert first["wrong_fields"] == {"cells": 2, "len(cells)": 2, "pointer": 8}
 
 
 def test_cost_is_over_the_responses_that_report_it(suite, tmp_path):
@@ -211,6 +265,20 @@ def test_a_model_that_follows_one_option_and_talks_under_one_template(exam, tmp_
     assert [gap["gap"]["value"] for gap in summary["parser_gaps"]] == [0.25, 0, 0.5]
     groups = [one(summary["accuracy"], where={"family": "choice", "group": name}) for name in "ab"]
     assert [cell["accuracy"]["value"] for cell in groups] == [1, 0]
+
+
+def test_without_keys_two_sets_of_keys_give_the_same_cells(tmp_path):
+    """A model that always says B gets two of six right under both, but in other groups."""
+    reports = []
+    for keys in ("BBAACD", "DDCDBB"):
+        rows = "".join(f"g{n},Q{n},w,x,y,z,{key}\n" for n, key in enumerate(keys))
+        (tmp_path / keys).mkdir()
+        exam = build(tmp_path / keys, "S," + HEADER + rows, 'group = "S"')
+        reports.append(report_of(planted_run(exam, tmp_path / keys / "run", lambda task, key, repeat: "B")))
+    assert reports[0].runs[0].accuracy != reports[1].runs[0].accuracy
+    first, second = (asdict(without_keys(report).runs[0]) | {"identity": None} for report in reports)
+    assert first == second
+    assert one(first["accuracy"], where={"family": "choice"})["correct"] == 2
 
 
 def test_rounding_never_shows_all_or_none_falsely():

@@ -5,13 +5,9 @@ import itertools
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit, logit
 
-from benchfck.statistics.horizon import fit_decline
 from benchfck.statistics.intervals import difference_interval, share_interval
 from benchfck.statistics.significance import holm, sign_flip_p
-
-LADDER = 2.0 ** np.arange(2, 14)
 
 
 @pytest.fixture
@@ -101,68 +97,3 @@ def test_one_pair_an_item_gives_mcnemars_exact_test(wins, losses):
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
     assert holm([0.6, 0.7]) == [1, 1]
-
-
-def ladder(items):
-    return np.tile(LADDER, items), np.repeat(np.arange(items), len(LADDER))
-
-
-@pytest.mark.parametrize(("items", "one_failure_dooms_the_rest"), [(20, False), (20, True), (100, True)])
-def test_a_planted_horizon_is_recovered_and_covered(rng, items, one_failure_dooms_the_rest):
-    steps, item = ladder(items)
-    half, slope = 150, 0.9
-    truths = {level: half * 2 ** (-logit(level) / slope) for level in (0.5, 0.8)}
-    found = []
-    for _ in range(400):
-        luck = rng.uniform(size=items)[item] if one_failure_dooms_the_rest else rng.uniform(size=len(steps))
-        correct = luck < expit(-slope * np.log2(steps / half))
-        found += fit_decline(steps, correct.astype(float), item, (0.5, 0.8)).crossings
-    for level, truth in truths.items():
-        crossings = [crossing for crossing in found if crossing.level == level]
-        coverage = np.mean([(c.low or 0) <= truth <= (c.high or np.inf) for c in crossings])
-        print(f"coverage {coverage:.3f}")
-        assert np.median([crossing.steps for crossing in crossings]) == pytest.approx(truth, rel=0.08)
-        assert 0.92 <= coverage <= 0.98
-
-
-@pytest.mark.parametrize("last_right", [4, 64, 4096])
-def test_a_cliff_is_placed_between_its_probes_and_no_more_closely(last_right):
-    steps, item = ladder(200)
-    [crossing] = fit_decline(steps, (steps <= last_right).astype(float), item, (0.5,)).crossings
-    assert last_right < crossing.steps < 2 * last_right
-    assert (crossing.low, crossing.high) == pytest.approx((last_right, 2 * last_right))
-
-
-def test_a_cliff_seen_on_few_items_has_a_useful_interval_that_copies_do_not_narrow():
-    steps, item = ladder(3)
-    [once], [copied] = (
-        fit_decline(
-            np.tile(steps, n), np.tile(steps <= 64, n).astype(float), np.tile(item, n), (0.5,)
-        ).crossings
-        for n in (1, 50)
-    )
-    assert 8 < once.low < 64 < 128 < once.high < 1024
-    assert (copied.steps, copied.low, copied.high) == pytest.approx((once.steps, once.low, once.high))
-
-
-@pytest.mark.parametrize(
-    ("chance", "status"),
-    [
-        (lambda steps: 0 * steps, "below_range"),
-        (lambda steps: 0 * steps + 1, "above_range"),
-        (lambda steps: expit(-np.log2(steps / 1.5)), "below_range"),
-        (lambda steps: expit(-np.log2(steps / 40_000)), "above_range"),
-        (lambda steps: expit(np.log2(steps / 100)), "no_decline"),
-    ],
-)
-def test_nothing_is_extrapolated(rng, chance, status):
-    steps, item = ladder(100)
-    correct = rng.uniform(size=len(steps)) < chance(steps)
-    [crossing] = fit_decline(steps, correct.astype(float), item, (0.5,)).crossings
-    assert (crossing.status, crossing.steps) == (status, None)
-
-
-def test_one_item_or_one_step_gives_no_fit():
-    one_item = fit_decline(LADDER, (LADDER < 99).astype(float), np.zeros(len(LADDER), int), (0.5,))
-    one_step = fit_decline(np.full(4, 8.0), np.array([1.0, 0, 1, 0]), np.arange(4), (0.5,))
-    assert {one_item.crossings[0].status, one_step.crossings[0].status} == {"too_few_probes"}

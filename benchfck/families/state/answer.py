@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.json_answers import INTEGER, LIST, NUMBER, find, member
-from benchfck.suite.records import Key
+from benchfck.suite.records import Key, TaskInfo
 
 _POINTER, _CELLS = member("pointer", INTEGER), member("cells", LIST)
 _STATE = re.compile(rf"\{{(?:{_POINTER},{_CELLS}|{_CELLS},{_POINTER})\}}")
@@ -47,6 +47,10 @@ class StateFamily(Family[State]):
         if match is None:
             return None
         return State(NUMBER.findall(match[1] or match[4])[0], NUMBER.findall(match[2] or match[3]))
+
+    def guesses(self, task: TaskInfo, key: Key) -> dict[str, str]:
+        blank = [0] * len(self.expected(key).cells)  # the prompt says how many
+        return {"initial-state": state_answer(0, blank), "pointer-is-step": state_answer(task.step, blank)}
 
     def judge(self, key: Key, answer: State) -> Verdict:
         expected = self.expected(key)

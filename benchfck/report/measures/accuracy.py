@@ -1,18 +1,15 @@
-"""Accuracy in every cell, and the step counts at which it falls."""
+"""Accuracy in every cell, beside the best baseline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
-from benchfck.report.records import Accuracy, Horizon, Where
+from benchfck.report.measures.baselines import Baselines, Scores
+from benchfck.report.records import UNITS, Accuracy, Where
 from benchfck.report.rows import MISSING, Numbers, Rows
-from benchfck.statistics.horizon import fit_decline
 
-HORIZON_LEVELS = (0.5, 0.8)
 BREAKDOWNS = ("template", "tier", "constructor", "group", "key_label")
-
-Baselines = Mapping[str, Mapping[str, float]]
 
 
 def groupings(rows: Rows) -> Iterator[tuple[str, ...]]:
@@ -24,22 +21,28 @@ def groupings(rows: Rows) -> Iterator[tuple[str, ...]]:
             yield ("family", factor)
             if rows.varies("encoding"):
                 yield ("family", "encoding", factor)
-    yield ("family", "encoding", "steps")
+    for unit in UNITS:
+        yield ("family", "encoding", unit)
     yield ("family", "encoding", "twin")
 
 
-def accuracies(rows: Rows, baselines: Baselines) -> list[Accuracy]:
+def accuracies(rows: Rows, method: int) -> list[Accuracy]:
+    baselines = Baselines(rows, method)
     cells = [cell for names in groupings(rows) for cell in rows.cells(*names)]
-    return [_accuracy(rows, parser, where, at, baselines) for parser in PARSERS for where, at in cells]
+    return [
+        _accuracy(rows, parser, where, at, baselines.at(where)) for parser in PARSERS for where, at in cells
+    ]
 
 
-def _accuracy(rows: Rows, parser: Parser, where: Where, expected: Numbers, baselines: Baselines) -> Accuracy:
+def _accuracy(rows: Rows, parser: Parser, where: Where, expected: Numbers, blind: Scores) -> Accuracy:
     outcome = rows.outcome[parser][expected]
     counts = dict(zip(OUTCOMES, np.bincount(outcome, minlength=len(OUTCOMES)).tolist(), strict=True))
     at = expected[outcome != MISSING]
-    blind = baselines.get(str(where["family"]), {})
+    unit = next((unit for unit in UNITS if unit in where), None)
     best = max(blind, key=blind.__getitem__, default=None)
-    steps = rows.step[at if len(at) else expected]
+    # An adaptive run seeks out tasks that the model gets right half of the time, whatever the model.
+    is_score = len(at) > 0 and (not rows.adaptive or unit in rows.units(expected))
+    measured = at if len(at) else expected
     return Accuracy(
         parser=parser,
         where=where,
@@ -47,35 +50,12 @@ def _accuracy(rows: Rows, parser: Parser, where: Where, expected: Numbers, basel
         expected=len(expected),
         responses=len(at),
         correct=counts["correct"],
-        accuracy=rows.share(at, rows.correct(parser, at)) if len(at) else None,
+        accuracy=rows.share(at, rows.correct(parser, at)) if is_score else None,
         coverage=len(at) / len(expected),
         unparsed=counts["unparsed"] / len(at) if len(at) else None,
         truncated=counts["truncated"] / len(at) if len(at) else None,
         outcomes=counts,
         baseline=None if best is None else blind[best],
         baseline_name=best,
-        mean_step=float(2 ** np.log2(steps).mean()) if "steps" in where else None,
+        mean_step=float(2 ** np.log2(rows.difficulty[unit][measured]).mean()) if unit else None,
     )
-
-
-def horizons(rows: Rows) -> list[Horizon]:
-    found = []
-    for parser in PARSERS:
-        for where, at in rows.answered_cells("family", "encoding"):
-            if rows.step[at].any():
-                steps, correct = rows.step[at], rows.correct(parser, at)
-                fit = fit_decline(steps.astype(float), correct.astype(float), rows.item[at], HORIZON_LEVELS)
-                found.append(
-                    Horizon(
-                        parser=parser,
-                        where=where,
-                        items=rows.item_count(at),
-                        responses=len(at),
-                        first_step=int(steps.min()),
-                        last_step=int(steps.max()),
-                        intercept=fit.intercept,
-                        slope=fit.slope,
-                        crossings=fit.crossings,
-                    )
-                )
-    return found

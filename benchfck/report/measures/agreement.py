@@ -10,6 +10,8 @@ from benchfck.statistics.intervals import Floats
 
 
 def agreements(rows: Rows) -> list[Agreement]:
+    if rows.adaptive:  # the share that is correct throughout would be a pooled accuracy
+        return []
     coordinates: dict[Across, Numbers] = {
         "repeats": rows.repeat,
         "rotations": rows.question,

@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchfck.families.scoring import PARSERS
-from benchfck.report.records import Contrast, ContrastKind
+from benchfck.report.records import Contrast, ContrastKind, Unpaired
 from benchfck.report.rows import Mask, Numbers, Rows, numbered
 from benchfck.statistics.intervals import Floats, difference_interval
 from benchfck.statistics.significance import holm, sign_flip_p
+
+# The levels at which a program is Brainfuck underneath.
+_TAPE_LEVELS = {"tape", "explicit"}
 
 
 class _Side(NamedTuple):
@@ -23,11 +26,14 @@ def _side(name: str | int, rows: Rows, mask: Mask) -> _Side:
     return _Side(str(name), rows, np.flatnonzero(mask & rows.answered))
 
 
-def contrasts_within(rows: Rows, validation: Mapping[str, Any]) -> list[Contrast]:
+def contrasts_within(rows: Rows) -> list[Contrast]:
+    """An adaptive run gives each encoding other tasks, so it has only the ratios of its horizons."""
+    if rows.adaptive:
+        return []
     found = []
     for family in map(str, rows.factors["family"].values):
         tasks = rows.factors["family"].equals(family)
-        for kind, first, second in _encoding_pairs(rows, tasks, validation):
+        for kind, first, second in _encoding_pairs(rows, tasks):
             found += _contrast(kind, family, first, second, "template")
         templates = rows.factors["template"]
         sides = [_side(name, rows, tasks & rows.plain & templates.equals(name)) for name in templates.values]
@@ -36,38 +42,54 @@ def contrasts_within(rows: Rows, validation: Mapping[str, Any]) -> list[Contrast
     return _corrected(found)
 
 
-def contrasts_between(runs: Mapping[str, Rows]) -> list[Contrast]:
-    """Runs of different suites share no question, so they are never compared."""
-    found = []
-    for pair in combinations(runs.items(), 2):
-        if len({rows.run.suite.suite_id for _, rows in pair}) == 1:
-            for family in map(str, pair[0][1].factors["family"].values):
-                first, second = (
-                    _side(name, rows, rows.plain & rows.factors["family"].equals(family))
-                    for name, rows in pair
-                )
-                found += _contrast("run", family, first, second, "encoding", "template")
-    return _corrected(found)
+def contrasts_between(runs: Mapping[str, Rows]) -> tuple[list[Contrast], list[Unpaired]]:
+    found, unpaired = [], []
+    for (first, before), (second, after) in combinations(runs.items(), 2):
+        if before.run.suite.suite_id != after.run.suite.suite_id:
+            unpaired.append(Unpaired(first=first, second=second, reason="different_suites"))
+        elif before.adaptive or after.adaptive:
+            unpaired.append(Unpaired(first=first, second=second, reason="adaptive"))
+        elif shared := list(_run_contrasts({first: before, second: after})):
+            found += shared
+        else:
+            unpaired.append(Unpaired(first=first, second=second, reason="no_common_task"))
+    return _corrected(found), unpaired
 
 
-def _encoding_pairs(
-    rows: Rows, tasks: Mask, validation: Mapping[str, Any]
-) -> Iterator[tuple[ContrastKind, _Side, _Side]]:
-    """Each encoding against the reference. What a pair isolates follows from the encodings' properties."""
-    properties = {encoding["name"]: encoding for encoding in validation.get("encodings", [])}
-    reference = validation.get("reference_encoding", "")
-    if reference not in properties:
-        return
-    encodings, base = rows.factors["encoding"], properties[reference]
-    first = _side(reference, rows, tasks & rows.plain & encodings.equals(reference))
-    for name, other in properties.items():
-        if name != reference:
-            second = _side(name, rows, tasks & rows.plain & encodings.equals(name))
-            twin = _side(f"{reference} padded to {name}", rows, tasks & rows.factors["twin"].equals(name))
-            shuffled = other["level"] == base["level"] and other["shuffle"] != base["shuffle"]
-            yield "symbols" if shuffled else "raw", first, second
-            yield "length_matched", twin, second
-            yield "length", first, twin
+def _run_contrasts(pair: Mapping[str, Rows]) -> Iterator[Contrast]:
+    for family in map(str, next(iter(pair.values())).factors["family"].values):
+        first, second = (
+            _side(name, rows, rows.plain & rows.factors["family"].equals(family))
+            for name, rows in pair.items()
+        )
+        yield from _contrast("run", family, first, second, "encoding", "template")
+
+
+def _encoding_pairs(rows: Rows, tasks: Mask) -> Iterator[tuple[ContrastKind, _Side, _Side]]:
+    """Each encoding against the reference, and then against the run's first encoding above the tape."""
+    encodings, reference = rows.factors["encoding"], rows.validation.get("reference_encoding", "")
+    properties = {encoding["name"]: encoding for encoding in rows.validation.get("encodings", [])}
+    sides = {name: _side(name, rows, tasks & rows.plain & encodings.equals(name)) for name in properties}
+    others = [name for name in properties if name != reference]
+    for name in others if reference in properties else ():
+        twin = _side(f"{reference} padded to {name}", rows, tasks & rows.factors["twin"].equals(name))
+        yield _kind(properties[reference], properties[name]), sides[reference], sides[name]
+        yield "length_matched", twin, sides[name]
+        yield "length", sides[reference], twin
+    above = [
+        name for name in properties if properties[name]["level"] not in _TAPE_LEVELS and len(sides[name].at)
+    ]
+    if above and above[0] != reference:
+        for name in others:
+            if name != above[0]:
+                yield _kind(properties[above[0]], properties[name]), sides[above[0]], sides[name]
+
+
+def _kind(first: Mapping[str, Any], second: Mapping[str, Any]) -> ContrastKind:
+    """What a pair isolates follows from the encodings' properties, not from their names."""
+    if first["level"] == second["level"]:
+        return "symbols" if first["shuffle"] != second["shuffle"] else "raw"
+    return "raw" if {first["level"], second["level"]} <= _TAPE_LEVELS else "level"
 
 
 def _contrast(kind: ContrastKind, family: str, first: _Side, second: _Side, *held: str) -> list[Contrast]:

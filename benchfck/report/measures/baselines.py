@@ -1,0 +1,64 @@
+"""What a solver that skips the work scores, on a whole family and on each rung."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from benchfck.families.family import MOST_COMMON
+from benchfck.families.registry import family_named
+from benchfck.report.records import STEPS, UNITS, Where
+from benchfck.report.rows import Rows, rung_of
+from benchfck.suite.reader import FrozenSuite
+
+# Each baseline's accuracy, by its name.
+Scores = Mapping[str, float]
+# A question's key, and each blind guess at it.
+_Guessed = tuple[str, dict[str, str]]
+
+
+class Baselines:
+    def __init__(self, rows: Rows, method: int) -> None:
+        self._method = method
+        self._of_family: dict[str | int, Scores] = dict(rows.validation.get("baselines", {}))
+        self._of_rung: dict[tuple[str | int, ...], Scores] = {
+            (row["family"], row["unit"], row["rung"]): row["baselines"]
+            for row in rows.validation.get("rung_baselines", ())
+        }
+        if method > 1 and not self._of_rung and rows.factors[STEPS].values:
+            self._score_from_keys(rows.run.suite)
+
+    def _score_from_keys(self, suite: FrozenSuite) -> None:
+        """For a suite that was frozen without baselines by rung."""
+        probes: defaultdict[str, defaultdict[int, dict[tuple[str, int], _Guessed]]]
+        probes = defaultdict(lambda: defaultdict(dict))
+        for task, key in zip(suite.index(), suite.keys(), strict=True):
+            if task.step:
+                # A question counts once, however many encodings and templates ask it.
+                rung, question = probes[task.family][rung_of(task.step)], (task.item_id, task.question)
+                if question not in rung:
+                    rung[question] = key.answer, family_named(task.family).guesses(task, key)
+        for family, rungs in probes.items():
+            for step, questions in rungs.items():
+                common = _most_common([key for key, _ in questions.values()])
+                self._of_rung[family, STEPS, step] = {MOST_COMMON: common} | _scores([*questions.values()])
+            everywhere = _scores([each for questions in rungs.values() for each in questions.values()])
+            self._of_family[family] = everywhere | {**self._of_family.get(family, {})}
+
+    def at(self, where: Where) -> Scores:
+        unit = next((unit for unit in UNITS if unit in where), None)
+        if unit and self._method > 1:
+            return self._of_rung.get((where["family"], unit, where[unit]), {})
+        return self._of_family.get(where["family"], {})
+
+
+def _scores(questions: list[_Guessed]) -> dict[str, float]:
+    return {
+        name: sum(guesses[name] == key for key, guesses in questions) / len(questions)
+        for name in questions[0][1]
+    }
+
+
+def _most_common(keys: Iterable[str]) -> float:
+    """An answer that occurs only once could not have been guessed from the others."""
+    counts = Counter(keys)
+    most = max(counts.values())
+    return most / counts.total() if most > 1 else 0.0

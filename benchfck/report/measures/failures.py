@@ -1,0 +1,129 @@
+"""Where replies go wrong, and how."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from benchfck.families.scoring import PARSERS, Parser
+from benchfck.report.records import STEPS, FirstFailures, StillRight, Where, WrongShare
+from benchfck.report.rows import Numbers, Rows, numbered, rung_of
+from benchfck.run.records import Diagnosis
+
+
+def still_right(rows: Rows) -> list[StillRight]:
+    """A reply counts once in each doubling of work in which its program prints, by the last number there.
+
+    So a short task says nothing about work that it never reaches, and a slip is never given a place
+    more exact than the two numbers that it lies between. A reply with no answer counts nowhere.
+    """
+    if not rows.difficulty["work"].any():
+        return []
+    work_at = {key.task_id: key.work_at for key in rows.run.suite.keys() if key.work_at}  # noqa: SIM118
+    found = []
+    for parser in PARSERS:
+        for where, at in rows.answered_cells("family", "encoding"):
+            for work_from, marks in sorted(_marks(rows, parser, at, work_at).items()):
+                marked, work, right = np.transpose(marks)
+                found.append(
+                    StillRight(
+                        parser=parser,
+                        where=where,
+                        work_from=work_from,
+                        mean_work=float(2 ** np.log2(work).mean()),
+                        items=rows.item_count(marked),
+                        responses=len(marked),
+                        share=rows.share(marked, right),
+                    )
+                )
+    return found
+
+
+def _marks(
+    rows: Rows, parser: Parser, at: Numbers, work_at: Mapping[str, list[int]]
+) -> dict[int, list[tuple[int, int, bool]]]:
+    """For each doubling of work: each row, its work at the number printed, and whether it is right so far."""
+    marks = defaultdict(list)
+    for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
+        printed, wrong = work_at.get(rows.tasks[row].task_id, []), rows.wrong[parser].get(row)
+        prefix = len(printed) if correct else wrong.right_prefix if wrong else None
+        if prefix is not None:
+            latest = {rung_of(work): (row, work, place < prefix) for place, work in enumerate(printed)}
+            for work_from, mark in latest.items():
+                marks[work_from].append(mark)
+    return marks
+
+
+def mistakes(rows: Rows) -> list[WrongShare]:
+    """Kinds are worked out for the answers that permissive_extract read."""
+    kinds = rows.mistake
+    labels = {row: {str(kinds.values[code])} for row, code in enumerate(kinds.codes.tolist()) if code >= 0}
+    return list(_shares(rows, "permissive_extract", labels))
+
+
+def wrong_fields(rows: Rows) -> list[WrongShare]:
+    found: list[WrongShare] = []
+    for parser in PARSERS:
+        labels = {row: _fields(s.wrong_fields) for row, s in rows.wrong[parser].items() if s.wrong_fields}
+        found += _shares(rows, parser, labels)
+    return found
+
+
+def _fields(names: Iterable[str] | None) -> set[str]:
+    """`cells[3]` and `cells[5]` are both `cells`."""
+    return {name.partition("[")[0] for name in names or ()}
+
+
+def _shares(rows: Rows, parser: Parser, labels: Mapping[int, set[str]]) -> Iterator[WrongShare]:
+    for where, answered in rows.answered_cells("family", "encoding"):
+        at = np.array([row for row in answered.tolist() if row in labels], np.intp)
+        for label in sorted({label for row in at for label in labels[row]}):
+            has_it = np.array([label in labels[row] for row in at])
+            yield WrongShare(
+                parser=parser,
+                where=where,
+                label=label,
+                items=rows.item_count(at),
+                responses=len(at),
+                count=int(has_it.sum()),
+                share=rows.share(at, has_it),
+            )
+
+
+def first_failures(rows: Rows) -> list[FirstFailures]:
+    """An adaptive run skips most of a program's probes, so its first failures say nothing."""
+    if rows.adaptive:
+        return []
+    family = {task.task_id: task.family for task in rows.tasks}
+    failures = defaultdict(list)
+    for failure in rows.run.diagnoses():
+        failures[failure.parser, family.get(failure.task_id), failure.encoding].append(failure)
+    return [
+        _first_failures(
+            rows, parser, where, at, failures[parser, str(where["family"]), str(where["encoding"])]
+        )
+        for parser in PARSERS
+        for where, at in rows.answered_cells("family", "encoding")
+        if rows.difficulty[STEPS][at].any()
+    ]
+
+
+def _first_failures(
+    rows: Rows, parser: Parser, where: Where, at: Numbers, failures: list[Diagnosis]
+) -> FirstFailures:
+    steps = [failure.step for failure in failures]
+    return FirstFailures(
+        parser=parser,
+        where=where,
+        items=rows.item_count(at),
+        ladders=int(numbered(rows.item[at], rows.factors["template"].codes[at], rows.repeat[at]).max()) + 1,
+        failed=len(failures),
+        at_first_probe=sum(failure.last_correct_step is None for failure in failures),
+        steps=np.percentile(steps, [25, 50, 75], method="inverted_cdf").tolist() if steps else [],
+        outcomes=_counted(failure.outcome for failure in failures),
+        wrong_fields=_counted(name for failure in failures for name in _fields(failure.wrong_fields)),
+    )
+
+
+def _counted(names: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(names).items()))

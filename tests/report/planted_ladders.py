@@ -1,0 +1,77 @@
+"""A made-up ladder of T4 tasks, whose programs print four numbers at even intervals."""
+
+from pathlib import Path
+
+from benchfck.base.hashing import json_document
+from benchfck.families.json_answers import output_answer
+from benchfck.suite import records
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Item, Key
+from benchfck.suite.templates import Template
+from benchfck.suite.writer import staged_suite
+
+RUNGS = [2**n for n in range(3, 14)]
+PRINTED = [11, 22, 33, 44]
+ENCODINGS = [
+    {"name": "E0", "level": "tape", "shuffle": False},
+    {"name": "python", "level": "source", "shuffle": False},
+    {"name": "swapped", "level": "source", "shuffle": True},
+]
+TEMPLATE = Template(id="output", family="T4", text="{{ program }}")
+
+
+def planted_ladder(folder: Path, programs=8, dial="work", name="ladder") -> FrozenSuite:
+    with staged_suite(folder, {}) as writer:
+        for tier, rung in enumerate(RUNGS, 1):
+            for number in range(programs):
+                item = Item(
+                    item_id=f"i{tier}-{number}", constructor="grown", tier=tier, input=[], programs={}
+                )
+                dials = {
+                    "work": 40,
+                    "size": 9,
+                    "memory": 3,
+                    dial: round(rung * (0.8 + 0.4 * number / programs)),
+                }
+                writer.add(item, _tasks(item, dials))
+        validation = {
+            "encodings": ENCODINGS,
+            "reference_encoding": "E0",
+            "dials": [dial],
+            "tiers": [{"tier": tier, dial: rung} for tier, rung in enumerate(RUNGS, 1)],
+            "baselines": {"T4": {"most-common": 0.01}},
+            "rung_baselines": [
+                {
+                    "family": "T4",
+                    "unit": dial,
+                    "rung": rung,
+                    "baselines": {"most-common": 0, "once": 1 / rung},
+                }
+                for rung in RUNGS
+            ],
+        }
+        writer.finish("programs", name, [TEMPLATE], {records.VALIDATION: json_document(validation)})
+    return FrozenSuite(folder)
+
+
+def _tasks(item, dials):
+    work_at = [dials["work"] * part // 4 for part in range(1, 5)]
+    for encoding in ENCODINGS:
+        for question in range(2):
+            task_id = f"{item.item_id}:{encoding['name']}:{question}"
+            task = TEMPLATE.task(
+                {"program": task_id},
+                task_id=task_id,
+                item_id=item.item_id,
+                encoding=encoding["name"],
+                question=question,
+                constructor=item.constructor,
+                tier=item.tier,
+                **dials,
+            )
+            yield task, Key(task_id=task_id, family="T4", answer=output_answer(PRINTED), work_at=work_at)
+
+
+def slipping_at(work, key):
+    """The reply of a model whose every number is wrong once it has done this much work."""
+    return output_answer([n if at <= work else n + 1 for n, at in zip(PRINTED, key.work_at, strict=True)])

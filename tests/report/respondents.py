@@ -1,0 +1,128 @@
+"""Simulated models with a known horizon, on a ladder like the shipped one."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from benchfck.statistics.horizon import fit_decline
+from benchfck.statistics.placement import Rung, next_rung
+
+RUNGS = 2 ** np.arange(1, 17)
+PROGRAMS, INPUTS = 16, 4
+# The chance of getting through a task that lies this many doublings past the middle of the fall.
+SHAPES = {
+    "logistic": lambda past: expit(-1.2 * past),
+    "per-step": lambda past: 0.5 ** (2.0 ** np.minimum(past, 30)),
+    "cliff": lambda past: (past <= 0) * 1.0,
+    "flat": lambda past: np.ones_like(past),
+}
+_NORMAL = np.random.RandomState(0).normal(size=2000)
+_NORMAL = np.concatenate([_NORMAL, -_NORMAL]) / _NORMAL.std()
+
+
+@dataclass
+class Respondent:
+    """`spread` is the standard deviation, in doublings, of how much harder one program is than its dial."""
+
+    shape: str
+    horizon: float
+    ceiling: float = 1.0
+    spread: float = 0.0
+    floor: float = 0.0
+
+    def __post_init__(self):
+        self._shift = 0.0 if self.shape == "flat" else self._past_middle(0.5)
+
+    def _chance(self, past):
+        return self.floor + (self.ceiling - self.floor) * SHAPES[self.shape](past)
+
+    def _past_middle(self, level):
+        return brentq(lambda past: self._chance(past + self.spread * _NORMAL).mean() - level, -20, 20)
+
+    def truth(self, level):
+        """Where accuracy, averaged over programs, is `level`."""
+        return self.horizon * 2 ** (self._past_middle(level) - self._shift)
+
+    def answers(self, rng, work, item):
+        harder = self.spread * rng.normal(size=item.max() + 1)[item]
+        chance = self._chance(np.log2(work / self.horizon) + self._shift + harder)
+        return (rng.uniform(size=work.shape) < chance).astype(float)
+
+
+def ladder(rng, programs=PROGRAMS):
+    """Each task's work and program, one row for each rung, with every program's first input first."""
+    item = np.tile(np.arange(len(RUNGS) * programs).reshape(len(RUNGS), programs), INPUTS)
+    own = rng.uniform(0.8, 1.2, item.max() + 1)[item] * rng.uniform(0.96, 1.04, item.shape)
+    return np.rint(RUNGS[:, None] * own), item
+
+
+def placed(correct, requests, concurrency=4):
+    """The (rung, task) of each request. The oldest request in flight is answered first."""
+    right, wrong, waiting = np.zeros((3, len(correct)), int).tolist()
+    asked, flying = [], deque()
+    while len(asked) < requests:
+        rungs = [
+            Rung(int(value), *counts, correct.shape[1] - sum(counts))
+            for value, *counts in zip(RUNGS, right, wrong, waiting, strict=False)
+        ]
+        rung = next_rung(rungs) if len(flying) < concurrency else None
+        if rung is not None:
+            asked.append((rung, correct.shape[1] - rungs[rung].left))
+            flying.append(asked[-1])
+            waiting[rung] += 1
+        elif flying:
+            rung, task = flying.popleft()
+            waiting[rung] -= 1
+            (right if correct[rung, task] else wrong)[rung] += 1
+        else:
+            break
+    return asked
+
+
+def whole_ladder(rng, respondent, programs=PROGRAMS):
+    work, item = (column.ravel() for column in ladder(rng, programs))
+    return fit_decline(work, respondent.answers(rng, work, item), item, (0.5, 0.8))
+
+
+def adaptive(rng, respondent, requests=120, concurrency=4):
+    work, item = ladder(rng)
+    correct = respondent.answers(rng, work, item)
+    at = tuple(np.transpose(placed(correct, requests, concurrency)))
+    return fit_decline(work[at], correct[at], item[at], (0.5, 0.8))
+
+
+def probes(rng, respondent, programs=40):
+    """As T1 asks: every program is probed once in each doubling of steps."""
+    item = np.repeat(np.arange(programs), len(RUNGS))
+    steps = np.floor(np.tile(RUNGS, programs) * rng.uniform(1, 2, len(item)))
+    return fit_decline(steps, respondent.answers(rng, steps, item), item, (0.5, 0.8))
+
+
+@dataclass
+class Result:
+    """A run that reports no horizon counts as a miss, with a boundless interval."""
+
+    bias: float
+    coverage: float
+    width: float
+    reported: float
+
+    @classmethod
+    def of(cls, crossings, truths):
+        pairs = [(at, truth) for at, truth in zip(crossings, truths, strict=True) if at.steps]
+        widths = [at.high / at.low if at.steps and at.low and at.high else np.inf for at in crossings]
+        return cls(
+            bias=float(np.median([at.steps / truth for at, truth in pairs])) - 1,
+            coverage=sum((at.low or 0) <= truth <= (at.high or np.inf) for at, truth in pairs) / len(truths),
+            width=float(np.median(widths)),
+            reported=len(pairs) / len(truths),
+        )
+
+    def __str__(self):
+        return (
+            f"bias {self.bias:+.0%}, coverage {self.coverage:.1%}, high/low {self.width:.2f}, "
+            f"reported {self.reported:.0%}"
+        )
