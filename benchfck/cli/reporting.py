@@ -32,16 +32,32 @@ def report(
         list[Path] | None,
         typer.Option(metavar="DIR", help="A run's suite, if it has moved. May be repeated."),
     ] = None,
+    figures: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Also write each plot as SVG and PDF, and each table as CSV and LaTeX."
+        ),
+    ] = None,
+    tables: Annotated[bool, typer.Option("--tables", help="Print every table, after the headline.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Show the strict parser's numbers, not the permissive one's.")
+    ] = False,
 ) -> None:
-    """Summarize runs as text, JSON, CSV and one self-contained HTML page."""
+    """Summarize runs as a headline, JSON, CSV and one self-contained HTML page."""
+    from benchfck.families.scoring import Parser
     from benchfck.report.build import write_report
-    from benchfck.report.terminal import terminal_summary
+    from benchfck.report.terminal import all_tables, headline
 
-    written = write_report(runs, output, suites=suite or (), keys=not no_keys)
+    parser: Parser = "strict_exact" if strict else "permissive_extract"
+    written = write_report(runs, output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Arabic labels, in a console that lacks them
-    print(terminal_summary(written.report), end="\n\n")
+    print(headline(written.report, parser), end="\n\n")
+    if tables:
+        print(all_tables(written.report, parser), end="\n\n")
     print("Numbers:", *written.data_files)
+    if figures:
+        print(f"Figures: {len(written.figure_files)} files in {figures}")
     if not no_keys:
         print("The page holds answer keys; --no-keys leaves them out.")
     print("Report:", written.page)

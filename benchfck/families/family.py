@@ -103,6 +103,10 @@ class Family(ABC, Generic[Answer]):
     def judge(self, key: Key, answer: Answer) -> Verdict:
         return Verdict("correct" if answer == self.expected(key) else "wrong", str(answer))
 
+    def why_unparsed(self, text: str) -> str:
+        """Why neither parser reads an answer in this text, for the report. Backticks mark code."""
+        return "The reply holds no answer of the form that the prompt asks for."
+
     def expected(self, key: Key) -> Answer:
         answer = self.read(key.answer, key.labels, strict=True)
         if answer is None:

@@ -3,15 +3,21 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from benchfck.base.errors import InputError
-from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document
+from benchfck.families.scoring import Parser
 from benchfck.report import records
+from benchfck.report.figures.drawing import draw
+from benchfck.report.figures.export import exported
+from benchfck.report.figures.outline import outline
+from benchfck.report.files import check_replaceable, figure_files, write_files
 from benchfck.report.page.render import render_page
+from benchfck.report.publishing import without_keys
 from benchfck.report.records import Report
-from benchfck.report.rows import load_rows
+from benchfck.report.rows import Explain, load_rows
 from benchfck.report.summary import compare, open_runs, run_names, summarize
 from benchfck.report.tidy import tidy_csv
 
@@ -23,11 +29,20 @@ class Written:
     report: Report
     page: Path
     data_files: list[Path]
+    figure_files: list[Path]
 
 
 def write_report(
-    folders: Sequence[Path], page: Path | None = None, *, suites: Sequence[Path] = (), keys: bool = True
+    folders: Sequence[Path],
+    page: Path | None = None,
+    *,
+    suites: Sequence[Path] = (),
+    keys: bool = True,
+    figures: Path | None = None,
+    parser: Parser = "permissive_extract",
+    explain: Explain | None = None,
 ) -> Written:
+    """`parser` is the one that the page opens at, and that the files in `figures` are under."""
     if len(folders) > MAX_RUNS:
         raise InputError(f"{len(folders)} runs pass the limit of {MAX_RUNS} in one report")
     places = [folder.resolve() for folder in folders]
@@ -36,33 +51,38 @@ def write_report(
             raise InputError(f"{folder}: this run is named twice")
     page = page or folders[0] / ("report.html" if len(folders) == 1 else "comparison.html")
     runs = open_runs(folders, suites)
-    _check_destination(page, [run.suite.folder for run in runs])
+    _check_destinations(page, figures, [run.suite.folder for run in runs])
 
-    rows = [load_rows(run) for run in runs]
+    rows = [load_rows(run, explain) for run in runs]
     singles = [summarize(run) for run in rows]
     report = compare(run_names(runs), rows, singles)
-    files: dict[Path, bytes] = {}
+    numbers: dict[Path, bytes] = {}
     for folder, single in zip(folders, singles, strict=True):
-        files |= _data_files(folder / records.FOLDER / records.ONE_RUN, Report(runs=[single]))
+        numbers |= _data_files(folder / records.FOLDER / records.ONE_RUN, Report(runs=[single]))
     if len(runs) > 1:
         paths = [Path(os.path.relpath(place, places[0])).as_posix() for place in places]
         stem = folders[0] / records.FOLDER / records.SEVERAL_RUNS
-        files |= _data_files(stem, replace(report, run_paths=paths))
-    # The page's own copy of a comparison leaves out where the runs are.
-    shown = _data_files(Path(records.ONE_RUN), report) if len(runs) > 1 else files
-    downloads = {path.name: content for path, content in shown.items()}
-    for path, content in {**files, page: render_page(report, rows, downloads, keys=keys)}.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            file.write(content)
-    return Written(report, page, list(files))
+        numbers |= _data_files(stem, replace(report, run_paths=paths))
+    for path in numbers:
+        check_replaceable(path)
+
+    shown, drawn = report if keys else without_keys(report), cache(draw)
+    exports = {} if figures is None else exported(outline(shown, parser).exhibits(), drawn)
+    files = numbers if figures is None else numbers | figure_files(figures, exports)
+    downloads = {path.name: content for path, content in _data_files(Path(records.ONE_RUN), shown).items()}
+    write_files(files | {page: render_page(shown, rows, downloads, drawn, keys=keys, parser=parser)})
+    return Written(report, page, list(numbers), [figures / name for name in exports] if figures else [])
 
 
-def _check_destination(page: Path, suites: Sequence[Path]) -> None:
+def _check_destinations(page: Path, figures: Path | None, suites: Sequence[Path]) -> None:
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise InputError(f"{page}: the page needs a file name that ends in .html")
-    if any(page.resolve().is_relative_to(suite.resolve()) for suite in suites):
-        raise InputError(f"{page}: this is inside the frozen suite\n  hint: choose another place with -o")
+    for path, option in (page, "-o"), (figures, "--figures"):
+        if path and any(path.resolve().is_relative_to(suite.resolve()) for suite in suites):
+            raise InputError(
+                f"{path}: this is inside the frozen suite\n  hint: choose another place with {option}"
+            )
+    check_replaceable(page)
 
 
 def _data_files(stem: Path, report: Report) -> dict[Path, bytes]:

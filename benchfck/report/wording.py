@@ -1,11 +1,11 @@
 """How numbers and findings are put into words, alike in the terminal and on the page."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from benchfck.families.registry import family_named
-from benchfck.report.records import ContrastKind, Horizon, RunReport, Where
-from benchfck.statistics.horizon import Crossing
+from benchfck.report.records import STEPS, ContrastKind, Horizon, Limit, RunReport, Unpaired, Where
+from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
 
 NOTHING = "–"
@@ -14,11 +14,37 @@ KINDS: dict[ContrastKind, str] = {
     "length_matched": "Encoding, at equal length",
     "length": "Length alone",
     "raw": "Raw gap, confounded by length",
-    "level": "Level of the language",
+    "level": "Another level, same programs",
     "template": "Wording",
     "run": "Run against run",
 }
+AXES = {
+    STEPS: "Steps executed",
+    "work": "Work (operations executed)",
+    "size": "Size (statements)",
+    "memory": "Memory (bytes of state)",
+}
+TERMS = {
+    STEPS: "instructions or rows that the machine has executed",
+    "work": "the assignments, outputs and condition tests that a program executes; alike in every encoding",
+    "size": "the statements in a program’s text",
+    "memory": "the bytes of state that bear on a program’s output",
+    "horizon": "the difficulty at which fitted accuracy falls to 50%",
+    "ceiling": "the fitted accuracy on the easiest tasks",
+    "blind": "the best score of a guess that skips the work, such as always giving the most common answer",
+    "item": "one program, or one question of a file, with all the tasks made from it",
+    "tier": "a group of programs that were made to one difficulty",
+    "constructor": "the recipe that a program was drawn from",
+    "template": "the wording of a prompt",
+    "twin": "the same program, padded until its prompt is as long as in another encoding",
+    "level": "how far from the tape an encoding is: source code, numbered cells, or pointer moves",
+    "unparsed": "no answer could be read in the reply",
+    "over token cap": "the expression is longer than the prompt allows",
+    "truncated": "the output limit cut the reply off",
+}
+MISTAKES: dict[str, str] = {}
 _FEW_ITEMS = 20
+_PAIRS_NAMED = 6
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and of emoji
 
 
@@ -66,30 +92,71 @@ def amount(value: float) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def crossing(horizon: Horizon, at: Crossing) -> str:
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def crossing(horizon: Horizon, at: Crossing) -> tuple[str, str]:
+    """The value, and its interval or the reason that there is none."""
     first, last = f"{horizon.first_step:,}", f"{horizon.last_step:,}"
     if at.steps is not None:
         low = amount(at.low) if at.low else f"under {first}"
         high = amount(at.high) if at.high else f"over {last}"
-        return f"{amount(at.steps)} steps ({low} to {high})"
+        return amount(at.steps), f"{low} to {high}"
     return {
-        "below_range": f"under {first} steps, outside the probes",
-        "above_range": f"over {last} steps, outside the probes",
-        "above_ceiling": "never reached, even on easy tasks",
-        "undetermined": "undetermined",
-        "no_decline": "accuracy does not fall with steps",
-        "too_few_probes": "too few probes to fit",
-    }[at.status]
+        "below_range": (f"under {first}", f"at most {amount(at.high)}" if at.high else "the easiest asked"),
+        "above_range": (f"over {last}", f"at least {amount(at.low)}" if at.low else "the hardest asked"),
+        "above_ceiling": ("never", "the ceiling is lower"),
+        "too_few_probes": ("undetermined", "too few tasks"),
+    }.get(at.status, ("undetermined", "no clear fall through it"))
+
+
+def ratio(times: Ratio) -> tuple[str, str]:
+    low, high = ("open" if end is None else amount(end) for end in (times.low, times.high))
+    return f"×{amount(times.value)}", f"{low} to {high}"
+
+
+def limit(reached: Limit) -> str:
+    name, unit, effect = {
+        "output_limit": ("output limit", "tokens", "were cut off by"),
+        "timeout": ("timeout", "seconds", "ran into"),
+        "context": ("context", "tokens", "were too long for"),
+    }[reached.cause]
+    which = (
+        f"the server’s {name}" if reached.setting is None else f"the {name} of {reached.setting:,g} {unit}"
+    )
+    return f"{reached.requests:,} of {reached.of:,} requests near it {effect} {which}"
+
+
+def unpaired(pairs: Sequence[Unpaired]) -> list[str]:
+    """A sentence for each reason that two runs have no paired contrast."""
+    reasons = {
+        "different_suites": "they are runs of different suites",
+        "adaptive": "an adaptive run chooses its own tasks",
+        "no_common_task": "no task was answered in both",
+    }
+    notes = []
+    for reason, words in reasons.items():
+        if names := [f"{pair.first} and {pair.second}" for pair in pairs if pair.reason == reason]:
+            more = (
+                f"; and {counted(len(names) - _PAIRS_NAMED, 'more pair')}"
+                if len(names) > _PAIRS_NAMED
+                else ""
+            )
+            notes.append(
+                f"Not compared task by task, because {words}: {'; '.join(names[:_PAIRS_NAMED])}{more}."
+            )
+    return notes
 
 
 def factor_value(factor: str, value: str | int) -> str:
     if factor == "family":
         return family_named(str(value)).title
     if isinstance(value, int):
-        return f"steps {value:,} to {2 * value - 1:,}" if factor == "steps" else f"{factor} {value}"
+        return f"steps {value:,} to {2 * value - 1:,}" if factor == STEPS else f"{factor} {value:,}"
     return {"twin": f"padded to {value}", "key_label": f"key {value}"}.get(factor, value or f"no {factor}")
 
 
@@ -101,6 +168,20 @@ def short_condition(where: Where) -> str:
 
 def condition(where: Where) -> str:
     return " · ".join(factor_value(factor, value) for factor, value in where.items())
+
+
+def run_line(run: RunReport) -> str:
+    identity = run.identity
+    responses = f"{identity.responses:,} of {identity.expected:,} responses"
+    chosen = ", chosen adaptively" if identity.adaptive else ""
+    return f"{responses}{chosen}, {counted(identity.items, 'item')}"
+
+
+def limits(run: RunReport, parser: str) -> Iterator[str]:
+    for horizon in run.horizons:
+        if horizon.parser == parser and horizon.limits:
+            causes = ", and ".join(map(limit, horizon.limits))
+            yield f"† A limit may have set the {short_condition(horizon.where)} horizon: {causes}."
 
 
 def cautions(run: RunReport) -> Iterator[str]:
@@ -125,5 +206,19 @@ def cautions(run: RunReport) -> Iterator[str]:
         yield f"{identity.overlong_replies:,} replies passed the output limit that was asked for."
     if len(identity.served_models) > 1:
         yield f"The server named {len(identity.served_models):,} different models in this run."
-    if identity.parser_departures:
+    if identity.frozen_parser_version not in (None, identity.parser_version):
+        yield (
+            f"This run was scored again under version {identity.parser_version} of the parsers. Its suite froze "
+            f"version {identity.frozen_parser_version}, so compare it only with runs that were scored alike."
+        )
+    elif identity.parser_departures:
         yield f"The parsers differ from those that the suite froze: {identity.parser_departures[0]}."
+
+
+def shared_cautions(runs: Sequence[RunReport]) -> dict[str, list[str]]:
+    """Each caution, to the names of the runs that it is about."""
+    about: dict[str, list[str]] = {}
+    for run in runs:
+        for caution in cautions(run):
+            about.setdefault(caution, []).append(run.name)
+    return about

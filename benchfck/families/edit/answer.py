@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family
 from benchfck.families.json_answers import output_answer, read_output
+from benchfck.families.json_faults import json_fault
 
 
 class EditFamily(Family[str]):
@@ -25,3 +26,6 @@ class EditFamily(Family[str]):
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
         return read_output(text, strict=strict)
+
+    def why_unparsed(self, text: str) -> str:
+        return json_fault(text, "output")

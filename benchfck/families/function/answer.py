@@ -33,6 +33,9 @@ _CONTINUED = r"[ \t]*+(?:[\[+%&|^]|\*++[ \t]*+[\w(]|,[ \t]*+[\[\d]|\.\w|(?:if|an
 _LOOSE = re.compile(
     rf"{_START.pattern}{_TYPE_HINTS}(?:{_GAP}{_DOCSTRING})?{_RETURN}(?!{_CONTINUED})", re.DOTALL
 )
+# Only to say why a reply is unparsed.
+_ANY_RETURN = re.compile(r"return[ \t]*+\[([^#\n]*+)")
+_FOREIGN = re.compile(r"\*\*|<<|>>|(?<!/)/(?!/)|\b\d++\.\d*+|\b(?!inputs\b)[^\W\d]\w*+|[<>=!]=?|[~,]")
 
 
 @dataclass(slots=True)
@@ -100,6 +103,21 @@ class FunctionFamily(Family[WrittenFunction]):
                 return function
             end = start
         return None
+
+    def why_unparsed(self, text: str) -> str:
+        starts = [match.start() for match in _START.finditer(text)]
+        if not starts:
+            return "The reply has no `def solve(inputs):`."
+        if not (returned := _ANY_RETURN.search(text, starts[-1])):
+            return "The function has no `return [EXPR]`."
+        expression = returned[1].rpartition("]")[0].strip()
+        try:
+            parse_expression(expression)
+        except ExpressionError as error:
+            if foreign := _FOREIGN.search(expression):
+                return f"`{foreign[0]:.40}` is not part of the expression language."
+            return f"The expression is not well formed: {error}, at `{expression[max(0, error.offset - 10) :]:.30}`."
+        return "The function does more than `return [EXPR]`."
 
     def judge(self, key: Key, answer: WrittenFunction) -> Verdict:
         table = np.frombuffer(bytes.fromhex(key.table or ""), np.uint8)

@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.json_answers import INTEGER, LIST, NUMBER, find, member
+from benchfck.families.json_faults import json_fault
 from benchfck.suite.records import Key, TaskInfo
 
 _POINTER, _CELLS = member("pointer", INTEGER), member("cells", LIST)
@@ -51,6 +52,9 @@ class StateFamily(Family[State]):
     def guesses(self, task: TaskInfo, key: Key) -> dict[str, str]:
         blank = [0] * len(self.expected(key).cells)  # the prompt says how many
         return {"initial-state": state_answer(0, blank), "pointer-is-step": state_answer(task.step, blank)}
+
+    def why_unparsed(self, text: str) -> str:
+        return json_fault(text, "pointer", "cells")
 
     def judge(self, key: Key, answer: State) -> Verdict:
         expected = self.expected(key)

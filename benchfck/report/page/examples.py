@@ -4,17 +4,20 @@ import base64
 import gzip
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from benchfck.base.seeds import Rng
+from benchfck.families.family import PROGRAM_VARIABLES
+from benchfck.families.registry import FAMILIES, family_named
 from benchfck.families.scoring import PARSERS
-from benchfck.report.measures.accuracy import groupings
+from benchfck.report import wording
+from benchfck.report.records import Accuracy, Report
 from benchfck.report.rows import Numbers, Rows, numbered
 from benchfck.run.records import RESPONSES, Response, ScoreRow
-from benchfck.suite.records import from_line
+from benchfck.suite.records import Key, from_line
 
 MAX_TEXT_CHARACTERS = 40_000
 # What a browser has to unpack and hold, which matters on a phone.
@@ -26,7 +29,9 @@ _OVERHEAD = 400
 class _Example:
     run: int
     row: int
-    prompt: str
+    # The prompt, cut at its program, since many prompts share a program or the text around one.
+    prompt: Sequence[str]
+    program: str | None
     fields: dict[str, Any]
 
 
@@ -36,66 +41,93 @@ def packed(value: object) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
-def packed_examples(runs: Sequence[Rows], room: int, *, keys: bool) -> tuple[str, int]:
-    """At most `room` characters, and how many examples they hold."""
+def packed_examples(report: Report, runs: Sequence[Rows], room: int, *, keys: bool) -> str:
+    """At most `room` characters."""
     examples, size = [], 0
-    for example in _by_priority(runs, keys):
-        size += _OVERHEAD + len(example.prompt) + sum(len(str(text)) for text in example.fields.values())
+    for example in _by_priority(report, runs, keys):
+        size += _OVERHEAD + sum(len(str(text)) for text in (*example.prompt, *example.fields.values()))
         if size > MAX_UNPACKED_CHARACTERS:
             break
         examples.append(example)
     if keys:
         for number, rows in enumerate(runs):
             _add_keys_and_verdicts(rows, {e.row: e for e in examples if e.run == number})
-    while len(text := packed(_document(examples, len(runs)))) > room and examples:
+    while len(text := packed(_document(report, examples))) > room and examples:
         examples = examples[: int(len(examples) * 0.95 * max(room, 0) / len(text))]
-    return text, len(examples)
+    return text
 
 
-def _document(examples: Sequence[_Example], run_count: int) -> dict[str, Any]:
-    prompts: dict[str, int] = {}
-    runs: list[list[dict[str, Any]]] = [[] for _ in range(run_count)]
-    # In the suite's order, neighbours share their program and compress well.
+def _document(report: Report, examples: Sequence[_Example]) -> dict[str, Any]:
+    texts: dict[str, int] = {}
+    runs: list[dict[str, Any]] = [
+        {"name": wording.printable(run.name), "cells": [*map(_cell, run.accuracy)], "examples": []}
+        for run in report.runs
+    ]
+    # In the suite's order, neighbours are alike and compress well.
     for example in sorted(examples, key=lambda example: (example.run, example.row)):
-        runs[example.run].append(
-            example.fields | {"prompt": prompts.setdefault(example.prompt, len(prompts))}
-        )
-    return {"prompts": list(prompts), "runs": runs}
+        fields = example.fields | {"prompt": [texts.setdefault(part, len(texts)) for part in example.prompt]}
+        if example.program is not None:
+            fields["program"] = texts.setdefault(example.program, len(texts))
+        runs[example.run]["examples"].append(fields)
+    questions = {name: family.summary for name, family in FAMILIES.items()}
+    return {"texts": list(texts), "questions": questions, "mistakes": wording.MISTAKES, "runs": runs}
 
 
-def _by_priority(runs: Sequence[Rows], keys: bool) -> Iterator[_Example]:
+def _cell(cell: Accuracy) -> dict[str, Any]:
+    tally = f"{wording.counted(cell.responses, 'response')} from {wording.counted(cell.items, 'item')}."
+    if cell.accuracy:
+        share = f"{wording.percent(cell.accuracy)}, 95% interval {wording.interval(cell.accuracy)}"
+        tally = f"{share}; {cell.correct:,} of {cell.responses:,} correct, from {wording.counted(cell.items, 'item')}."
+    elif cell.responses:
+        tally += " They were chosen to be about half right, so their tally is not a score."
+    return {
+        "title": wording.printable(wording.condition(cell.where)),
+        "tally": f"{cell.parser}: {tally}",
+        "outcomes": {outcome: count for outcome, count in cell.outcomes.items() if count},
+        **{name: getattr(cell, name) for name in ("parser", "where", "responses")},
+    }
+
+
+def _by_priority(report: Report, runs: Sequence[Rows], keys: bool) -> Iterator[_Example]:
+    # Only the factors that the report shows: without keys, it has no cells by the key's label.
+    shown = [list(dict.fromkeys(tuple(cell.where) for cell in run.accuracy)) for run in report.runs]
+    factors = [{name for names in groupings for name in names} for groupings in shown]
     queue = [
         (rank, turn, number, row)
         for number, rows in enumerate(runs)
-        for turn, (rank, row) in enumerate(_ranked(rows, keys))
+        for turn, (rank, row) in enumerate(_ranked(rows, shown[number], keys))
     ]
     for _, _, number, row in sorted(queue):
         rows = runs[number]
-        task = rows.tasks[row]
+        task = rows.run.suite.task_at(rows.tasks[row].offset)
         where = {
             name: factor.values[factor.codes[row]]
             for name, factor in rows.factors.items()
-            if factor.codes[row] >= 0 and (keys or name != "key_label")
+            if factor.codes[row] >= 0 and name in factors[number]
         }
-        fields = {"task_id": task.task_id, "where": where} | (_reply(rows, row) if keys else {})
-        yield _Example(number, row, _clipped(rows.run.suite.task_at(task.offset).prompt), fields)
+        asked = {name: value for name, value in task.variables.items() if name not in PROGRAM_VARIABLES}
+        fields = {"task_id": task.task_id, "where": where, "asked": asked} | (
+            _reply(rows, row) if keys else {}
+        )
+        program = task.variables.get("program")
+        parts = task.prompt.partition(program) if program else [task.prompt]
+        yield _Example(number, row, [*map(_clipped, parts)], program and _clipped(program), fields)
 
 
-def _ranked(rows: Rows, keys: bool) -> list[tuple[int, int]]:
-    """First one row of each cell, then one of each outcome in it, and so on, in a seeded order.
+def _ranked(rows: Rows, groupings: Sequence[tuple[str, ...]], keys: bool) -> list[tuple[int, int]]:
+    """First one row of each cell, then one of each outcome and kind of mistake in it, and so on, in a seeded order.
 
-    Without keys, the choice may depend neither on outcomes nor on the key's label.
+    Without keys, the choice must not depend on the replies.
     """
     order = np.array(Rng("report examples").shuffled(range(len(rows.tasks))), np.intp)
     order = order[(rows.answered if keys else rows.repeat == 0)[order]]
     rank = np.full(len(order), 2 * len(order))
-    for names in groupings(rows):
-        if keys or "key_label" not in names:
-            cell = [rows.factors[name].codes[order] for name in (*names, "twin")]
-            rank = np.minimum(rank, 2 * _earlier_alike(*cell))
-            if keys:
-                outcomes = (rows.outcome[parser][order] for parser in PARSERS)
-                rank = np.minimum(rank, 2 * _earlier_alike(*cell, *outcomes) + 1)
+    for names in groupings:
+        cell = [rows.factors[name].codes[order] for name in (*names, "twin")]
+        rank = np.minimum(rank, 2 * _earlier_alike(*cell))
+        if keys:
+            outcomes = (rows.outcome[parser][order] for parser in PARSERS)
+            rank = np.minimum(rank, 2 * _earlier_alike(*cell, *outcomes, rows.mistake.codes[order]) + 1)
     return list(zip(rank.tolist(), order.tolist(), strict=True))
 
 
@@ -107,10 +139,14 @@ def _earlier_alike(*columns: Numbers) -> Numbers:
     return earlier
 
 
-def _reply(rows: Rows, row: int) -> dict[str, Any]:
+def _response(rows: Rows, row: int) -> Response:
     with (rows.run.folder / RESPONSES).open("rb") as file:
         file.seek(int(rows.reply_offset[row]))
-        reply = from_line(Response, file.readline())
+        return from_line(Response, file.readline())
+
+
+def _reply(rows: Rows, row: int) -> dict[str, Any]:
+    reply = _response(rows, row)
     texts = {name: getattr(reply, name) for name in ("response", "reasoning", "refusal", "finish_reason")}
     return {"repeat": reply.repeat} | {
         name: _clipped(text) for name, text in texts.items() if text is not None
@@ -119,21 +155,40 @@ def _reply(rows: Rows, row: int) -> dict[str, Any]:
 
 def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example]) -> None:
     wanted = {example.fields["task_id"] for example in examples.values()}
-    answers = {key.task_id: key.answer for key in rows.run.suite.keys() if key.task_id in wanted}  # noqa: SIM118
+    keys = {key.task_id: replace(key, table=None) for key in rows.run.suite.keys() if key.task_id in wanted}  # noqa: SIM118
     for row, (task, *scores) in enumerate(rows.run.scored()):
         if row in examples:
-            verdicts = {score.parser: _verdict(score) for score in scores}
-            examples[row].fields.update(key=answers[task.task_id], verdicts=verdicts)
+            key = keys[task.task_id]
+            verdicts = {score.parser: _verdict(rows, row, key, score, scores[-1]) for score in scores}
+            examples[row].fields.update(key=key.answer, verdicts=verdicts)
 
 
-def _verdict(score: ScoreRow) -> dict[str, Any]:
-    verdict = {
-        "outcome": score.outcome,
-        "answer": score.answer,
-        "wrong_fields": score.wrong_fields,
-        "counterexample": score.counterexample and asdict(score.counterexample),
-    }
+def _verdict(rows: Rows, row: int, key: Key, score: ScoreRow, permissive: ScoreRow) -> dict[str, Any]:
+    verdict = {name: getattr(score, name) for name in ("outcome", "answer", "wrong_fields", "slip_between")}
+    verdict["counterexample"] = score.counterexample and asdict(score.counterexample)
+    if score.outcome == "wrong" and (kind := rows.mistake.codes[row]) >= 0:
+        verdict["mistake"] = rows.mistake.values[kind]
+    elif score.outcome == "over_token_cap":
+        length = f"{score.tokens:,} tokens" if score.tokens else "too many tokens to count"
+        verdict["why"] = f"It has {length}" + (
+            f", and the cap is {key.token_cap:,}." if key.token_cap else "."
+        )
+    elif score.outcome == "truncated":
+        verdict["why"] = "The output limit cut the reply off before its answer."
+    elif score.outcome == "unparsed" and permissive.answer is not None:
+        verdict["why"] = "The reply is more than the bare answer. The permissive parser reads it."
+    elif score.outcome == "unparsed":
+        verdict["why"] = _why_unparsed(
+            key, _response(rows, row).response or "", rows.run.summary.parser_version
+        )
     return {name: value for name, value in verdict.items() if value is not None}
+
+
+def _why_unparsed(key: Key, reply: str, parser_version: int) -> str:
+    family = family_named(key.family).at_version(parser_version)
+    if (text := family.final_text(reply)).strip():
+        return family.why_unparsed(text)
+    return "The reply is all reasoning, with no answer after it." if reply.strip() else "The reply is empty."
 
 
 def _clipped(text: str) -> str:

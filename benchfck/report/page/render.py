@@ -3,56 +3,35 @@
 import base64
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
-from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.registry import FAMILIES
+from benchfck.families.scoring import PARSERS, Parser
 from benchfck.report import wording
-from benchfck.report.page import plots
+from benchfck.report.figures.charts import Chart, Link
+from benchfck.report.figures.drawing import Drawing
+from benchfck.report.figures.exhibits import Plot
+from benchfck.report.figures.outline import outline
+from benchfck.report.figures.sheet import WIDTH
+from benchfck.report.figures.tables import Table, as_csv, as_latex
 from benchfck.report.page.examples import packed, packed_examples
-from benchfck.report.records import Accuracy, Report, RunReport
+from benchfck.report.records import Report
 from benchfck.report.rows import Rows
+from benchfck.suite.records import SPEC
 
 MAX_PAGE_BYTES = 18_000_000
-MAX_TABLE_ROWS = 100
+# Above the 950 contrasts that 20 runs of five families have.
+MAX_TABLE_ROWS = 1_000
 _ASSETS = Path(__file__).with_name("assets")
-
-
-class Cells:
-    """One run's accuracy under one parser, as the templates look it up."""
-
-    def __init__(self, number: int, run: RunReport, parser: Parser) -> None:
-        self.number, self.run, self.parser = number, run, parser
-        self.other_parser = next(other for other in PARSERS if other != parser)
-        self._places = {(c.parser, *c.where.items()): place for place, c in enumerate(run.accuracy)}
-
-    def at(self, **where: str | int) -> Accuracy | None:
-        place = self._places.get((self.parser, *where.items()))
-        return None if place is None else self.run.accuracy[place]
-
-    def by(self, *factors: str, **fixed: str | int) -> list[Accuracy]:
-        """The cells of exactly these factors that have the `fixed` values."""
-        return [
-            cell
-            for cell in self.run.accuracy
-            if cell.parser == self.parser
-            and tuple(cell.where) == factors
-            and fixed.items() <= cell.where.items()
-        ]
-
-    def values(self, factor: str) -> list[str | int]:
-        return list(dict.fromkeys(cell.where[factor] for cell in self.run.accuracy if factor in cell.where))
-
-    def other(self, cell: Accuracy) -> Accuracy:
-        return self.run.accuracy[self._places[(self.other_parser, *cell.where.items())]]
-
-    def address(self, cell: Accuracy) -> str:
-        """Where the page's script finds the cell in the embedded summary."""
-        return f"{self.number}:{self._places[(cell.parser, *cell.where.items())]}"
+_SCRIPTS = ("text.js", "page.js", "cell.js")
+_EXAMPLES = "<!-- examples -->"
+_PALE, _DEEP = (255, 255, 255), (110, 182, 230)
 
 
 @cache
@@ -64,34 +43,74 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=wording, plots=plots, OUTCOMES=OUTCOMES, MAX_ROWS=MAX_TABLE_ROWS)
+    environment.globals.update(say=wording, marks=_marks, shade=_shade, MAX_ROWS=MAX_TABLE_ROWS)
+    environment.tests["plot"] = lambda exhibit: isinstance(exhibit, Plot)
     environment.filters.update(
-        percent=wording.percent,
-        interval=wording.interval,
-        points=wording.points,
-        amount=wording.amount,
         printable=wording.printable,
-        count="{:,}".format,
-        css=lambda share: f"{share * 100:.2f}%",
+        base64=lambda data: base64.b64encode(data).decode(),
         json=lambda value: json.dumps(value, ensure_ascii=False, default=asdict),
     )
     return environment.get_template("page.html.jinja")
 
 
-def render_page(report: Report, runs: Sequence[Rows], files: Mapping[str, bytes], *, keys: bool) -> bytes:
-    """`files` are summary.json and summary.csv, which the page offers as downloads."""
-    script = (_ASSETS / "page.js").read_text(encoding="utf-8")
-    context = {
-        "report": report,
-        "keys": keys,
-        "views": [[Cells(n, run, parser) for parser in PARSERS] for n, run in enumerate(report.runs)],
-        "style": (_ASSETS / "page.css").read_text(encoding="utf-8"),
-        "script": script,
-        "script_sha256": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "files": packed({name: content.decode() for name, content in files.items()}),
-        "available": sum(int((rows.answered if keys else rows.repeat == 0).sum()) for rows in runs),
+def render_page(
+    report: Report,
+    runs: Sequence[Rows],
+    files: Mapping[str, bytes],
+    drawn: Callable[[Chart], Drawing],
+    *,
+    keys: bool,
+    parser: Parser,
+) -> bytes:
+    """`files` are summary.json and summary.csv, which the page offers as downloads. It opens at `parser`."""
+    outlines = {name: outline(report, name) for name in PARSERS}
+    downloads = {name: content.decode() for name, content in files.items()}
+    for exhibit in (exhibit for each in outlines.values() for exhibit in each.exhibits()):
+        if isinstance(exhibit, Table):
+            texts = {"csv": as_csv(exhibit), "tsv": as_csv(exhibit, "\t"), "tex": as_latex(exhibit)}
+            downloads |= {f"{exhibit.name}.{kind}": text for kind, text in texts.items()}
+    script = '"use strict";\n' + "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    page = _template().render(
+        report=report,
+        outlines=outlines,
+        drawn=drawn,
+        glossary=_glossary(runs),
+        keys=keys,
+        opening_parser=parser,
+        style=(_ASSETS / "page.css").read_text(encoding="utf-8"),
+        script=script,
+        script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        files=packed(downloads),
+    )
+    # The examples take the room that is left. No name can spell the marker, since names are escaped.
+    examples = packed_examples(report, runs, MAX_PAGE_BYTES - len(page.encode()), keys=keys)
+    return page.replace(_EXAMPLES, examples).encode()
+
+
+def _glossary(runs: Sequence[Rows]) -> dict[str, tuple[str, str]]:
+    """Each term, to how it is shown and what it means. An encoding is described by its own spec."""
+    terms = {
+        term: (wording.spaced(term), meaning) for term, meaning in (wording.TERMS | wording.MISTAKES).items()
     }
-    template = _template()
-    room = MAX_PAGE_BYTES - len(template.render(context, examples="", shown=0).encode())
-    examples, shown = packed_examples(runs, room, keys=keys)
-    return template.render(context, examples=examples, shown=shown).encode()
+    terms |= {name: (family.title, family.summary) for name, family in FAMILIES.items()}
+    for suite in {rows.run.suite for rows in runs}:
+        for encoding in tomllib.loads(suite.path(SPEC).read_text(encoding="utf-8")).get("encodings", []):
+            if description := encoding.get("description"):
+                terms[encoding["name"]] = encoding["name"], description
+    return terms
+
+
+def _marks(chart: Chart, drawing: Drawing) -> Iterator[tuple[Link, str]]:
+    """Each link of a chart, and the CSS that lays it over its mark."""
+    for link, (left, top, width, height) in zip(chart.links(), drawing.marks, strict=True):
+        if link:
+            across, down = f"left:{left / WIDTH:.2%};width:{width / WIDTH:.2%}", drawing.height
+            yield link, f"{across};top:{top / down:.2%};height:{height / down:.2%}"
+
+
+def _shade(share: float) -> str:
+    """One hue, so that only lightness carries the value; dark text is readable on all of it."""
+    return (
+        "#"
+        + bytes(round(pale + share * (deep - pale)) for pale, deep in zip(_PALE, _DEEP, strict=True)).hex()
+    )

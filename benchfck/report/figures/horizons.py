@@ -1,0 +1,192 @@
+"""The finding: accuracy against a dial, and the horizons."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from benchfck.report import wording
+from benchfck.report.figures.charts import Curves, Point, Series, Span
+from benchfck.report.figures.exhibits import (
+    EMPTY,
+    Plot,
+    RunView,
+    amount_cell,
+    baseline_cell,
+    share_cell,
+    table,
+)
+from benchfck.report.figures.tables import Cell, Table
+from benchfck.report.records import STEPS, Accuracy, Horizon
+from benchfck.statistics.horizon import Crossing
+from benchfck.statistics.intervals import Estimate
+
+# With more curves than this, each encoding gets a plot of its own.
+_MOST_CURVES = 6
+
+# A family, and the unit that its difficulty is counted in.
+Scale = tuple[str, str]
+
+
+def _scale(horizon: Horizon) -> Scale:
+    return str(horizon.where["family"]), horizon.unit
+
+
+def scales(runs: Sequence[RunView]) -> list[Scale]:
+    """Dials before steps, and then those with the most replies first."""
+    replies: Counter[Scale] = Counter()
+    for view in runs:
+        for horizon in view.own(view.run.horizons):
+            replies[_scale(horizon)] += horizon.responses
+    return sorted(replies, key=lambda scale: (scale[1] == STEPS, -replies[scale]))
+
+
+def _horizons(view: RunView, scale: Scale) -> dict[str, Horizon]:
+    return {str(h.where["encoding"]): h for h in view.own(view.run.horizons) if _scale(h) == scale}
+
+
+def _rungs(view: RunView, horizon: Horizon) -> list[Accuracy]:
+    return view.by("family", "encoding", horizon.unit, **horizon.where)
+
+
+def overlays(
+    runs: Sequence[RunView], found: Sequence[tuple[RunView, str]]
+) -> Iterator[tuple[str, list[tuple[RunView, str, str, int]]]]:
+    """Shares out curves, each a run and an encoding, among plots. Every run is in every plot.
+
+    Gives each plot's encoding, if it has only one, and its curves with their labels and styles.
+    """
+    encodings = list(dict.fromkeys(encoding for _, encoding in found))
+    if len(runs) > 1 and (len(found) > _MOST_CURVES or len(encodings) == 1):
+        for only in encodings:
+            yield only, [(view, only, view.name, runs.index(view)) for view, name in found if name == only]
+    elif found:
+        yield "", [(view, name, f"{view.name}, {name}", style) for style, (view, name) in enumerate(found)]
+
+
+def horizon_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
+    for scale in scales(runs):
+        family, unit = scale
+        for only, curves in overlays(
+            runs, [(view, name) for view in runs for name in _horizons(view, scale)]
+        ):
+            series, blind = [], dict[str | int, tuple[float, float]]()
+            for view, encoding, label, style in curves:
+                horizon = _horizons(view, scale)[encoding]
+                series.append(_series(view, horizon, label, style))
+                for rung in _rungs(view, horizon):
+                    if rung.baseline is not None and rung.mean_step:
+                        blind[rung.where[unit]] = rung.mean_step, rung.baseline
+            chart = Curves(
+                wording.factor_value("family", family)
+                + (f" in {only}" if only else "")
+                + f": accuracy against {unit}",
+                wording.AXES[unit] + ", log scale",
+                "Accuracy",
+                tuple(series),
+                tuple(sorted(blind.values())),
+            )
+            caption = "Points are measured and lines are fitted. Beneath them is each horizon, with its 95% interval."
+            yield Plot(f"accuracy-{family}-{unit}-{only}", caption, chart)
+
+
+def _series(view: RunView, horizon: Horizon, label: str, style: int) -> Series:
+    half = horizon.crossings[0]
+    return Series(
+        f"{label}: {horizon_cell(horizon, half).text}",
+        style,
+        tuple(
+            Point(rung.mean_step, rung.accuracy, view.link(rung.where))
+            for rung in _rungs(view, horizon)
+            if rung.accuracy and rung.mean_step
+        ),
+        tuple((x, share) for x, share in horizon.curve),
+        Span(half.steps, half.low, half.high) if half.steps else None,
+    )
+
+
+def horizon_cell(horizon: Horizon, at: Crossing) -> Cell:
+    text, detail = wording.crossing(horizon, at)
+    return Cell(text + ("†" if horizon.limits else ""), detail, (at.steps or text, at.low, at.high))
+
+
+def ceiling_cell(horizon: Horizon) -> Cell:
+    if horizon.ceiling is None or horizon.ceiling_low is None or horizon.ceiling_high is None:
+        return EMPTY
+    return share_cell(Estimate(horizon.ceiling, horizon.ceiling_low, horizon.ceiling_high))
+
+
+def _caption(runs: Sequence[RunView], text: str) -> str:
+    """A limit is part of the finding, so it goes wherever the table goes."""
+    limits = [
+        note + (f" ({view.name})" if len(runs) > 1 else "")
+        for view in runs
+        for note in wording.limits(view.run, view.parser)
+    ]
+    return " ".join([text, *limits])
+
+
+def _limited_by(horizons: Sequence[Horizon]) -> str:
+    return ", ".join(dict.fromkeys(wording.spaced(limit.cause) for h in horizons for limit in h.limits))
+
+
+def horizon_table(view: RunView) -> Iterator[Table]:
+    horizons = [horizon for scale in scales([view]) for horizon in _horizons(view, scale).values()]
+    units = list(dict.fromkeys(horizon.unit for horizon in horizons))
+    return table(
+        "horizons",
+        f"Horizons of {view.name}, in {' and '.join(units)}",
+        _caption([view], "Where fitted accuracy falls to 50% and to 80%, with 95% intervals."),
+        ["Tasks", "Unit", "50% horizon", "80% horizon", "Ceiling", "Work per 1,000 tokens", "Limited by"],
+        (
+            [
+                wording.short_condition(horizon.where),
+                horizon.unit if len(units) > 1 else "",
+                *(horizon_cell(horizon, at) for at in horizon.crossings),
+                ceiling_cell(horizon),
+                amount_cell(horizon.work_per_1k_tokens),
+                _limited_by([horizon]),
+            ]
+            for horizon in horizons
+        ),
+    )
+
+
+def horizons_by_run(runs: Sequence[RunView]) -> Iterator[Table]:
+    names = {scale: f"{scale[0]} in {scale[1]}" for scale in scales(runs)}
+    rows = [(view, scale, found) for scale in names for view in runs if (found := _horizons(view, scale))]
+    encodings = list(dict.fromkeys(encoding for _, _, found in rows for encoding in found))
+    several = len(names) > 1
+    return table(
+        "horizons",
+        "Horizons by run and encoding" + ("" if several else f": {''.join(names.values())}"),
+        _caption(runs, "Where fitted accuracy falls to 50%, with 95% intervals."),
+        ["Run", "Tasks", *encodings, "Limited by"],
+        (
+            [
+                view.name,
+                names[scale] if several else "",
+                *(horizon_cell(found[e], found[e].crossings[0]) if e in found else EMPTY for e in encodings),
+                _limited_by(list(found.values())),
+            ]
+            for view, scale, found in rows
+        ),
+    )
+
+
+def rung_tables(view: RunView) -> Iterator[Table]:
+    for family, unit in scales([view]):
+        rungs = {cell.where[unit]: cell for cell in view.by("family", "encoding", unit, family=family)}
+        encodings = list(_horizons(view, (family, unit)))
+        yield from table(
+            f"rungs-{family}-{unit}",
+            f"{wording.factor_value('family', family)}: accuracy by {unit}",
+            "With 95% intervals. Each blind score is measured on that row’s own tasks.",
+            [unit.capitalize(), *encodings, "Blind"],
+            (
+                [
+                    wording.factor_value(unit, rung).removeprefix(f"{unit} "),
+                    *(view.accuracy(family=family, encoding=name, **{unit: rung}) for name in encodings),
+                    baseline_cell(rungs[rung]),
+                ]
+                for rung in sorted(rungs)
+            ),
+        )
