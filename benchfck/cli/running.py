@@ -1,12 +1,16 @@
 """The commands that get replies, score them and trace the scores."""
 
+import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 
 from benchfck.cli.progress import progress
+from benchfck.cli.run_flags import PriceOption, takes_run_options
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -16,62 +20,57 @@ Output = Annotated[Path, typer.Option("--output", "-o", metavar="RUN", help="The
 
 
 @app.command()
-def run(
-    suite: Suite,
-    output: Output,
-    model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask for.")] = None,
-    base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, usually ending in /v1.")
-    ] = None,
-    batch: Annotated[
-        bool, typer.Option("--batch", help="Write OpenAI Batch request files instead of calling an endpoint.")
-    ] = False,
-    control: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Answer with no model: perfect, pointer-off-by-one, no-wrap, drift-after-K, most-common, "
-            "initial-state, unedited-output or echo-input.",
-        ),
-    ] = None,
-    family: Annotated[list[str] | None, typer.Option(metavar="T1,T2", help="Only these families.")] = None,
-    encoding: Annotated[list[str] | None, typer.Option(metavar="E0,E2", help="Only these encodings.")] = None,
-    tier: Annotated[list[str] | None, typer.Option(metavar="1,2", help="Only these size tiers.")] = None,
-    repeats: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Replies to each task.")] = 1,
-    temperature: Annotated[float | None, typer.Option(min=0, metavar="X", help="Sent only if set.")] = None,
-    max_tokens: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The output limit, as most servers name it.")
-    ] = None,
-    max_completion_tokens: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The output limit, as OpenAI names it.")
-    ] = None,
-    reasoning_effort: Annotated[str | None, typer.Option(metavar="LEVEL", help="Sent only if set.")] = None,
-    param: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Any other request parameter; JSON or text.")
-    ] = None,
-    api_key_env: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The variable with the key, if not OPENAI_API_KEY.")
-    ] = None,
-    concurrency: Annotated[int, typer.Option(min=1, max=512, metavar="N", help="Requests in flight.")] = 4,
-    timeout: Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="For one try.")] = 1800,
-    retries: Annotated[int, typer.Option(min=0, metavar="N", help="Tries after the first.")] = 5,
-    token_budget: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Stop before the whole run passes this many tokens."),
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Count requests and tokens; send and write nothing.")
-    ] = False,
-) -> None:
+@takes_run_options
+def run(suite: Suite, output: Output, **given: Any) -> None:
     """Ask a model or a control for a suite's answers, and score them. The same command again resumes."""
-    options = {name: value for name, value in locals().items() if name not in ("suite", "output")}
-    from benchfck.api.running import run_suite
+    from benchfck.api.run_options import run_options
+    from benchfck.api.running import Listener, carry_out
+    from benchfck.suite.reader import FrozenSuite
 
-    try:
-        run_suite(suite, output, **options, progress=progress, show=_show, warn=_warn)
-    except KeyboardInterrupt:
-        print("\ninterrupted: every reply so far is stored, and the same command resumes", file=sys.stderr)
-        raise typer.Exit(130) from None
+    options = run_options(**given)
+    with _resumable():
+        result = carry_out(FrozenSuite(suite), output, options, Listener(_warn, progress))
+    if result.text:
+        _show(result.text)
+    if options.batch and not options.dry_run:
+        command = shlex.join(["benchfck", "score", str(suite), "RESULTS.jsonl", "-o", str(output)])
+        _show(
+            f"submit each file, then: {command}" if result.text else "every response is stored already",
+            sys.stderr,
+        )
+    result.check()
+
+
+@app.command()
+@takes_run_options
+def measure(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Gets suite/, run/ and run/report.html.")
+    ],
+    spec: Annotated[
+        str, typer.Argument(metavar="[SUITE]", help="A suite's spec or name, or a compiled suite's folder.")
+    ] = "ladder",
+    seed: Annotated[str | None, typer.Option(help="In place of a fresh one: a number, or any text.")] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="In place of the spec's count of items.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes that compile.")] = None,
+    **given: Any,
+) -> None:
+    """Find how long a program a model can follow: compile a fresh suite, run it adaptively, and report.
+
+    By default it sends 120 requests in `python` and 120 in E0. The same command again resumes.
+    """
+    from benchfck.api.measuring import Source, measure_model
+    from benchfck.api.running import Listener
+
+    with _resumable():
+        result = measure_model(
+            Source(spec=spec, seed=seed, count=count), output, jobs, given, Listener(_warn, progress)
+        )
+    if result.text:
+        _show(result.text)
+    result.check()
 
 
 @app.command()
@@ -81,7 +80,7 @@ def score(
         Path,
         typer.Argument(
             metavar="RESPONSES.jsonl",
-            help='Lines of {"task_id": ..., "response": ...}, or OpenAI Batch results.',
+            help='Lines or an array of {"task_id": ..., "response": ...}, or OpenAI Batch results.',
         ),
     ],
     output: Output,
@@ -89,15 +88,27 @@ def score(
         str | None,
         typer.Option(metavar="NAME", help="Names the run in reports. Defaults to the file's name."),
     ] = None,
+    price: PriceOption = None,
+    newest_parser: Annotated[
+        bool | None,
+        typer.Option(
+            "--newest-parser/--frozen-parser",
+            help="Score with this release's parsers, or with those that the suite froze.",
+        ),
+    ] = None,
 ) -> None:
     """Score replies that were obtained anywhere."""
-    from benchfck.api.running import score_and_show
+    from benchfck.api import running
+    from benchfck.api.run_options import price_of
+    from benchfck.families.conformance import PARSER_VERSION
     from benchfck.run.chat import checked_name
     from benchfck.run.importing import imported
     from benchfck.suite.reader import FrozenSuite
 
-    with imported(FrozenSuite(suite), responses, output, model and checked_name(model)) as writer:
-        score_and_show(writer, _show, _warn)
+    frozen, name = FrozenSuite(suite), model and checked_name(model)
+    version = {None: None, True: PARSER_VERSION, False: frozen.parser_version}[newest_parser]
+    with imported(frozen, responses, output, name, parser_version=version, price=price_of(price)) as writer:
+        _show(running.score(writer, _warn).text)
 
 
 @app.command()
@@ -133,6 +144,15 @@ def export_lm_eval(
 
 
 app.add_typer(export, name="export")
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        _show("\ninterrupted: every reply so far is stored, and the same command resumes", sys.stderr)
+        raise typer.Exit(130) from None
 
 
 def _show(text: str, file: TextIO | None = None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from benchfck.base.errors import InputError
 from benchfck.controls.replies import control_families, control_replier
-from benchfck.run.provider import FunctionProvider
+from benchfck.run.provider import ControlProvider
 from benchfck.run.records import Selection
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS
@@ -20,5 +20,5 @@ def control_selection(name: str, suite: FrozenSuite, selection: Selection) -> Se
     return selection if asked.issubset(known) else replace(selection, families=sorted(asked & {*known}))
 
 
-def control_provider(name: str, suite: FrozenSuite) -> FunctionProvider:
-    return FunctionProvider(control_replier(name, suite), free=True)
+def control_provider(name: str, suite: FrozenSuite) -> ControlProvider:
+    return ControlProvider(control_replier(name, suite))

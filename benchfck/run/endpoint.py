@@ -1,4 +1,4 @@
-"""One request to an OpenAI-compatible endpoint, with its retries."""
+"""One request to an OpenAI-compatible endpoint, with the wait before a retry."""
 
 import asyncio
 import json
@@ -6,25 +6,28 @@ import math
 import os
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import openai
 from anyio.from_thread import start_blocking_portal
 
 from benchfck.base.errors import InputError
-from benchfck.run.chat import failure_of, messages_of, read_completion, request_of
+from benchfck.run.chat import messages_of, read_completion, request_of
+from benchfck.run.failures import failure_of
 from benchfck.run.policy import Request
 from benchfck.run.provider import Provider, Result
 from benchfck.run.records import Failure, Response, RunInfo, Slot
-from benchfck.suite.reader import FrozenSuite
+from benchfck.run.streaming import whole_body
 
 DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
 MAX_RETRY_AFTER_SECONDS = 900
+# A stream wraps every token in some 250 bytes of JSON.
+MAX_REPLY_BYTES, MAX_STREAM_BYTES = 32_000_000, 256_000_000
 _FIRST_BACKOFF_SECONDS, _MAX_BACKOFF_SECONDS = 0.5, 60
 _CONNECT_SECONDS = 15
 _MIN_SECRET_LENGTH = 8
@@ -56,19 +59,30 @@ def api_key(variable: str | None) -> str:
     return key
 
 
+class _TooLarge(Exception):
+    pass
+
+
 class Endpoint(Provider):
-    def __init__(self, suite: FrozenSuite, info: RunInfo, key: str, timeout: float, retries: int) -> None:
+    bills_every_try = True
+
+    def __init__(self, info: RunInfo, key: str, timeout: float, *, stream: bool) -> None:
         super().__init__()
-        self._suite, self._info, self._key, self._timeout, self._retries = suite, info, key, timeout, retries
+        self._info, self._key, self._timeout = info, key, timeout
+        self._most_bytes = MAX_STREAM_BYTES if stream else MAX_REPLY_BYTES
+        streaming = {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
+        self._settings = streaming | info.settings
         # The SDK's own retries would also repeat a request whose quota is exhausted.
         self.client = openai.AsyncOpenAI(
             base_url=info.base_url,
             api_key=key or _NO_KEY,
             max_retries=0,
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [self._limit_size]}),
         )
         self.stopping = asyncio.Event()
         self._quiet_until = 0.0
+        self._retry_at: dict[Slot, float] = {}
 
     def __enter__(self) -> Self:
         # Requests are sent from a thread of their own, so that this also works inside a notebook.
@@ -76,33 +90,28 @@ class Endpoint(Provider):
         self.enter_context(self._portal.wrap_async_context_manager(self.client))
         return self
 
-    def start(self, request: Request) -> Future[Result]:
-        return self._portal.start_task_soon(
-            self._ask, request.slot, self._suite.task_at(request.task.offset).prompt
-        )
+    def start(self, request: Request, prompt: str) -> Future[Result]:
+        return self._portal.start_task_soon(self._ask, request, prompt)
 
     def stop(self) -> None:
         self._portal.call(self.stopping.set)
 
-    async def _ask(self, slot: Slot, prompt: str) -> Result:
+    async def _ask(self, request: Request, prompt: str) -> Result:
         """None if the run began to stop before the request was sent."""
-        result, not_before = None, 0.0
-        for attempt in range(self._retries + 1):
-            if not await self._wait_until(not_before):
-                break
-            result, asked_wait = await self._attempt(slot, prompt)
-            if isinstance(result, Response) or result.kind not in ("transient", "unreachable"):
-                break
-            if asked_wait is None:
-                backoff = min(_FIRST_BACKOFF_SECONDS * 2 ** min(attempt, 16), _MAX_BACKOFF_SECONDS)
-                not_before = time.monotonic() + backoff * random.uniform(0.75, 1)
-            elif asked_wait <= MAX_RETRY_AFTER_SECONDS:
-                # The limit is the account's, so every request keeps quiet.
-                self._quiet_until = max(self._quiet_until, time.monotonic() + asked_wait)
-            else:
-                result.kind = "quota"
-                result.message += f" (it asks for a wait of {asked_wait:,.0f} seconds)"
-                break
+        if not await self._wait_until(self._retry_at.pop(request.slot, 0)):
+            return None
+        result, asked_wait = await self._attempt(request.slot, prompt)
+        if isinstance(result, Response) or result.kind not in ("transient", "unreachable"):
+            return result
+        if asked_wait is None:
+            backoff = min(_FIRST_BACKOFF_SECONDS * 2 ** min(len(request.failures), 16), _MAX_BACKOFF_SECONDS)
+            self._retry_at[request.slot] = time.monotonic() + backoff * random.uniform(0.75, 1)
+        elif asked_wait <= MAX_RETRY_AFTER_SECONDS:
+            # The limit is the account's, so every request keeps quiet.
+            self._quiet_until = max(self._quiet_until, time.monotonic() + asked_wait)
+        else:
+            result.kind = "quota"
+            result.message += f" (it asks for a wait of {asked_wait:,.0f} seconds)"
         return result
 
     async def _wait_until(self, moment: float) -> bool:
@@ -111,33 +120,58 @@ class Endpoint(Provider):
                 await asyncio.wait_for(self.stopping.wait(), left)
         return not self.stopping.is_set()
 
+    async def _limit_size(self, response: Any) -> None:
+        """The SDK reads a whole body into memory through `aiter_bytes`, even if that body never ends."""
+        chunks = response.aiter_bytes
+
+        async def limited() -> AsyncIterator[bytes]:
+            size = 0
+            async for chunk in chunks():
+                if (size := size + len(chunk)) > self._most_bytes:
+                    raise _TooLarge
+                yield chunk
+
+        response.aiter_bytes = limited
+
     async def _attempt(self, slot: Slot, prompt: str) -> tuple[Response | Failure, float | None]:
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout):
                 raw = await self.client.chat.completions.with_raw_response.create(
-                    model=self._info.model, messages=messages_of(prompt), extra_body=self._info.settings
+                    model=self._info.model,
+                    messages=messages_of(self._info, prompt),
+                    extra_body=self._settings,
                 )
             reply = raw.http_response
         except openai.APIStatusError as error:
             reply = error.response
         except TimeoutError:
-            return failure_of(slot, None, f"no reply within {self._timeout:g} seconds"), None
-        except openai.APIConnectionError as error:
-            cause = error.__cause__ or error
-            failure = failure_of(slot, None, f"{type(cause).__name__}: {cause}")
-            if type(cause).__name__.startswith("Connect"):
-                failure.kind = "unreachable"
+            failure = failure_of(slot, None, f"no reply within {self._timeout:g} seconds")
+            failure.timeout_seconds = self._timeout
             return failure, None
+        except (openai.APIConnectionError, _TooLarge) as error:
+            return self._broken(slot, error.__cause__ or error), None
         text = reply.content.decode(errors="replace")
-        result = read_completion(slot, reply.status_code, _parsed(text))
+        parse = whole_body if "event-stream" in reply.headers.get("content-type", "") else _parsed
+        result = read_completion(slot, reply.status_code, parse(text))
+        is_error = isinstance(result, Failure) or result.refusal
+        if is_error and len(self._key) >= _MIN_SECRET_LENGTH and self._key in text:
+            # Servers quote the key that they refuse.
+            result = read_completion(slot, reply.status_code, parse(text.replace(self._key, "[key]")))
         if isinstance(result, Response):
             result.latency_seconds = round(time.monotonic() - started, 4)
-            result.request = request_of(self._info)
-        elif len(self._key) >= _MIN_SECRET_LENGTH and self._key in text:
-            # Servers quote the key that they refuse.
-            result = failure_of(slot, reply.status_code, _parsed(text.replace(self._key, "[key]")))
+            result.request = request_of(self._info) | self._settings
         return result, retry_after(reply.headers)
+
+    def _broken(self, slot: Slot, cause: BaseException) -> Failure:
+        if isinstance(cause, _TooLarge):
+            failure = failure_of(slot, None, f"the reply passed the limit of {self._most_bytes:,} bytes")
+            failure.kind = "rejected"
+            return failure
+        failure = failure_of(slot, None, f"{type(cause).__name__}: {cause}")
+        if type(cause).__name__.startswith("Connect"):
+            failure.kind = "unreachable"
+        return failure
 
 
 def _parsed(text: str) -> object:

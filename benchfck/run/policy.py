@@ -1,5 +1,7 @@
 """Which tasks a run asks for, and in which order."""
 
+from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -8,7 +10,7 @@ from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.hashing import sha256
 from benchfck.run import records
 from benchfck.run.reader import read_lines
-from benchfck.run.records import Failure, Selection, Slot
+from benchfck.run.records import Failure, Response, Selection, Slot
 from benchfck.run.store import stored_slots
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry
@@ -19,13 +21,33 @@ T = TypeVar("T", str, int)
 class Request(NamedTuple):
     task: IndexEntry
     repeat: int
+    # Those of its earlier tries.
+    failures: tuple[Failure, ...] = ()
 
     @property
     def slot(self) -> Slot:
         return self.task.task_id, self.repeat
 
 
-class EveryTask:
+class Policy(ABC):
+    stored: int
+    """Replies that the run held at the start."""
+    total: int
+    """Replies that it will hold at the end."""
+
+    @abstractmethod
+    def next_request(self) -> Request | None:
+        """None if there is nothing to ask, at least until another reply comes. This changes nothing."""
+
+    @abstractmethod
+    def take(self, request: Request, *, sync: bool) -> None:
+        """What `next_request` gave is about to be sent. With `sync`, a record of it must reach the disk."""
+
+    def learn(self, result: Response | Failure) -> None:  # noqa: B027
+        """This has just been stored."""
+
+
+class EveryTask(Policy):
     """Asks for every selected task that has no stored reply, in the order of a hash of its id.
 
     So any first part of a run is a fair sample. What failed before goes last, to block nothing.
@@ -36,11 +58,16 @@ class EveryTask:
         failed = {(f.task_id, f.repeat) for _, _, f in read_lines(Failure, folder / records.ERRORS)}
         tasks = filter(selection.holds, suite.index())
         requests = (Request(task, repeat) for task in tasks for repeat in range(selection.repeats))
-        self.stored = len(stored)
-        self.pending = sorted(
-            (request for request in requests if request.slot not in stored),
-            key=lambda r: (r.slot in failed, r.repeat, sha256(f"{r.task.task_id}#{r.repeat}")),
-        )
+        pending = [request for request in requests if request.slot not in stored]
+        pending.sort(key=lambda r: (r.slot in failed, r.repeat, sha256(f"{r.task.task_id}#{r.repeat}")))
+        self.pending = deque(pending)
+        self.stored, self.total = len(stored), len(stored) + len(pending)
+
+    def next_request(self) -> Request | None:
+        return self.pending[0] if self.pending else None
+
+    def take(self, request: Request, *, sync: bool) -> None:
+        self.pending.popleft()
 
 
 def select(

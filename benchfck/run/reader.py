@@ -1,7 +1,8 @@
 """Opening a run. Nothing here holds more than one reply in memory."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -10,10 +11,10 @@ from pydantic import ValidationError
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import read_bytes
-from benchfck.base.hashing import sha256_file
+from benchfck.base.hashing import sha256, sha256_file
 from benchfck.families.scoring import PARSERS, Parser
 from benchfck.run import records
-from benchfck.run.records import Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary
+from benchfck.run.records import Choice, Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary, Try
 from benchfck.suite.reader import FrozenSuite, read_manifest
 from benchfck.suite.records import MANIFEST, IndexEntry, from_line
 
@@ -70,6 +71,14 @@ def read_lines(kind: type[R], path: Path) -> Iterator[tuple[int, int, R]]:
             offset += len(line)
 
 
+def frozen_prompt(suite: FrozenSuite, task: IndexEntry) -> str:
+    """The task's prompt, checked against its hash: the suite may have been compiled again meanwhile."""
+    with suppress(ValidationError, FileNotFoundError):
+        if sha256(prompt := suite.task_at(task.offset).prompt) == task.prompt_sha256:
+            return prompt
+    raise CheckFailed(f"{suite.folder}: the prompt of {task.task_id} has changed since the suite was opened")
+
+
 class StoredRun:
     """A run's folder and its suite. `suite` is needed only if the suite is not where the run left it."""
 
@@ -103,7 +112,7 @@ class StoredRun:
         if not self.is_scored:
             raise InputError(f"{self.folder}: the run is not scored yet\n  hint: {self.scoring_command}")
         summary = read_summary(self.folder)
-        for name in (records.RUN, records.RESPONSES, records.SCORES, records.DIAGNOSIS):
+        for name in (*self.recorded_files, records.SCORES, records.DIAGNOSIS):
             path = self.folder / name
             if not path.is_file() or sha256_file(path) != summary.files.get(name):
                 raise CheckFailed(
@@ -116,9 +125,30 @@ class StoredRun:
         replies = self.folder / records.RESPONSES
         return f"`benchfck score {self.suite.folder} {replies} -o {self.folder}` scores what is stored"
 
+    @property
+    def recorded_files(self) -> list[str]:
+        """The files that the scores follow from."""
+        return [records.RUN, records.RESPONSES, *([records.CHOICES] if self.info.adaptive else [])]
+
+    def asked_repeats(self) -> Callable[[IndexEntry], Sequence[int]]:
+        """A function from a task to the repeats of it that the run asks for."""
+        selection = self.info.selection
+        if not self.info.adaptive:
+            return lambda task: range(selection.repeats) if selection.holds(task) else ()
+        chosen: dict[str, set[int]] = {}
+        for choice in self.choices():
+            chosen.setdefault(choice.task_id, set()).add(choice.repeat)
+        return lambda task: sorted(chosen.get(task.task_id, ()))
+
     def tasks(self) -> Iterator[IndexEntry]:
-        """The tasks that the run asks for, in the suite's order."""
-        return filter(self.info.selection.holds, self.suite.index())
+        """The tasks that the run asks for, in the suite's order. Of an adaptive run, those that it chose."""
+        return filter(self.asked_repeats(), self.suite.index())
+
+    def choices(self) -> Iterator[Choice]:
+        return self._records(Choice, records.CHOICES)
+
+    def tries(self) -> Iterator[Try]:
+        return self._records(Try, records.TRIES)
 
     def responses(self) -> Iterator[Response]:
         """In the order of their arrival."""
@@ -137,8 +167,9 @@ class StoredRun:
         scores = self._records(ScoreRow, records.SCORES)
         pairs = zip(scores, scores, strict=False)
         pair = next(pairs, None)
-        for task in self.tasks():
-            for repeat in range(self.info.selection.repeats):
+        repeats_of = self.asked_repeats()
+        for task in self.suite.index():
+            for repeat in repeats_of(task):
                 if pair and (pair[0].task_id, pair[0].repeat) == (task.task_id, repeat):
                     yield Scored(task, *pair)
                     pair = next(pairs, None)

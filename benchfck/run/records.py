@@ -16,10 +16,13 @@ ERRORS = "errors.jsonl"
 SCORES = "scores.jsonl"
 DIAGNOSIS = "diagnosis.jsonl"
 SUMMARY = "summary.json"
+CHOICES = "choices.jsonl"
+TRIES = "tries.jsonl"
 BATCH = "batch"
 
 # A task's id and a repeat: the place of one response.
 Slot = tuple[str, int]
+FailureKind = Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -38,6 +41,15 @@ class Selection:
             and (not self.tiers or task.tier in self.tiers)
         )
 
+    def covers(self, other: "Selection") -> bool:
+        pairs: list[tuple[list[Any], list[Any]]] = [
+            (self.families, other.families),
+            (self.encodings, other.encodings),
+            (self.tiers, other.tiers),
+        ]
+        filters_cover = all(not mine or (theirs and {*theirs} <= {*mine}) for mine, theirs in pairs)
+        return filters_cover and self.repeats >= other.repeats
+
 
 @dataclass(slots=True, kw_only=True)
 class Adaptive:
@@ -51,6 +63,25 @@ class Adaptive:
     # How it judges a reply. Scoring the run again does not change this.
     parser: Parser
     parser_version: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Widening:
+    """What a run asked for until it was widened, and how many replies and choices it held by then."""
+
+    at: str
+    selection: Selection
+    requests: int | None = None
+    responses: int
+    choices: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Price:
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
 
 
 @dataclass(slots=True, kw_only=True)
@@ -70,7 +101,12 @@ class RunInfo:
     created: str = ""
     system: str | None = None
     adaptive: Adaptive | None = None
+    widenings: list[Widening] | None = None
+    # These three change no reply, so they may be stated later. The last that was stated holds.
+    price: Price | None = None
     context: int | None = None
+    # The parsers that score the run, if not those that the suite froze.
+    parser_version: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -83,12 +119,14 @@ class Response:
     response: str | None
     reasoning: str | None = None
     finish_reason: str | None = None
+    # What the server said, where that is not `finish_reason`.
+    server_finish_reason: str | None = None
     refusal: str | None = None
     usage: dict[str, Any] | None = None
     latency_seconds: float | None = None
     # The model that the server named.
     model: str | None = None
-    # The request as sent, with the prompt's hash in place of its one message.
+    # The request as sent, with the prompt's hash in place of its messages.
     request: dict[str, Any] | None = None
     prompt_sha256: str | None = None
 
@@ -105,11 +143,40 @@ class Failure:
     format_version: int = FORMAT_VERSION
     task_id: str
     repeat: int = 0
-    kind: Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
+    kind: FailureKind
     status: int | None = None
     message: str
+    # The start of what the server sent.
+    body: str | None = None
     # Set if the request timed out.
     timeout_seconds: float | None = None
+
+    @property
+    def hit_a_limit(self) -> bool:
+        return self.kind == "too_long" or self.timeout_seconds is not None
+
+
+@dataclass(slots=True, kw_only=True)
+class Try:
+    """Written before a request is sent, with the most that it can cost; and again if it proves free."""
+
+    format_version: int = FORMAT_VERSION
+    task_id: str
+    repeat: int = 0
+    input_tokens: int
+    output_tokens: int
+    unbilled: bool | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Choice:
+    """A task that an adaptive run chose, and how many replies and failures it had stored by then."""
+
+    format_version: int = FORMAT_VERSION
+    task_id: str
+    repeat: int = 0
+    responses: int
+    failures: int
 
 
 @dataclass(slots=True, kw_only=True)
@@ -128,8 +195,6 @@ class ScoreRow:
     wrong_fields: list[str] | None = None
     tokens: int | None = None
     counterexample: Counterexample | None = None
-    right_prefix: int | None = None
-    slip_between: list[int] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -167,7 +232,7 @@ class Summary:
 
     format_version: int = FORMAT_VERSION
     suite_id: str
-    # The SHA-256 of run.json, responses.jsonl, scores.jsonl and diagnosis.jsonl.
+    # The SHA-256 of run.json, responses.jsonl, scores.jsonl, diagnosis.jsonl and any choices.jsonl.
     files: dict[str, str]
     expected: int
     responses: int
@@ -178,8 +243,16 @@ class Summary:
     prompt_tokens: int
     completion_tokens: int
     served_models: dict[str, int]
-    # Replies whose usage suggests a prompt cut by the server, or an ignored output limit.
+    # Replies that give a reason for doubt: see `usage.DOUBTS`.
     cut_prompts: int
     overlong_replies: int
+    # A summary of revision 1 has none of the fields below, and counted `cut_prompts` by a laxer rule.
+    revision: int = 1
+    over_context: int = 0
+    only_reasoning: int = 0
     # What the replies cost, if that is known for all of them.
     dollars: float | None = None
+    dollars_source: Literal["server", "price", "both"] | None = None
+    # Tries that may have been billed and brought no reply, and the most that they can have cost.
+    unanswered_tries: int = 0
+    unanswered_dollars: float | None = None

@@ -2,25 +2,29 @@
 
 import hashlib
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import fields
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
+from typing import Any
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.conformance import departures
 from benchfck.families.family import Outcome, Verdict
-from benchfck.families.scoring import OUTCOMES, PARSER_VERSION, PARSERS, Parser, score_reply
-from benchfck.run import records, usage
+from benchfck.families.scoring import OUTCOMES, PARSERS, Parser, score_reply
+from benchfck.run import records, spending, usage
 from benchfck.run.diagnosis import earliest_failures
-from benchfck.run.reader import Scored, StoredRun, read_lines
+from benchfck.run.reader import Scored, StoredRun, frozen_prompt, read_lines
 from benchfck.run.records import Response, ScoreRow, Slot, Summary, Tally
 from benchfck.run.store import RunWriter
 from benchfck.suite.records import PARSERS as FROZEN_PARSERS
 from benchfck.suite.records import IndexEntry, from_line, to_line
 
+SUMMARY_REVISION = 2
 Sink = Callable[[bytes], object]
 
 
@@ -47,7 +51,7 @@ def derive(run: StoredRun, write_score: Sink, write_diagnosis: Sink) -> Summary:
         for line in map(to_line, earliest_failures(rows)):
             diagnosis_hash.update(line)
             write_diagnosis(line)
-    files = {name: sha256_file(run.folder / name) for name in (records.RUN, records.RESPONSES)}
+    files = {name: sha256_file(run.folder / name) for name in run.recorded_files}
     files |= {records.SCORES: scores_hash.hexdigest(), records.DIAGNOSIS: diagnosis_hash.hexdigest()}
     return scoring.summary(files)
 
@@ -61,6 +65,10 @@ class _Scoring:
         )
         self._totals: Counter[str] = Counter()
         self._served: Counter[str] = Counter()
+        self._answered: set[Slot] = set()
+        # The dollars of each reply, by who gave them. "" holds those that nobody did.
+        self._dollars: dict[str, list[float]] = defaultdict(list)
+        self._parser_version = min(run.info.parser_version or run.suite.parser_version, PARSER_VERSION)
 
     def _places(self) -> dict[Slot, tuple[int, int]]:
         places: dict[Slot, tuple[int, int]] = {}
@@ -71,16 +79,17 @@ class _Scoring:
         return places
 
     def rows(self) -> Iterator[Scored]:
-        suite, selection = self._run.suite, self._run.info.selection
+        suite, repeats_of = self._run.suite, self._run.asked_repeats()
         places = self._places()
+        self._answered = set(places)
         with self._path.open("rb") as replies:
-            for task, key in zip(suite.index(), suite.keys(), strict=True):
+            for task, key in zip(suite.index(), suite.keys(self._parser_version), strict=True):
                 if task.task_id != key.task_id:
                     raise CheckFailed(f"{suite.folder}: the keys are not in the order of the tasks")
-                if not selection.holds(task):
+                if not (repeats := repeats_of(task)):
                     continue
                 strict_counts, permissive_counts = self._outcomes[task.family, task.encoding, task.twin]
-                for repeat in range(selection.repeats):
+                for repeat in repeats:
                     if (place := places.pop((task.task_id, repeat), None)) is None:
                         strict_counts["missing"] += 1
                         permissive_counts["missing"] += 1
@@ -107,11 +116,24 @@ class _Scoring:
         self._totals["responses"] += 1
         if reply.model:
             self._served[reply.model] += 1
-        if reply.usage:
-            for name in ("prompt_tokens", "completion_tokens"):
-                self._totals[name] += usage.reported(reply, name) or 0
-            self._totals["cut_prompts"] += usage.prompt_seems_cut(task, reply)
-            self._totals["overlong_replies"] += usage.is_overlong(reply)
+        for name in ("prompt_tokens", "completion_tokens"):
+            self._totals[name] += usage.reported(reply, name) or 0
+        info = self._run.info
+        self._totals.update(usage.doubts(info, task, reply, partial(frozen_prompt, self._run.suite, task)))
+        source = "server" if spending.server_dollars(reply) is not None else "price" if info.price else ""
+        self._dollars[source].append((spending.cost_of(info, task, reply).dollars or 0) if source else 0)
+
+    def _costs(self) -> dict[str, Any]:
+        """The summary's fields on money."""
+        lost = spending.unanswered_tries(self._run, self._answered)
+        tokens = sum(each.input_tokens for each in lost), sum(each.output_tokens for each in lost)
+        costs: dict[str, Any] = {"unanswered_tries": len(lost)}
+        if lost and all(each.output_tokens for each in lost):  # with no output limit, there is no most
+            costs["unanswered_dollars"] = spending.priced(self._run.info.price, *tokens).dollars
+        if self._dollars and "" not in self._dollars:
+            costs["dollars"] = round(math.fsum(chain(*self._dollars.values())), 9)
+            costs["dollars_source"] = "both" if len(self._dollars) > 1 else next(iter(self._dollars))
+        return costs
 
     def summary(self, files: dict[str, str]) -> Summary:
         tallies = [
@@ -125,13 +147,14 @@ class _Scoring:
             expected=sum(strict.total() for strict, _ in self._outcomes.values()),
             responses=self._totals["responses"],
             tallies=tallies,
-            parser_version=min(self._run.suite.parser_version, PARSER_VERSION),
+            parser_version=self._parser_version,
             parser_departures=departures(self._run.suite.document(FROZEN_PARSERS)),
             prompt_tokens=self._totals["prompt_tokens"],
             completion_tokens=self._totals["completion_tokens"],
             served_models=dict(sorted(self._served.items())),
-            cut_prompts=self._totals["cut_prompts"],
-            overlong_replies=self._totals["overlong_replies"],
+            revision=SUMMARY_REVISION,
+            **{name: self._totals[name] for name in usage.DOUBTS},
+            **self._costs(),
         )
 
 

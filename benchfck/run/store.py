@@ -14,22 +14,29 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from benchfck.base.errors import InputError
+from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import replacing
 from benchfck.base.hashing import canonical_json, json_document
 from benchfck.run import records
 from benchfck.run.reader import StoredRun, read_lines, read_run_info
-from benchfck.run.records import Failure, Response, RunInfo, Slot
+from benchfck.run.records import Choice, Failure, Response, RunInfo, Slot, Try, Widening
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, from_line, to_line
 
 _DERIVED = (records.SUMMARY, records.SCORES, records.DIAGNOSIS)
+_LOGS = {records.RESPONSES: Response, records.ERRORS: Failure, records.CHOICES: Choice, records.TRIES: Try}
+# What `benchfck report` writes into a run's folder.
+_REPORTS = ("report.html", "comparison.html", "report")
 _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
 def fingerprint(response: Response) -> int:
-    """Equal for two replies that are scored alike. It holds within one process only."""
-    return hash((response.response, response.finish_reason, response.refusal))
+    """Equal for two replies that a server gave alike. It holds within one process only."""
+    ending = (
+        response.finish_reason if response.server_finish_reason is None else response.server_finish_reason
+    )
+    text = response.response or "" if response.reasoning else response.response
+    return hash((text, ending or None, response.refusal))
 
 
 def stored_slots(folder: Path) -> dict[Slot, int]:
@@ -42,25 +49,28 @@ class RunWriter:
 
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        _mend(run.folder / records.RESPONSES, Response)
-        if (run.folder / records.ERRORS).exists():
-            _mend(run.folder / records.ERRORS, Failure)
+        for name, kind in _LOGS.items():
+            if name in run.recorded_files or (run.folder / name).exists():
+                _mend(run.folder / name, kind)
         _sync_folder(run.folder)
 
     def append(self, lines: Iterable[bytes], *, sync: bool = True) -> None:
         """Add serialized responses. With `sync`, they are on the disk when this returns."""
-        for name in _DERIVED:
-            (self.run.folder / name).unlink(missing_ok=True)
-        _append(self.run.folder / records.RESPONSES, lines, sync)
+        self._add(records.RESPONSES, lines, sync)
 
-    def note_failures(self, failures: Iterable[Failure]) -> None:
-        _append(self.run.folder / records.ERRORS, map(to_line, failures))
+    def note(self, name: str, record: Failure | Choice | Try, *, sync: bool = True) -> None:
+        self._add(name, [to_line(record)], sync)
+
+    def _add(self, name: str, lines: Iterable[bytes], sync: bool) -> None:
+        for derived in _DERIVED:
+            (self.run.folder / derived).unlink(missing_ok=True)
+        _append(self.run.folder / name, lines, sync)
 
 
 @contextmanager
 def open_run(folder: Path, suite: FrozenSuite, wanted: RunInfo) -> Iterator[RunWriter]:
     """Start the run that `wanted` describes, or take up the same one where it stopped."""
-    _refuse_foreign_folder(folder, suite)
+    refuse_foreign_folder(folder, suite)
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock", timeout=0)
     try:
@@ -70,7 +80,11 @@ def open_run(folder: Path, suite: FrozenSuite, wanted: RunInfo) -> Iterator[RunW
     try:
         here = suite.folder.resolve()
         paths = [Path(os.path.relpath(here, folder.resolve())).as_posix(), str(here)]
-        document = json_document(json.loads(to_line(replace(settle(folder, wanted), suite_paths=paths))))
+        info, continues = settle(folder, wanted)
+        if not continues:  # what failed under a mistyped setting says nothing of this run
+            for name in (records.ERRORS, records.CHOICES, *_DERIVED):
+                (folder / name).unlink(missing_ok=True)
+        document = json_document(json.loads(to_line(replace(info, suite_paths=paths))))
         if not (folder / records.RUN).exists() or (folder / records.RUN).read_bytes() != document:
             with replacing(folder / records.RUN) as file:
                 file.write(document)
@@ -79,36 +93,65 @@ def open_run(folder: Path, suite: FrozenSuite, wanted: RunInfo) -> Iterator[RunW
         lock.release()
 
 
-def settle(folder: Path, wanted: RunInfo) -> RunInfo:
-    """The run's description if `wanted` may go into the folder. Nothing is written."""
+def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
+    """The run's description if `wanted` may go into the folder, and whether it continues the stored one."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     fresh = replace(wanted, benchfck_version=version("benchfck"), created=now)
     if not (folder / records.RUN).exists():
-        return fresh
+        return fresh, False
     stored = read_run_info(folder)
     if stored.source == wanted.source == "file":  # the lines themselves say how many repeats there are
         stored.selection.repeats = max(stored.selection.repeats, wanted.selection.repeats)
         wanted = replace(wanted, selection=replace(wanted.selection, repeats=stored.selection.repeats))
-    old, new = _identity(stored), _identity(wanted)
-    changes = [
-        f"{name} was {old.get(name, 'not set')}, and is now {new.get(name, 'not set')}"
-        for name in old | new
-        if old.get(name) != new.get(name)
-    ]
-    if not changes:
-        return stored
+    for name in ("price", "context", "parser_version"):
+        setattr(stored, name, getattr(wanted, name) or getattr(stored, name))
+    if not _changes(stored, wanted):
+        return stored, True
+    widened = _widened(folder, stored, wanted, now)
+    if not _changes(widened, wanted):
+        return widened, True
     # A mistyped model or address leaves no reply behind. A batch's replies may be on their way.
     replies = folder / records.RESPONSES
     if stored.source != "batch" and (not replies.exists() or not replies.stat().st_size):
-        return fresh
-    raise InputError(f"{folder}: it holds a different run: {'; '.join(changes)}{_ANOTHER_FOLDER}")
+        return fresh, False
+    changes = "; ".join(_changes(widened, wanted))
+    raise InputError(f"{folder}: it holds a different run: {changes}{_ANOTHER_FOLDER}")
+
+
+def _widened(folder: Path, stored: RunInfo, wanted: RunInfo, now: str) -> RunInfo:
+    """The stored run, with as much of what is wanted as only adds to it."""
+    selection = wanted.selection if wanted.selection.covers(stored.selection) else stored.selection
+    adaptive = stored.adaptive
+    if adaptive and wanted.adaptive:
+        adaptive = replace(adaptive, requests=max(adaptive.requests, wanted.adaptive.requests))
+    widening = Widening(
+        at=now,
+        selection=stored.selection,
+        requests=stored.adaptive.requests if stored.adaptive else None,
+        responses=len(stored_slots(folder)),
+        choices=sum(1 for _ in read_lines(Choice, folder / records.CHOICES)),
+    )
+    widenings = [*(stored.widenings or ()), widening]
+    return replace(stored, selection=selection, adaptive=adaptive, widenings=widenings)
+
+
+def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
+    old, new = _identity(stored), _identity(wanted)
+    return [
+        f"{name} was {old.get(name, 'not set'):.200}, and is now {new.get(name, 'not set'):.200}"
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
 
 
 def _identity(info: RunInfo) -> dict[str, str]:
-    named: dict[str, Any] = {
-        name: getattr(info, name) for name in ("suite_id", "source", "model", "base_url")
-    }
+    """All that could change a reply, or which replies there are."""
+    names = ("suite_id", "source", "model", "base_url", "system")
+    named: dict[str, Any] = {name: getattr(info, name) for name in names if getattr(info, name) is not None}
     named |= asdict(info.selection) | {f"the setting {key}": value for key, value in info.settings.items()}
+    if info.adaptive:
+        policy = asdict(info.adaptive)
+        named |= {"--adaptive": policy.pop("requests"), "the policy": policy}
     return {name: canonical_json(value) for name, value in named.items()}
 
 
@@ -118,17 +161,19 @@ def refuse_frozen_folder(folder: Path, suite: FrozenSuite) -> None:
         raise InputError(f"{folder}: this is inside the suite's frozen files{_ANOTHER_FOLDER}")
 
 
-def _refuse_foreign_folder(folder: Path, suite: FrozenSuite) -> None:
+def refuse_foreign_folder(folder: Path, suite: FrozenSuite) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: a run is a folder, and this is a file{_ANOTHER_FOLDER}")
     refuse_frozen_folder(folder, suite)
-    if not (folder / records.RUN).exists():
-        for name in (MANIFEST, records.RESPONSES, records.ERRORS, records.BATCH, *_DERIVED):
-            if (folder / name).exists():
-                raise InputError(f"{folder}: it is not a run, and already holds {name}{_ANOTHER_FOLDER}")
+    if (folder / records.RUN).exists():
+        read_run_info(folder)  # another tool may have a file of that name
+        return
+    for name in (MANIFEST, records.RUN, records.BATCH, *_LOGS, *_DERIVED, *_REPORTS):
+        if os.path.lexists(folder / name):
+            raise InputError(f"{folder}: it is not a run, and already holds {name}{_ANOTHER_FOLDER}")
 
 
-def _append(path: Path, lines: Iterable[bytes], sync: bool = True) -> None:
+def _append(path: Path, lines: Iterable[bytes], sync: bool) -> None:
     size = path.stat().st_size if path.exists() else 0
     try:
         with path.open("ab") as file:
@@ -136,10 +181,12 @@ def _append(path: Path, lines: Iterable[bytes], sync: bool = True) -> None:
             file.flush()
             if sync:
                 os.fsync(file.fileno())
-    except OSError:  # a full disk must not leave half a line for the next reply to join
+    except OSError as error:  # a full disk must not leave half a line for the next reply to join
         if path.exists():
             os.truncate(path, size)
-        raise
+        raise CheckFailed(
+            f"{path}: {error.strerror}\n  hint: what is stored is whole, and the same command resumes"
+        ) from None
 
 
 def _mend(path: Path, kind: type) -> None:

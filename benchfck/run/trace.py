@@ -80,8 +80,13 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
         f"task {task.task_id}",
         *_fields({name: getattr(task, name) for name in names} | {"step": task.step or None}),
     )
-    if not run.info.selection.holds(task):
-        yield _section("scores", "the run's filters leave this task out")
+    if not run.asked_repeats()(task):
+        cause = (
+            "the policy did not choose this task"
+            if run.info.adaptive
+            else "the run's filters leave this task out"
+        )
+        yield _section("scores", cause)
     elif not run.is_scored:
         yield _section("scores", f"none yet: {run.scoring_command}")
     for _, *scores in _rows(run, "task_id", task.task_id):
@@ -93,7 +98,9 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
         if failure.task_id == task.task_id:
             details = {"kind": failure.kind, "status": failure.status}
             title = f"failed request, repeat {failure.repeat}"
-            yield _section(title, *_fields(details), _quoted(failure.message))
+            yield _section(
+                title, *_fields(details), *map(_quoted, filter(None, (failure.message, failure.body)))
+            )
     if run.suite.has_private:
         keys = run.suite.keys()
         key = next(key for key in keys if key.task_id == task.task_id)
@@ -119,7 +126,15 @@ def _verdict(score: ScoreRow) -> str:
 
 
 def _reply(run: StoredRun, reply: Response, number: int) -> Iterator[str]:
-    names = ("model", "finish_reason", "refusal", "usage", "latency_seconds", "request")
+    names = (
+        "model",
+        "finish_reason",
+        "server_finish_reason",
+        "refusal",
+        "usage",
+        "latency_seconds",
+        "request",
+    )
     # As JSON, so that a line end in what the server sent stays on its line.
     sent = {name: json.dumps(value, ensure_ascii=False) for name in names if (value := getattr(reply, name))}
     yield _section(
@@ -156,10 +171,11 @@ def _scores(run: StoredRun, field: str, value: str) -> Iterator[str]:
     rows: list[list[object]] = [
         ["task_id", "family", "encoding", "template", "step", "prompt_sha256", "repeat", *Scored._fields[1:]]
     ]
+    asked = run.asked_repeats()
     for task in run.suite.index():
         if getattr(task, field) == value:
             start = [task.task_id, task.family, task.encoding, task.template_id, task.step or ""]
-            absent = "not scored" if run.info.selection.holds(task) else "not asked"
+            absent = "not scored" if asked(task) else "not asked"
             ends = [
                 (str(s.repeat), str(s.outcome), str(p.outcome)) for _, s, p in scored.get(task.task_id, ())
             ]
@@ -183,7 +199,9 @@ def _origin(run: StoredRun) -> Iterator[str]:
     frozen = run.suite.document(suite_files.PARSERS)["version"]
     yield _section(
         f"run {run.folder}",
-        *_fields({name: info[name] for name in ("source", "model", "base_url", "settings")}),
+        *_fields(
+            {name: info[name] for name in ("source", "model", "base_url", "settings", "system", "adaptive")}
+        ),
     )
     yield _section(
         f"suite {manifest.name} ({run.suite.folder})",

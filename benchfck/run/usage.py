@@ -1,23 +1,31 @@
-"""The token counts that servers report, and when they cannot be right."""
+"""The token counts that servers report, and the reasons that a reply gives to doubt its score."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from benchfck.base.tokens import count_tokens
-from benchfck.families.registry import family_named
-from benchfck.run.reader import StoredRun
-from benchfck.run.records import Response
+from benchfck.run.records import Response, RunInfo
 from benchfck.suite.records import TaskInfo
 
 _OUTPUT_LIMITS = ("max_completion_tokens", "max_tokens")
-# Tokenizers differ, most of all on text that is not English, so only a wide gap is suspect.
-_LEAST_SHARE_OF_PROGRAM, _LEAST_SHARE_OF_QUESTION = 0.5, 0.25
+# A server's count of a prompt is suspect below this share of ours. Tokenizers differ most outside ASCII.
+_LEAST_SHARE_OF_ASCII, _LEAST_SHARE_OF_OTHER = 0.5, 0.25
 _OUTPUT_SLACK = 8
 
-CUT_PROMPT = "the server counted far fewer prompt tokens than were sent, so it may be cutting prompts"
-OVERLONG_REPLY = (
-    "the server wrote past the output limit; it may know only one of --max-tokens and --max-completion-tokens"
-)
+# By the field of the run's summary that counts such replies.
+DOUBTS = {
+    "cut_prompts": "the server counted far fewer prompt tokens than were sent, so it may be cutting prompts",
+    "overlong_replies": (
+        "the server wrote past the output limit; it may know only one of --max-tokens and "
+        "--max-completion-tokens"
+    ),
+    "over_context": (
+        "prompt and reply together exceed --context, so the server may have dropped the start of the prompt"
+    ),
+    "only_reasoning": (
+        "there is only reasoning and no answer; the server's reasoning parser may not suit the model"
+    ),
+}
 
 
 def reported(response: Response, name: str) -> int | None:
@@ -25,31 +33,37 @@ def reported(response: Response, name: str) -> int | None:
     return count if type(count) is int and count > 0 else None
 
 
-def tokens_of(reply: Response, prompt_tokens: int) -> int:
-    """What the server reported, or else our own count."""
-    written = reported(reply, "completion_tokens") or count_tokens(
-        (reply.reasoning or "") + (reply.response or "")
-    )
-    both = (reported(reply, "prompt_tokens") or prompt_tokens) + written
-    return max(both, reported(reply, "total_tokens") or 0)  # some count reasoning only in the total
-
-
-def spent(run: StoredRun) -> int:
-    prompts = {task.task_id: task.prompt_tokens for task in run.tasks()}
-    return sum(tokens_of(reply, prompts.get(reply.task_id, 0)) for reply in run.responses())
-
-
 def output_limit(settings: Mapping[str, Any] | None) -> int | None:
     limits = [settings[name] for name in _OUTPUT_LIMITS if name in settings] if settings else []
     return min((limit for limit in limits if type(limit) is int and limit > 0), default=None)
 
 
-def prompt_seems_cut(task: TaskInfo, response: Response) -> bool:
-    counted = reported(response, "prompt_tokens")
-    share = _LEAST_SHARE_OF_PROGRAM if family_named(task.family).about_programs else _LEAST_SHARE_OF_QUESTION
-    return counted is not None and counted < share * task.prompt_tokens
+def doubts(info: RunInfo, task: TaskInfo, reply: Response, prompt: Callable[[], str]) -> Iterator[str]:
+    """Keys of DOUBTS. The prompt is read only if it is needed."""
+    read, written = reported(reply, "prompt_tokens"), reported(reply, "completion_tokens")
+    if read is not None and _seems_cut(read / task.prompt_tokens, prompt):
+        yield "cut_prompts"
+    if written and written > (output_limit(reply.request) or written) + _OUTPUT_SLACK:
+        yield "overlong_replies"
+    if info.context and max(read or 0, task.prompt_tokens) + tokens_written(reply) > info.context:
+        yield "over_context"
+    ended_early = reply.refusal or reply.finish_reason in ("length", "content_filter")
+    if reply.reasoning and not (reply.response or "").strip() and not ended_early:
+        yield "only_reasoning"
 
 
-def is_overlong(response: Response) -> bool:
-    written = reported(response, "completion_tokens")
-    return written is not None and written > (output_limit(response.request) or written) + _OUTPUT_SLACK
+def _seems_cut(share: float, prompt: Callable[[], str]) -> bool:
+    if share >= _LEAST_SHARE_OF_ASCII:
+        return False
+    text = prompt()
+    mostly_ascii = len(text.encode("ascii", "ignore")) >= 0.9 * len(text.encode())
+    return mostly_ascii or share < _LEAST_SHARE_OF_OTHER
+
+
+def tokens_written(reply: Response) -> int:
+    """What the server reported, or else our own count."""
+    written = reported(reply, "completion_tokens")
+    if written is None:
+        written = count_tokens((reply.reasoning or "") + (reply.response or ""))
+    read, total = reported(reply, "prompt_tokens"), reported(reply, "total_tokens")
+    return max(written, total - read) if read and total else written  # some count reasoning only in the total

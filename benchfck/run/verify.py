@@ -1,6 +1,6 @@
 """Checking a run: score its raw replies again, and compare every score and aggregate."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,9 @@ from benchfck.run.records import Diagnosis, ScoreRow, Summary
 from benchfck.run.scoring import derive
 from benchfck.suite.records import from_line
 
+# A summary of revision 1 lacks these, or counted them by another rule. No score depends on them.
+_SINCE_REVISION_2 = ("revision", "cut_prompts", "only_reasoning", "dollars", "dollars_source")
+
 
 def verify_run(folder: Path, suite: Path | None = None) -> str:
     """One line on what was checked. Raises CheckFailed at the first difference."""
@@ -22,7 +25,7 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
         stored = read_summary(folder)
     except InputError as error:
         raise CheckFailed(str(error)) from None
-    for name in (records.RESPONSES, records.SCORES, records.DIAGNOSIS):
+    for name in (*run.recorded_files, records.SCORES, records.DIAGNOSIS):
         if not (folder / name).is_file():
             raise CheckFailed(f"{folder / name} is missing")
     scores = _Comparison(ScoreRow, folder / records.SCORES)
@@ -36,11 +39,21 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
             raise CheckFailed(f"{folder / name} has changed since the run was scored")
     fresh.files, fresh.parser_version = stored.files, stored.parser_version
     notes, fresh.parser_departures = fresh.parser_departures, stored.parser_departures
+    if stored.revision == 1:
+        fresh = replace(fresh, **{name: getattr(stored, name) for name in _SINCE_REVISION_2})
     if fresh != stored:
         names = [f.name for f in fields(Summary) if getattr(fresh, f.name) != getattr(stored, f.name)]
         raise CheckFailed(f"{folder / records.SUMMARY}: the replies give other values for {', '.join(names)}")
-    note = f"; note that {notes[0]}" if notes else ""
-    return f"{folder}: {fresh.responses:,} of {fresh.expected:,} responses scored again, and all agree{note}"
+    line = f"{folder}: {fresh.responses:,} of {fresh.expected:,} responses scored again, and all agree"
+    if run.info.adaptive:
+        from benchfck.run.adaptive import verify_choices  # scipy takes a second to load
+
+        line += f"; so do the policy's {verify_choices(run, run.info.adaptive):,} choices, made again"
+    if stored.parser_version != run.suite.parser_version:
+        line += (
+            f"; the parsers were version {stored.parser_version}, not the suite's {run.suite.parser_version}"
+        )
+    return f"{line}; note that {notes[0]}" if notes else line
 
 
 class _Comparison:

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-DROP = object()
+DROP, ENDLESS = object(), object()
 
 
 def completion(content, finish_reason="stop", usage=None, model="served-model", **message):
@@ -21,6 +21,16 @@ def completion(content, finish_reason="stop", usage=None, model="served-model", 
 
 def error(status, message, headers=None, **fields):
     return status, {"error": {"message": message, **fields}}, headers or {}
+
+
+def streamed(*events):
+    """A stream of these events. Text stands for a piece of content."""
+    lines = [": keep-alive"]
+    for event in events:
+        if isinstance(event, str) and event != "[DONE]":
+            event = {"model": "served-model", "choices": [{"delta": {"content": event}}]}
+        lines.append(f"data: {event if event == '[DONE]' else json.dumps(event)}")
+    return 200, "".join(f"{line}\r\n\r\n" for line in lines).encode(), {"Content-Type": "text/event-stream"}
 
 
 class Server(ThreadingHTTPServer):
@@ -40,7 +50,7 @@ class Server(ThreadingHTTPServer):
         self.lock = threading.Lock()
 
     def reply(self, body, headers):
-        task_id = self.ids[body["messages"][0]["content"]]
+        task_id = self.ids[body["messages"][-1]["content"]]
         with self.lock:
             self.asked.append(task_id)
             self.bodies.append(body)
@@ -60,6 +70,13 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is DROP:
             return
         status, body, headers = reply
+        if body is ENDLESS:
+            self.send_response(status)
+            self.end_headers()
+            with suppress(ConnectionError):
+                while True:
+                    self.wfile.write(b" " * 65_536)
+            return
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         with suppress(ConnectionError):
             self.send_response(status)

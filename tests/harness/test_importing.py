@@ -63,6 +63,36 @@ def test_files_as_people_save_them(score, run, perfect_rows, saved):
     assert list(outcomes(run).values()) == ["correct"] * TASKS
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_one_json_array_is_read_like_lines_and_its_faults_have_their_line(score, run, perfect_rows, indent):
+    text = "\ufeff" + json.dumps(perfect_rows, indent=indent)
+    unknown = score(text.replace(perfect_rows[1]["task_id"], "nope").encode())
+    assert f"replies.jsonl:{6 if indent else 1}: the suite has no task 'nope'" in unknown.stderr
+    for broken, cause in (
+        (text[:-9], "not valid JSON"),
+        (text[:-1], "expected a comma"),
+        (text + "{}", "ends"),
+    ):
+        assert cause in score(broken.encode()).stderr
+    assert score(text.encode()).returncode == 0
+    assert list(outcomes(run).values()) == ["correct"] * TASKS
+
+
+def test_the_gaps_that_pandas_fills_with_nan_are_absent_fields(score, run, perfect_rows):
+    gaps = {"error": float("nan"), "reasoning": float("nan"), "usage": float("nan"), "repeat": 0.0}
+    assert score([row | gaps for row in perfect_rows]).returncode == 0
+    assert list(outcomes(run).values()) == ["correct"] * TASKS
+
+
+def test_a_file_may_use_any_servers_name_for_truncation_and_be_given_twice(score, run, perfect_rows):
+    draft = perfect_rows[0] | {
+        "response": f"Maybe {perfect_rows[0]['response']}",
+        "finish_reason": "MAX_TOKENS",
+    }
+    assert [score([draft]).returncode, score([draft]).returncode] == [0, 0]
+    assert list(outcomes(run).values()) == ["truncated"]
+
+
 def test_every_bad_line_is_named_and_nothing_is_stored(score, run, perfect_rows):
     good = perfect_rows[1]
     bad = [
@@ -167,6 +197,15 @@ def test_a_batch_file_stays_under_the_size_limit(call, small, run, monkeypatch):
     call("run", small.folder, "-o", run, "--model", "m", "--batch")
     assert max(path.stat().st_size for path in run.glob("batch/*")) <= 5000
     assert sum(len(lines(path)) for path in run.glob("batch/*")) == TASKS
+
+
+def test_batch_files_are_split_by_tokens(call, small, run):
+    export = ("run", small.folder, "-o", run, "--model", "m", "--batch", "--batch-tokens")
+    assert "the longest prompt has" in call(*export, 10).stderr
+    call(*export, 1000)
+    tokens = {task.task_id: task.prompt_tokens for task in small.index()}
+    files = [[tokens[line["custom_id"]] for line in lines(path)] for path in run.glob("batch/*")]
+    assert (sum(map(len, files)), 1000 - max(tokens.values()) < max(map(sum, files)) <= 1000) == (TASKS, True)
 
 
 def test_parsers_that_read_a_frozen_example_differently_are_reported(score, run, perfect_rows, monkeypatch):

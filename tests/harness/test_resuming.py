@@ -1,7 +1,7 @@
 """Kills, torn lines, a second writer and changed settings: nothing is lost, repeated or mixed."""
 
-import asyncio
 import errno
+import json
 import os
 import shutil
 import signal
@@ -13,7 +13,6 @@ import pytest
 from harness.loopback import DROP
 from harness.small import TASKS, build_small, lines, outcomes
 
-from benchfck import run_suite
 from benchfck.run.verify import verify_run
 
 
@@ -98,7 +97,7 @@ def test_a_full_disk_stops_the_run_resumably(ask, run, monkeypatch):
         patch.setattr(os, "fsync", fsync)
         result = ask()
     assert (result.returncode, len(lines(run / "responses.jsonl"))) == (1, 5)
-    assert "No space left" in result.stderr
+    assert "responses.jsonl: No space left" in result.stderr
     assert ask().returncode == 0
     assert len(outcomes(run)) == TASKS
 
@@ -109,7 +108,8 @@ def test_a_full_disk_stops_the_run_resumably(ask, run, monkeypatch):
         (["--model", "other"], 'model was "m", and is now "other"'),
         (["--temperature", "1"], "temperature was not set, and is now 1.0"),
         (["--param", "seed=1"], "seed was not set"),
-        (["--repeats", "2"], "repeats was 1"),
+        (["--system", "Be brief."], "system was not set"),
+        (["--repeats", "2", "--temperature", "1"], "different run: the setting temperature"),
         (["--family", "T1"], "families was []"),
     ],
 )
@@ -122,31 +122,66 @@ def test_resume_refuses_any_change_that_could_change_a_reply(ask, server, run, c
     assert {path.name: path.read_bytes() for path in run.glob("*.json*")} == before
 
 
+def test_a_pilot_widens_and_keeps_what_it_has(ask, server, run):
+    ask("--family", "T2", "--encoding", "E0", "--tier", 1)
+    ask("--family", "T2,T3", "--encoding", "E0")
+    assert ask("--family", "T1", "--encoding", "E0").returncode == 2
+    assert ask("--repeats", 2).returncode == 0
+    assert set(server.tries.values()) == {2}
+    assert f"{2 * TASKS} of {2 * TASKS}" in verify_run(run)
+    steps = json.loads((run / "run.json").read_text())["widenings"]
+    assert [(step["selection"]["families"], step["responses"]) for step in steps] == [
+        (["T2"], 1),
+        (["T2", "T3"], 4),
+    ]
+
+
+def test_a_limit_asks_for_so_many_more_and_retries_do_not_count(ask, server, run):
+    server.script = lambda task_id, tries: DROP if tries == 1 else None
+    for stored in (7, 14):
+        result = ask("--limit", 7)
+        assert (result.returncode, len(outcomes(run)), "--limit 7" in result.stderr) == (0, stored, True)
+    assert "--limit" not in ask("--limit", 6).stderr
+    assert len(outcomes(run)) == TASKS
+
+
+@pytest.mark.parametrize(
+    "recompiled",
+    [lambda text: text.replace(b"program", b"prograM"), lambda text: text[7:]],
+    ids=["typo", "seed"],
+)
+def test_a_suite_that_changes_during_a_run_is_never_sent(call, small, server, run, tmp_path, recompiled):
+    suite = shutil.copytree(small.folder, tmp_path / "suite")
+    tasks = suite / "public/tasks.jsonl"
+    frozen = tasks.read_bytes()
+
+    def script(*_):
+        if len(server.asked) == 3:
+            tasks.write_bytes(recompiled(frozen))
+
+    server.script = script
+    command = ("run", suite, "-o", run, "--model", "m", "--base-url", server.url, "--concurrency", 1)
+    result = call(*command)
+    assert (result.returncode, "during the run" in result.stderr) == (1, True)
+    assert len(lines(run / "tries.jsonl")) == len(lines(run / "responses.jsonl")) == 3
+    tasks.write_bytes(frozen)
+    assert call(*command).returncode == 0
+    assert (len(server.asked), "all agree" in verify_run(run)) == (TASKS, True)
+
+
+@pytest.mark.parametrize("name", ["report.html", "report/notes.txt", "run.json", "tries.jsonl"])
+def test_a_folder_with_files_that_a_run_or_its_report_would_replace_is_refused(ask, server, run, name):
+    (run / name).parent.mkdir(parents=True)
+    (run / name).write_text("mine")
+    assert (ask().returncode, server.asked) == (2, [])
+    assert [path.read_text() for path in run.rglob("*") if path.is_file()] == ["mine"]
+
+
 def test_resume_refuses_another_suite(ask, call, server, run, tmp_path):
     ask()
     other = build_small(tmp_path / "other", name="other")
     result = call("run", other.folder, "-o", run, "--model", "m", "--base-url", server.url)
     assert (result.returncode, "suite_id was" in result.stderr) == (2, True)
-
-
-def test_a_function_is_run_from_inside_an_event_loop_and_resumes_after_it_raises(small, run):
-    answers = {task.prompt: key.answer for task, key in zip(small.tasks(), small.keys(), strict=True)}
-    asked = []
-
-    def respond(prompt):
-        asked.append(prompt)
-        if len(asked) == 6:
-            raise MemoryError
-        return answers[prompt]
-
-    async def notebook_cell():
-        run_suite(small.folder, run, respond=respond)
-
-    with pytest.raises(MemoryError):
-        asyncio.run(notebook_cell())
-    assert len(lines(run / "responses.jsonl")) == 5
-    asyncio.run(notebook_cell())
-    assert (len(asked), list(outcomes(run).values())) == (TASKS + 1, ["correct"] * TASKS)
 
 
 def test_a_changed_suite_is_refused(call, small, server, run, tmp_path):

@@ -1,0 +1,108 @@
+"""`benchfck measure`: compile a fresh suite, run it adaptively, and report."""
+
+import secrets
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from benchfck.api.compiling import compile_spec, suite_document
+from benchfck.api.run_options import RunOptions, run_options
+from benchfck.api.running import Listener, RunResult, carry_out
+from benchfck.base.errors import InputError
+from benchfck.base.files import read_bytes, replacing
+from benchfck.base.hashing import canonical_json, json_document, sha256
+from benchfck.controls.replies import control_families
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import MANIFEST, from_line
+
+REQUESTS = 120
+ENCODINGS = ("python", "E0")
+# Says what DIR/suite is compiled from, so that the same command goes on with the same seed.
+_RECORD = "measure.json"
+_ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
+
+
+@dataclass(kw_only=True)
+class Source:
+    """What to compile."""
+
+    spec: str
+    seed: str | None = None
+    count: int | None = None
+    spec_sha256: str = ""
+
+
+def measure_model(
+    source: Source, folder: Path, jobs: int | None, given: dict[str, Any], listener: Listener
+) -> RunResult:
+    options = run_options(**given | {"adaptive": given.get("adaptive") or REQUESTS})
+    _check_before_compiling(options)
+    suite = FrozenSuite(_suite_folder(source, folder, jobs, listener))
+    if not options.encoding:
+        present = {task.encoding for task in suite.index()}
+        options.encoding = [name for name in ENCODINGS if name in present]
+    result = carry_out(suite, folder / "run", options, listener)
+    if result.summary:
+        from benchfck.api.reporting import report_runs  # matplotlib takes a second to load
+        from benchfck.report.terminal import headline
+
+        written = report_runs([result.path])
+        result.text = f"{headline(written.report)}\nReport: {written.page}"
+    return result
+
+
+def _check_before_compiling(options: RunOptions) -> None:
+    """A slip in the command should not have to wait for the suite."""
+    _ = options.settings
+    if options.control is not None:
+        control_families(options.name)
+    if options.base_url:
+        from benchfck.run.endpoint import api_key, checked_url
+
+        checked_url(options.base_url)
+        api_key(options.api_key_env)
+
+
+def _suite_folder(source: Source, folder: Path, jobs: int | None, listener: Listener) -> Path:
+    if (Path(source.spec) / MANIFEST).is_file():
+        if source.seed is not None or source.count is not None:
+            raise InputError(
+                f"{source.spec}: this suite is compiled already, so it takes no --seed or --count"
+            )
+        return Path(source.spec)
+    document = suite_document(source.spec, source.seed, source.count)
+    if "questions" in document.data:
+        raise InputError(
+            f"{source.spec}: questions from a file have no ladder; `compile` and `run` take them"
+        )
+    spec = {key: value for key, value in document.data.items() if key != "seed"}
+    source = _settled(replace(source, spec_sha256=sha256(canonical_json(spec))), folder)
+    suite = folder / "suite"
+    if not (suite / MANIFEST).is_file():
+        with listener.progress("compiling") as advance:
+            compile_spec(source.spec, suite, source.seed, source.count, jobs, None, advance)
+    return suite
+
+
+def _settled(wanted: Source, folder: Path) -> Source:
+    """`wanted` with its seed: the one that it names, the one that the folder has, or a fresh one."""
+    path, compiled = folder / _RECORD, (folder / "suite" / MANIFEST).exists()
+    hint = f"{_ANOTHER_FOLDER}, or give {folder / 'suite'} as the suite"
+    if path.exists():
+        try:
+            stored = from_line(Source, read_bytes(path, 100_000))
+        except ValidationError:
+            raise InputError(f"{path}: benchfck did not write this file{_ANOTHER_FOLDER}") from None
+        if wanted.spec_sha256 == stored.spec_sha256 and wanted.seed in (None, stored.seed):
+            return replace(wanted, seed=stored.seed)
+        if compiled:
+            raise InputError(f"{folder}: its suite is of another spec, seed or count; see {_RECORD}{hint}")
+    elif compiled:
+        raise InputError(f"{folder / 'suite'}: `measure` did not compile this suite{hint}")
+    wanted = replace(wanted, seed=secrets.token_hex(16) if wanted.seed is None else wanted.seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(json_document(asdict(wanted)))
+    return wanted

@@ -1,0 +1,90 @@
+"""What a server's error means: whether to try again, to go on, or to stop."""
+
+import json
+import re
+
+from benchfck.run.records import Failure, FailureKind, Slot
+
+_MAX_MESSAGE, _MAX_BODY = 500, 4_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low")
+# These mean the same under any status.
+_NEVER_FITS = re.compile(
+    r"context_length_exceeded|exceed_context_size|exceeds the (available )?context|request too large"
+    r"|(prompt|input) (is )?too long|maximum (model|context) length|max_model_len",
+    re.IGNORECASE,
+)
+# These mean it only in a refusal of the request. A busy server says such things too.
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum number of tokens|too many (input )?tokens"
+    r"|maximum (prompt|input|sequence) length|reduce the length",
+    re.IGNORECASE,
+)
+_RATE = re.compile(r"Limit:? (\d{1,12}), Requested:? ~?(\d{1,12})")
+_FILTERED = re.compile(
+    r"content[_ ](filter|policy|management)|responsibleai|data_inspection_failed|moderation_blocked"
+    r"|(input|prompt|request|message|content) (was|has been) (flagged|blocked by .{0,40}(safety|moderation))",
+    re.IGNORECASE,
+)
+# A gateway gave up waiting, and the model behind it may have gone on writing.
+_GATEWAY_GAVE_UP = (408, 502, 504, 524)
+
+
+def text_of(value: object) -> str | None:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot hold."""
+    if not isinstance(value, str):
+        return None
+    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+
+
+def failure_of(slot: Slot, status: int | None, body: object) -> Failure:
+    error = body[0] if isinstance(body, list) and body else body
+    if isinstance(error, dict):
+        error = error.get("error") or error
+    if isinstance(error, dict):
+        labels = [str(error[name]) for name in ("type", "code") if error.get(name) not in (None, status)]
+        parts = [*dict.fromkeys(labels), str(error.get("message") or error)]
+        # A gateway says "Provider returned error", and puts the provider's own words here.
+        if isinstance(metadata := error.get("metadata"), dict) and metadata.get("raw"):
+            parts.append(str(metadata["raw"]))
+        text = ": ".join(parts)
+        if status == 200 and type(error.get("code")) is int:
+            status = error["code"]
+    else:
+        text = str(error)
+    message = text_of(" ".join(text[:_MAX_MESSAGE].split())) or "no message"
+    whole = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=str)
+    return Failure(
+        task_id=slot[0],
+        repeat=slot[1],
+        kind=_kind(status, text[:_MAX_BODY]),
+        status=status,
+        message=message,
+        body=text_of(whole[:_MAX_BODY]) if whole != message else None,
+    )
+
+
+def _kind(status: int | None, message: str) -> FailureKind:
+    if status == 402 or _NO_QUOTA.search(message):
+        return "quota"
+    if status in (401, 403, 404, 405):
+        return "denied"
+    rate = _RATE.search(message)
+    if status == 413 or _NEVER_FITS.search(message) or (rate and int(rate[2]) > int(rate[1])):
+        return "too_long"
+    if status is None or status in (200, 408, 409, 429) or status >= 500:
+        return "transient"
+    return "too_long" if _TOO_LONG.search(message) else "rejected"
+
+
+def is_filtered(failure: Failure) -> bool:
+    if failure.status == 403 and "moderation" in failure.message.lower():
+        return True
+    return failure.status in (None, 200, 400, 403, 422, 451) and bool(_FILTERED.search(failure.message))
+
+
+def may_be_billed(failure: Failure) -> bool:
+    """Only a request that never arrived, or that the server turned down, is known to be free."""
+    if failure.kind == "unreachable":
+        return False
+    return failure.status is None or failure.status < 300 or failure.status in _GATEWAY_GAVE_UP

@@ -1,0 +1,112 @@
+"""Reading a file of replies: JSON Lines or one JSON array, of plain replies or of Batch results."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchfck.base.errors import InputError, suggest
+from benchfck.base.files import read_source
+from benchfck.run.chat import counts_of, read_completion, read_error
+from benchfck.run.failures import text_of
+from benchfck.run.records import Failure, Response
+
+SHAPE = 'each line is one object: {"task_id": "...", "response": "..."}'
+MAX_ARRAY_BYTES = 200_000_000
+_TEXTS = ("response", "reasoning", "finish_reason", "refusal", "model", "prompt_sha256")
+_CUSTOM_ID = re.compile(r"(.*?)(?:#([1-9][0-9]{0,2}))?", re.DOTALL)
+_TOO_DEEP = "the JSON is nested too deeply, or holds an enormous number"
+# pandas writes NaN for a field that a row does not have.
+_JSON = json.JSONDecoder(parse_constant=lambda name: None)
+_BETWEEN_ITEMS = re.compile(r"\s*([\[,\]]?)\s*")
+
+
+def entries(path: Path) -> Iterator[tuple[int, Callable[[], Response | Failure]]]:
+    """Each entry's line, and a function that reads it or raises, so that one bad line hides no other."""
+    with path.open("rb", buffering=1 << 20) as file:
+        start = file.peek(4096)
+        if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise InputError(f"{path}:1: this is UTF-16 text\n  hint: save the file as UTF-8")
+        if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"["):
+            yield from _array_entries(path)
+            return
+        for number, line in enumerate(file, 1):
+            if line.removeprefix(b"\xef\xbb\xbf").strip():
+                yield number, partial(_read_line, line)
+
+
+def _array_entries(path: Path) -> Iterator[tuple[int, Callable[[], Response | Failure]]]:
+    source = read_source(path, MAX_ARRAY_BYTES)
+    text, line, counted, place = source.text, 1, 0, 0
+    while (between := _BETWEEN_ITEMS.match(text, place)) and between[1] == ("," if place else "["):
+        start = between.end()
+        if not place and text.startswith("]", start):
+            return
+        try:
+            item, place = _JSON.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise source.error_at(f"not valid JSON ({error.msg})", error.pos) from None
+        except (ValueError, RecursionError):
+            raise source.error_at(_TOO_DEEP, start) from None
+        line, counted = line + text.count("\n", counted, start), start
+        yield line, partial(_read_entry, item)
+    if text[place:].strip() != "]":
+        raise source.error_at("expected a comma, or the ] that ends the file", place, hint=f"or else {SHAPE}")
+
+
+def _read_line(line: bytes) -> Response | Failure:
+    try:
+        fields = _JSON.decode(line.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("this is not UTF-8 text; save the file as UTF-8") from None
+    except json.JSONDecodeError as error:
+        if b"}\r{" in line:
+            raise InputError("the lines end in CR alone; save the file with LF or CRLF line ends") from None
+        raise InputError(f"not valid JSON at character {error.pos + 1} ({error.msg}); {SHAPE}") from None
+    except (ValueError, RecursionError):
+        raise InputError(_TOO_DEEP) from None
+    return _read_entry(fields)
+
+
+def _read_entry(fields: object) -> Response | Failure:
+    if not isinstance(fields, dict):
+        raise InputError(f"this is not a JSON object; {SHAPE}")
+    is_batch_result = "custom_id" in fields and "task_id" not in fields
+    return _read_batch_result(fields) if is_batch_result else read_fields(fields)
+
+
+def read_fields(fields: dict[str, Any]) -> Response | Failure:
+    for name in ("task_id",) if fields.get("error") else ("task_id", "response"):
+        if name not in fields:
+            near = [key for key in list(fields)[:50] if suggest(str(key), [name]).startswith("did")]
+            raise InputError(f'there is no "{name}"; ' + (f"rename {near[0]!r}" if near else SHAPE))
+    task_id, repeat = fields["task_id"], fields.get("repeat")
+    if not isinstance(task_id, str):
+        raise InputError("task_id must be text")
+    if isinstance(repeat, float) and repeat.is_integer():  # in pandas, a column with a gap holds floats
+        repeat = int(repeat)
+    if repeat is not None and type(repeat) is not int:
+        raise InputError("repeat must be a whole number")
+    if fields.get("error"):
+        return read_error((task_id, repeat or 0), None, {"error": fields["error"]})
+    texts = {name: fields.get(name) for name in _TEXTS}
+    for name, value in texts.items():
+        if not isinstance(value, str | None):
+            raise InputError(f"{name} must be a JSON string or null, not {type(value).__name__}")
+    cleaned: dict[str, Any] = {name: text_of(value) for name, value in texts.items()}
+    return Response(task_id=task_id, repeat=repeat or 0, usage=counts_of(fields.get("usage")), **cleaned)
+
+
+def _read_batch_result(line: dict[str, Any]) -> Response | Failure:
+    match = _CUSTOM_ID.fullmatch(line["custom_id"]) if isinstance(line["custom_id"], str) else None
+    if not match:
+        raise InputError("custom_id must be text")
+    slot = match[1], int(match[2] or 0)
+    if line.get("error"):
+        return read_error(slot, None, line)
+    reply = line.get("response")
+    if not isinstance(reply, dict) or type(status := reply.get("status_code", 200)) is not int:
+        raise InputError("this is a Batch request, not its result" if "body" in line else "no Batch response")
+    return read_completion(slot, status, reply.get("body"))

@@ -1,0 +1,151 @@
+"""What real servers send, and what each thing means."""
+
+import json
+
+import pytest
+from harness.loopback import ENDLESS, completion, error, streamed
+from harness.small import TASKS, lines, outcomes, summary
+from harness.test_endpoint_runs import ONE, RIGHT, only, stored
+
+from benchfck.run.records import Response, RunInfo
+from benchfck.run.usage import doubts
+from benchfck.run.verify import verify_run
+
+DRAFT = f"Perhaps {RIGHT}, but let me"
+T3 = ("--family", "T3", "--encoding", "E0")
+STOP = {"choices": [{"delta": {}, "finish_reason": "stop"}]}
+
+
+def bare(**choice):
+    return 200, {"choices": [choice]}, {}
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        *((completion(DRAFT, why), "truncated") for why in ("model_length", "MAX_TOKENS", "repetition")),
+        (completion(DRAFT, usage={"completion_tokens": 50}), "truncated"),
+        (completion(DRAFT, usage={"completion_tokens": 49}), "correct"),
+        (completion(DRAFT, "eos_token"), "correct"),
+        (completion([{"type": "output_text", "text": RIGHT}]), "correct"),
+        (completion({"type": "text", "text": RIGHT}), "correct"),
+        (completion([RIGHT[:4], RIGHT[4:]]), "correct"),
+        (completion([{"text": RIGHT, "thought": True}, {"text": "no"}]), "unparsed"),
+        (completion([{"type": "refusal", "refusal": "No."}]), "refused"),
+        (bare(finish_reason="content_filter: RECITATION"), "refused"),
+        (completion(DRAFT, "SAFETY"), "refused"),
+        (error(400, "The prompt was stopped by the content policy.", code="content_filter"), "refused"),
+        (error(403, 'This model requires moderation. Your input was flagged for "violence".'), "refused"),
+    ],
+)
+def test_a_reply_means_the_same_under_any_name(ask, server, run, reply, outcome):
+    server.script = only(reply)
+    assert ask(*T3, "--max-tokens", 50).returncode == 0
+    assert (outcomes(run)[ONE], server.tries[ONE]) == (outcome, 1)
+
+
+def test_the_servers_own_word_is_kept(ask, server, run):
+    server.script = only(completion(DRAFT, "model_length"))
+    ask(*T3)
+    assert (stored(run)["finish_reason"], stored(run)["server_finish_reason"]) == ("length", "model_length")
+
+
+def test_a_reply_that_holds_only_reasoning_is_unparsed_and_warned_of(ask, server, run):
+    server.script = only(completion(None, reasoning_content=RIGHT))
+    result = ask(*T3)
+    assert (outcomes(run)[ONE], summary(run)["only_reasoning"]) == ("unparsed", 1)
+    assert "only reasoning" in result.stderr
+
+
+TOO_LONG = "The prompt (length 60) is longer than the maximum model length of 50."
+UPSTREAM = {"raw": "prompt is too long: 210000 tokens", "provider_name": "Elsewhere"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "kept"),
+    [
+        (error(400, TOO_LONG, type="BadRequestError"), "too_long", "length 60"),
+        ((400, [{"error": {"message": TOO_LONG}}], {}), "too_long", "length 60"),
+        (
+            error(429, "Request too large on tokens per min: Limit 30000, Requested 41000."),
+            "too_long",
+            "41000",
+        ),
+        (error(400, "Provider returned error", metadata=UPSTREAM), "too_long", "Elsewhere"),
+        (error(400, "Unknown parameter: moderation"), "rejected", "Unknown parameter"),
+        (completion([{"type": "audio", "data": "UklG"}]), "rejected", "UklG"),
+        (completion(251), "rejected", "251"),
+        ((200, ENDLESS, {}), "rejected", "limit of 200,000 bytes"),
+        ((500, ENDLESS, {}), "rejected", "limit of 200,000 bytes"),
+    ],
+)
+def test_an_error_that_cannot_pass_is_tried_once_and_keeps_its_cause(
+    ask, server, run, reply, kind, kept, monkeypatch
+):
+    monkeypatch.setattr("benchfck.run.endpoint.MAX_REPLY_BYTES", 200_000)
+    server.script = only(reply)
+    assert ask(*T3).returncode == 1
+    (failure,) = lines(run / "errors.jsonl")
+    assert (failure["kind"], server.tries[ONE], len(outcomes(run))) == (kind, 1, 1)
+    assert kept in json.dumps(failure)
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Rate limit reached: Limit 30000, Used 29000, Requested 4100.", "Too many tokens, please wait."],
+)
+def test_a_rate_limit_that_will_pass_is_retried(ask, server, message):
+    server.script = only(error(429, message), times=1)
+    assert (ask(*T3).returncode, server.tries[ONE]) == (0, 2)
+
+
+@pytest.mark.parametrize(("prompt", "found"), [("Which one? ", ["cut_prompts"]), ("कौन सा? ", [])])
+def test_a_quarter_of_our_count_is_a_cut_prompt_unless_tokenizers_differ_that_much(small, prompt, found):
+    task = next(small.index())
+    task.prompt_tokens = 7889
+    reply = Response(task_id=task.task_id, response="B", usage={"prompt_tokens": 2050})
+    info = RunInfo(suite_id="", source="file", model="m")
+    assert list(doubts(info, task, reply, lambda: prompt * 2000)) == found
+
+
+def test_a_stated_context_is_warned_of_before_and_after(ask, server, run):
+    server.script = only(completion(RIGHT, usage={"prompt_tokens": 400, "completion_tokens": 1700}))
+    assert "--context" not in ask("--dry-run", "--context", 4096, "--max-tokens", 2000).stderr
+    result = ask("--context", 2048, "--max-tokens", 2000)
+    assert f"in {TASKS} of {TASKS} tasks, the prompt and the output limit" in result.stderr
+    assert "in 1 of the replies, prompt and reply together exceed" in result.stderr
+    assert "all agree" in verify_run(run)
+
+
+def test_a_system_message_is_sent_and_frozen(ask, call, server, run, small, tmp_path):
+    ask(*T3, "--system", "Be brief.")
+    system = {"role": "system", "content": "Be brief."}
+    assert [body["messages"][:-1] for body in server.bodies] == [[system]] * 2
+    assert json.loads((run / "run.json").read_text())["system"] == "Be brief."
+    call("run", small.folder, "-o", tmp_path / "b", "--model", "m", "--batch", "--system", "Be brief.")
+    assert lines(tmp_path / "b/batch/requests-1.jsonl")[0]["body"]["messages"][0] == system
+
+
+def test_a_stream_is_stored_as_the_whole_reply_would_be(ask, server, run):
+    thought = {"choices": [{"delta": {"content": None, "reasoning_content": "Hm."}}]}
+    usage = {"choices": [], "usage": {"completion_tokens": 9}}
+    server.script = only(
+        streamed(thought, "\ud83d", "\ude00\u2028", RIGHT[:5], RIGHT[5:], STOP, usage, "[DONE]")
+    )
+    assert ask(*T3, "--stream").returncode == 0
+    line = stored(run)
+    assert (line["response"], line["reasoning"]) == ("\U0001f600\u2028" + RIGHT, "Hm.")
+    assert (line["finish_reason"], line["usage"], line["model"]) == ("stop", usage["usage"], "served-model")
+    assert line["request"] == {"model": "m", "stream": True, "stream_options": {"include_usage": True}}
+    assert server.bodies[0]["stream"] is True
+    assert list(outcomes(run).values()) == ["correct"] * 2  # the other reply came whole
+
+
+@pytest.mark.parametrize(
+    "events",
+    [[DRAFT], [DRAFT, {"error": {"message": "upstream died"}}, "[DONE]"], [DRAFT, 7, STOP], ["[DONE]"]],
+)
+def test_a_stream_that_breaks_off_is_no_reply(ask, server, run, events):
+    server.script = only(streamed(*events))
+    assert (ask(*T3, "--stream", "--retries", 1).returncode, server.tries[ONE]) == (1, 2)
+    assert ONE not in outcomes(run)
