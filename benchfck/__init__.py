@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from benchfck.api.programs import Execution, execute, lower
+    from benchfck.api.rewards import compute_score, reward
     from benchfck.api.running import run_suite
     from benchfck.api.stream import TaskStream
     from benchfck.api.suite import Suite, compile_suite
-    from benchfck.api.tasks import Score, Task, reward
+    from benchfck.api.tasks import Score, Task
     from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Task",
     "TaskStream",
     "compile_suite",
+    "compute_score",
     "execute",
     "lower",
     "reward",
@@ -28,7 +30,7 @@ __all__ = [
 ]
 
 # Lightest first: scoring a reply, or asking for help, should not load the compiler.
-_HOMES = ("base.errors", "api.tasks", "api.suite", "api.running", "api.programs", "api.stream")
+_HOMES = ("base.errors", "api.tasks", "api.rewards", "api.suite", "api.running", "api.programs", "api.stream")
 
 
 def __getattr__(name: str) -> object:

@@ -1,13 +1,18 @@
 """A frozen suite, as the public API shows it."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchfck.api.compiling import compile_spec
 from benchfck.api.tasks import Task, public_task
 from benchfck.base.errors import InputError
 from benchfck.suite.reader import FrozenSuite
+
+if TYPE_CHECKING:
+    from benchfck.encodings.spec import EncodingSpec
 
 
 class Suite:
@@ -29,7 +34,17 @@ class Suite:
 
     def __iter__(self) -> Iterator[Task]:
         keys = self._frozen.keys() if self._frozen.has_private else repeat(None)
-        return map(public_task, self._frozen.tasks(), keys)
+        encoding_named = partial(_encoding_named, self.path.absolute(), self.suite_id)
+        return map(public_task, self._frozen.tasks(), keys, repeat(encoding_named))
+
+
+@lru_cache(maxsize=64)
+def _encoding_named(folder: Path, suite_id: str, name: str) -> "EncodingSpec":
+    """For worked solutions. `suite_id` keeps apart two suites that were compiled into one folder."""
+    from benchfck.audit.frozen import frozen_recipe  # loads the compiler
+
+    recipe = frozen_recipe(FrozenSuite(folder, check=False))
+    return next(encoding for encoding in recipe.encodings if encoding.name == name)
 
 
 def compile_suite(

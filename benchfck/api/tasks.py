@@ -1,17 +1,23 @@
 """Tasks as the public API shows them, and scoring replies to them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from benchfck.base.errors import InputError
-from benchfck.families.scoring import PARSERS, key_from_text, key_to_text, score_reply
+from benchfck.families.family import Verdict
+from benchfck.families.registry import family_named
+from benchfck.families.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
 from benchfck.suite import records
 
-Parser = Literal["strict_exact", "permissive_extract"]
+if TYPE_CHECKING:
+    from benchfck.encodings.spec import EncodingSpec
+
 Completion = str | Sequence[Mapping[str, Any]]
+DIALS = ("work", "size", "memory")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,22 +38,38 @@ class Task:
     prompt: str = field(repr=False)
     key: str | None = field(repr=False)
     """Opaque text that holds all that scoring needs. None if the suite has no private/ folder."""
+    # The dials, as measured. Only grown programs have them.
+    work: int | None = None
+    size: int | None = None
+    memory: int | None = None
 
     @property
     def answer(self) -> str:
         """The text of a perfect reply."""
-        return _read_key(self.key).answer
+        return read_key(self.key).answer
+
+    @cached_property
+    def solution(self) -> str | None:
+        """A worked trace that ends in the answer. None if the family has none, or it would be too long."""
+        solve = vars(self).get("_solve")
+        return solve() if solve else None
 
     def score(self, reply: Completion, parser: Parser = "strict_exact") -> Score:
-        return _score(self.key, reply, parser)
+        verdict = judge(read_key(self.key), text_of(reply), parser)
+        return Score(correct=verdict.correct, outcome=verdict.outcome)
 
     def row(self, *, chat: bool = False) -> dict[str, Any]:
         """A data set row with the columns that `reward` needs. With `chat`, the prompt is a message list."""
-        return vars(self) | {"prompt": [{"role": "user", "content": self.prompt}] if chat else self.prompt}
+        row = {column.name: getattr(self, column.name) for column in fields(self)}
+        if chat:
+            row["prompt"] = [{"role": "user", "content": self.prompt}]
+        return {name: value for name, value in row.items() if value is not None or name not in DIALS}
 
 
-def public_task(task: records.FrozenTask, key: records.Key | None) -> Task:
-    return Task(
+def public_task(
+    task: records.FrozenTask, key: records.Key | None, encoding_named: Callable[[str], "EncodingSpec"]
+) -> Task:
+    public = Task(
         task_id=task.task_id,
         item_id=task.item_id,
         family=task.family,
@@ -56,25 +78,25 @@ def public_task(task: records.FrozenTask, key: records.Key | None) -> Task:
         tier=task.tier,
         prompt=task.prompt,
         key=key_to_text(key) if key else None,
+        work=task.work,
+        size=task.size,
+        memory=task.memory,
     )
+    if key and family_named(task.family).about_programs:
+        # Not a field, so that a task still compares, prints and turns into a dict as plain data.
+        vars(public)["_solve"] = partial(_solve, task, key, encoding_named)
+    return public
 
 
-def reward(
-    prompts: object = None,
-    completions: Sequence[Completion] = (),
-    *,
-    key: Sequence[str] = (),
-    parser: Parser = "permissive_extract",
-    **columns: object,
-) -> list[float]:
-    """1.0 for each correct completion, else 0.0, with the signature that TRL's GRPOTrainer calls."""
-    if len(key) != len(completions):
-        hint = "build the data set from Task.row(), and keep its `key` column"
-        raise InputError(f"{len(completions)} completions came with {len(key)} keys\n  hint: {hint}")
-    return [float(_score(*pair, parser).correct) for pair in zip(key, completions, strict=True)]
+def _solve(
+    task: records.FrozenTask, key: records.Key, encoding_named: Callable[[str], "EncodingSpec"]
+) -> str | None:
+    from benchfck.families.traces.solutions import worked_solution  # loads the VM
+
+    return worked_solution(task.family, encoding_named(task.encoding), task.variables, key.answer)
 
 
-def _read_key(key: str | None) -> records.Key:
+def read_key(key: str | None) -> records.Key:
     if key is None:
         raise InputError("this task has no key: its suite's private/ folder is absent")
     try:
@@ -83,19 +105,22 @@ def _read_key(key: str | None) -> records.Key:
         raise InputError(f"{key!r:.60} is not the key of a task") from None
 
 
-def _score(key: str | None, reply: Completion | None, parser: Parser) -> Score:
+def judge(key: records.Key, reply: str | None, parser: Parser) -> Verdict:
     if parser not in PARSERS:
         raise InputError(f"unknown parser {parser!r}; choose from {', '.join(PARSERS)}")
-    verdict = score_reply(_read_key(key), _text_of(reply))[PARSERS.index(parser)]
-    return Score(correct=verdict.correct, outcome=verdict.outcome)
+    return score_reply(key, reply)[PARSERS.index(parser)]
 
 
-def _text_of(reply: Completion | None) -> str | None:
+def last_message(reply: Completion | None) -> Mapping[str, Any]:
     """Of a message list, the last assistant message counts."""
     if reply is None or isinstance(reply, str):
-        return reply
+        return {"content": reply}
     messages = [message for message in reply if message.get("role", "assistant") == "assistant"]
-    content = messages[-1].get("content") if messages else None
+    return messages[-1] if messages else {}
+
+
+def text_of(reply: Completion | None) -> str | None:
+    content = last_message(reply).get("content")
     if content is None or isinstance(content, str):
         return content
     return "".join(part["text"] for part in content if part.get("type") == "text")

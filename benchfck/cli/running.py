@@ -11,6 +11,7 @@ import typer
 
 from benchfck.cli.progress import progress
 from benchfck.cli.run_flags import PriceOption, takes_run_options
+from benchfck.cli.training import write_tasks
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -143,6 +144,7 @@ def export_lm_eval(
         _warn('lm-evaluation-harness is not installed; in a clone of benchfck, run: pip install ".[lm-eval]"')
 
 
+export.command("tasks")(write_tasks)
 app.add_typer(export, name="export")
 
 

@@ -107,6 +107,10 @@ class Family(ABC, Generic[Answer]):
         """Why neither parser reads an answer in this text, for the report. Backticks mark code."""
         return "The reply holds no answer of the form that the prompt asks for."
 
+    def partial_credit(self, key: Key, verdict: Verdict) -> float:
+        """What a wrong answer earns in training, from 0 to under 1. A blind guess should earn 0."""
+        return 0.0
+
     def expected(self, key: Key) -> Answer:
         answer = self.read(key.answer, key.labels, strict=True)
         if answer is None:

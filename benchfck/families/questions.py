@@ -1,6 +1,7 @@
 """What a family tells the build, the audit and the controls. This side may load the compiler and the VM."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +44,8 @@ class Questions(ABC):
     max_baseline = 0.03
     # Whether it is also asked of an item's twins.
     has_twins = False
+    # From a template's variables, the lines of a worked solution and the answer that they lead to.
+    solve: Callable[[AnyCodec, Mapping[str, Any]], tuple[list[str], str]] | None = None
 
     def per_item(self, settings: Settings) -> int:
         return 1

@@ -8,6 +8,7 @@ from benchfck.base.errors import Mismatch, Source, require
 from benchfck.encodings.edits import show_edit
 from benchfck.families.candidate import Candidate
 from benchfck.families.edit.choosing import choose_edits, edited, flipped
+from benchfck.families.edit.solution import solve
 from benchfck.families.json_answers import output_answer
 from benchfck.families.questions import Listing, Question, Questions, require_answer
 from benchfck.families.settings import Settings
@@ -21,6 +22,7 @@ from benchfck.suite.records import Edit, FrozenTask, Item, Key
 
 class EditQuestions(Questions):
     baselines = ("unedited-output", "echo-input")
+    solve = staticmethod(solve)
     max_baseline = 0.10
 
     def per_item(self, settings: Settings) -> int:

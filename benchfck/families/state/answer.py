@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -65,3 +66,12 @@ class StateFamily(Family[State]):
         if len(answer.cells) != len(expected.cells):
             wrong.append("len(cells)")
         return Verdict("wrong" if wrong else "correct", str(answer), wrong or None)
+
+    def partial_credit(self, key: Key, verdict: Verdict) -> float:
+        """Most cells hold 0, so only the right fields beyond those of one value, written everywhere, count."""
+        expected, wrong = self.expected(key), verdict.wrong_fields or []
+        if "len(cells)" in wrong:  # the prompt says how many
+            return 0.0
+        fields = [expected.pointer, *expected.cells]
+        blind_misses = len(fields) - max(Counter(fields).values())
+        return max(0.0, 1 - len(wrong) / blind_misses) if blind_misses else 0.0

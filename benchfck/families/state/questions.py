@@ -9,6 +9,7 @@ from benchfck.families.candidate import Candidate, Rejected
 from benchfck.families.questions import Listing, Question, Questions, require_answer
 from benchfck.families.settings import Settings
 from benchfck.families.state.answer import state_answer
+from benchfck.families.state.solution import solve
 from benchfck.machine.explicit import row_ends, rows_of
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.program import cells_used
@@ -21,6 +22,7 @@ _SHOWN_BEFORE, _SHOWN_AFTER = 6, 2
 
 class StateQuestions(Questions):
     baselines = ("initial-state", "echo-input")
+    solve = staticmethod(solve)
 
     def per_item(self, settings: Settings) -> int:
         return min(settings.probes.per_item, len(settings.probes.ladder))

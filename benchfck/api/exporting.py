@@ -1,0 +1,160 @@
+"""Writing a stream's tasks to a file that a trainer reads."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from benchfck.api.stream import TaskStream
+from benchfck.api.tasks import Task
+from benchfck.base.errors import InputError
+from benchfck.base.files import replacing
+from benchfck.base.tokens import count_tokens
+from benchfck.build.executors import Workers, workers
+from benchfck.families.traces.lines import MAX_LINES
+
+Row = dict[str, Any]
+
+# A multiple of the tasks that share a program, so that no two workers make the same one.
+_TASKS_PER_JOB = 32
+_PARQUET_GROUP_BYTES = 8_000_000
+# With no worked solution among this many first tasks, there is no point in looking for more.
+_TRIED_FOR_A_SOLUTION = 128
+
+
+def _sft_row(task: Task, index: int) -> Row | None:
+    if task.solution is None:
+        return None
+    return task.row(chat=True) | {"completion": [{"role": "assistant", "content": task.solution}]}
+
+
+def _grpo_row(task: Task, index: int) -> Row:
+    return task.row(chat=True)
+
+
+def _verl_row(task: Task, index: int) -> Row:
+    row = task.row(chat=True)
+    return {
+        "data_source": "benchfck",
+        "prompt": row.pop("prompt"),
+        "reward_model": {"style": "rule", "ground_truth": row.pop("key")},
+        "extra_info": {"index": index, **row},
+    }
+
+
+FORMATS: dict[str, Callable[[Task, int], Row | None]] = {
+    "sft": _sft_row,
+    "grpo": _grpo_row,
+    "verl": _verl_row,
+}
+
+
+@dataclass
+class Exported:
+    rows: int = 0
+    skipped: int = 0
+    """Tasks with no worked solution."""
+    longest_prompt: str = ""
+
+    def summary(self, path: Path) -> str:
+        lines = [
+            f"Wrote {self.rows:,} tasks to {path}",
+            f"  the longest prompt has about {count_tokens(self.longest_prompt):,} tokens; "
+            "a trainer that cuts prompts shorter makes them unanswerable",
+        ]
+        if self.skipped:
+            lines.append(f"  skipped {self.skipped:,} tasks that have no worked solution")
+        return "\n".join(lines)
+
+
+def export_tasks(
+    stream: TaskStream,
+    path: Path,
+    count: int,
+    format_name: str,
+    progress: Callable[[int, int], None],
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Exported:
+    """Write the first `count` tasks that the format can hold. Any number of workers gives the same file."""
+    if (write := _WRITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"{path}: the name must end in {' or '.join(_WRITERS)}")
+    if write is _write_parquet and not find_spec("pyarrow"):
+        raise InputError(
+            'Parquet needs pyarrow\n  hint: in a clone of benchfck, run: pip install ".[tables]"'
+        )
+    exported = Exported()
+
+    def rows(pool: Workers) -> Iterator[Row]:
+        for row in chain.from_iterable(_batches(stream, format_name, pool, lambda: count - exported.rows)):
+            if row is None:
+                exported.skipped += 1
+                if exported.skipped == _TRIED_FOR_A_SOLUTION and not exported.rows:
+                    raise InputError(
+                        f"none of the first {exported.skipped} tasks has a worked solution of at most "
+                        f"{MAX_LINES:,} lines\n  hint: choose a lower --difficulty, or another --encoding"
+                    )
+                continue
+            exported.rows += 1
+            exported.longest_prompt = max(exported.longest_prompt, row["prompt"][0]["content"], key=len)
+            progress(exported.rows, count)
+            yield row
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file, workers(jobs, scheduler) as pool:
+        write(islice(rows(pool), count), file)
+    return exported
+
+
+def _batches(
+    stream: TaskStream, format_name: str, pool: Workers, still_wanted: Callable[[], int]
+) -> Iterator[list[Row | None]]:
+    """Batches in the stream's order, with no more under way than the pool's window or than may be needed."""
+    pending: deque[tuple[Future[list[Row | None]], int]] = deque()
+    start = 0
+    while True:
+        while len(pending) < pool.window:
+            size = min(_TASKS_PER_JOB, still_wanted() - sum(size for _, size in pending))
+            if size <= 0:
+                break
+            pending.append((pool.executor.submit(_make_rows, stream, format_name, start, size), size))
+            start += size
+        yield pending.popleft()[0].result()
+
+
+def _make_rows(stream: TaskStream, format_name: str, start: int, size: int) -> list[Row | None]:
+    return [FORMATS[format_name](stream[index], index) for index in range(start, start + size)]
+
+
+def _write_json_lines(rows: Iterable[Row], file: BinaryIO) -> None:
+    file.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
+
+
+def _write_parquet(rows: Iterable[Row], file: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    tables = map(pa.Table.from_pylist, _row_groups(rows))
+    first = next(tables)
+    with pq.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _row_groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    group, size = [], 0
+    for row in rows:
+        group.append(row)
+        if (size := size + len(str(row))) >= _PARQUET_GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+_WRITERS = {".jsonl": _write_json_lines, ".parquet": _write_parquet}

@@ -1,0 +1,25 @@
+"""A task's worked solution. It is worked from what the prompt shows, and must arrive at the key."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from benchfck.base.errors import CheckFailed
+from benchfck.encodings.codec import codec_with
+from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.registry import family_named
+from benchfck.families.traces.lines import TooLong
+
+
+def worked_solution(
+    family: str, encoding: EncodingSpec, variables: Mapping[str, Any], key: str
+) -> str | None:
+    """`variables` are the template's. None if the family has no solutions, or this one is too long."""
+    if (solve := family_named(family).questions.solve) is None:
+        return None
+    try:
+        lines, answer = solve(codec_with(encoding, variables["symbols"]), variables)
+    except TooLong:
+        return None
+    if answer != key:
+        raise CheckFailed(f"the key of a {family} task is {key}, and its worked solution gives {answer}")
+    return "\n".join([*lines, answer])

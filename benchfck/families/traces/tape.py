@@ -1,0 +1,105 @@
+"""A run on the tape, one op a line. A loop that only counts takes one line for all its trips.
+
+    ,         | read c0=5
+    >+++      | c1=3
+    <[->++<]  | 5 trips, c0=0 c1=13
+    >.        | print c1=13
+
+The values come from the stepper, which defines the machine. This file only chooses where to pause it.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from benchfck.base.errors import CheckFailed
+from benchfck.encodings.codec import AnyCodec
+from benchfck.families.traces.lines import MAX_LINES, TooLong, line
+from benchfck.machine.plan import plan_program
+from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, cells_used
+from benchfck.machine.stepper import Machine
+
+_NO_STOP = 2**62
+
+
+class TapeTrace:
+    def __init__(self, codec: AnyCodec, program: str, data: list[int]) -> None:
+        if (plan := plan_program(program)) is None:
+            raise CheckFailed("this program's pointer depends on its input, so it has no worked solution")
+        self.machine = Machine(program, bytes(data))
+        self.halts = True
+        self._plan, self._program, self._width = plan, program, cells_used(program)
+        self._codec, self._units, self._unit_ends = codec, codec.units(program), codec.unit_ends(program)
+        self._states_at_repeats: set[object] = set()
+
+    def lines(self, stop: int | None = None) -> list[str]:
+        """To the end of the run, or to step `stop`, in which case each line gives the steps so far."""
+        lines = []
+        for text, effect in self._ops(_NO_STOP if stop is None else stop):
+            lines.append(line(text, effect if stop is None else f"{effect}, step {self.machine.steps}"))
+            if len(lines) > MAX_LINES:
+                raise TooLong
+        return lines
+
+    def _ops(self, stop: int) -> Iterator[tuple[str, str]]:
+        """An op's line takes in the moves that lead to it."""
+        machine, plan = self.machine, self._plan
+        while not machine.halted and machine.steps < stop and self.halts:
+            start, left = machine.position, stop - machine.steps
+            op = bisect_left(plan.offsets, start)
+            moves = (int(plan.offsets[op]) if op < len(plan.offsets) else len(self._program)) - start
+            if op == len(plan.offsets) or moves >= left:
+                machine.run_to(machine.steps + min(moves, left))
+                yield self._passage(start, machine.position), f"pointer {machine.pointer}"
+            elif folded := self._fold(op, start, moves, left):
+                yield folded
+            else:
+                end = min(self._end_of(op), start + left)
+                machine.run_to(machine.steps + end - start)
+                yield self._passage(start, end), self._effect(op, stop)
+
+    def _fold(self, op: int, start: int, moves: int, left: int) -> tuple[str, str] | None:
+        """Run as many whole trips of a counting loop as `left` steps allow."""
+        machine, plan = self.machine, self._plan
+        if plan.kinds[op] != OPEN:
+            return None
+        close, counter = int(plan.partners[op]), int(plan.cells[op])
+        trips = machine.cells(self._width)[counter] * int(plan.amounts[op]) % 256
+        steps_a_trip = int(plan.offsets[close] - plan.offsets[op])
+        taken = min(trips, (left - moves - 1) // steps_a_trip)
+        if not taken:
+            return None
+        machine.run_to(machine.steps + moves + 1 + taken * steps_a_trip)
+        cells = machine.cells(self._width)
+        changed = " ".join(f"c{cell}={cells[cell]}" for cell in dict.fromkeys(plan.cells[op:close].tolist()))
+        count = str(trips) if taken == trips else f"{taken} of {trips}"
+        passage = self._passage(start, self._end_of(close))
+        return passage, f"{count} {'trip' if trips == 1 else 'trips'}, {changed}"
+
+    def _effect(self, op: int, stop: int) -> str:
+        machine, kind = self.machine, self._plan.kinds[op]
+        cells = machine.cells(self._width)
+        value = cells[machine.pointer]
+        cell = f"c{machine.pointer}={value}"
+        if kind == OPEN:
+            return f"{cell}, {'enter' if value else 'skip'}"
+        if kind == CLOSE and value and stop == _NO_STOP:
+            state = (*machine.configuration()[:3], *cells)
+            if state in self._states_at_repeats:
+                self.halts = False
+                return f"{cell}, repeat for ever: the machine has been in this state before"
+            self._states_at_repeats.add(state)
+        if kind == CLOSE:
+            return f"{cell}, {'repeat' if value else 'leave'}"
+        return {INPUT: f"read {cell}", OUTPUT: f"print {cell}", ADD: cell}[kind]
+
+    def _end_of(self, op: int) -> int:
+        start = int(self._plan.offsets[op])
+        end = start + 1
+        while self._plan.kinds[op] == ADD and self._program[end : end + 1] == self._program[start]:
+            end += 1
+        return end
+
+    def _passage(self, start: int, end: int) -> str:
+        """The tokens or rows that hold these instructions, as the prompt writes them."""
+        first, last = bisect_right(self._unit_ends, start), bisect_left(self._unit_ends, end)
+        return self._codec.write(self._units[:, first : last + 1])
