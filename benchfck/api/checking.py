@@ -14,10 +14,11 @@ _PAIRS_SHOWN = 10
 def verify_folder(folder: Path, suite: Path | None, progress: Callable[[int, int], None]) -> list[str]:
     """A line for each thing that was checked. `suite` is where a run's suite now lies."""
     if (folder / RUN).is_file():
+        from benchfck.api.reporting import kinds_of_mistakes
         from benchfck.report.verify import verify_reports
         from benchfck.run.verify import verify_run
 
-        return [line for line in (verify_run(folder, suite), verify_reports(folder, suite)) if line]
+        return [*filter(None, (verify_run(folder, suite), verify_reports(folder, suite, kinds_of_mistakes)))]
     if folder.is_dir() and not (folder / records.MANIFEST).is_file():
         raise InputError(f"{folder}: neither a suite nor a run: it has no {records.MANIFEST} and no {RUN}")
     frozen = FrozenSuite(folder)

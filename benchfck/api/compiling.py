@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchfck.base.specs import load_document, require_seed
 from benchfck.base.toml import Document
-from benchfck.build.validation_text import missed_thresholds
+from benchfck.build.validation_text import caveats, missed_thresholds
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 
@@ -58,6 +58,7 @@ def summary(folder: Path) -> str:
         lines += [f"  tokens, against Brainfuck: {ratios}", f"  rejected candidates: {causes or 'none'}"]
         if left_out := sum(encoding["left_out"] for encoding in report["encodings"]):
             lines.append(f"  left out by max_prompt_tokens: {left_out:,} tasks")
+        lines += [f"  note: {caveat}" for caveat in caveats(report)]
         lines += [f"  warning: the audit will fail: {missed}" for missed in missed_thresholds(report)]
     run = shlex.quote(f"{folder}-run")
     lines += [

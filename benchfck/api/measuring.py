@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from benchfck.api.compiling import compile_spec, suite_document
+from benchfck.api.reporting import report_runs
 from benchfck.api.run_options import RunOptions, run_options
 from benchfck.api.running import Listener, RunResult, carry_out
 from benchfck.base.errors import InputError
@@ -45,7 +46,6 @@ def measure_model(
         options.encoding = [name for name in ENCODINGS if name in present]
     result = carry_out(suite, folder / "run", options, listener)
     if result.summary:
-        from benchfck.api.reporting import report_runs  # matplotlib takes a second to load
         from benchfck.report.terminal import headline
 
         written = report_runs([result.path])

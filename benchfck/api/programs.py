@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from benchfck.base.domain import domain
 from benchfck.base.errors import CheckFailed, Source
 from benchfck.base.seeds import Seed
@@ -10,17 +12,18 @@ from benchfck.base.specs import load_document, require_seed, validate
 from benchfck.compiler.equivalence import check_encodings, check_stages, prove
 from benchfck.compiler.pipeline import PipelineSpec, Stage
 from benchfck.compiler.pipeline import lower as run_passes
-from benchfck.encodings.codec import AnyCodec, codec_for
-from benchfck.encodings.spec import EncodingSpec
+from benchfck.encodings.codec import AnyCodec, codec_for, print_in
+from benchfck.encodings.spec import load_encoding
 from benchfck.ir.checker import load_program
 from benchfck.ir.evaluation import Unfinished
 from benchfck.ir.interpreter import interpret
+from benchfck.ir.nodes import Program
 from benchfck.machine import stepper
 from benchfck.machine.program import STEP_CAP, TAPE_CELLS, Outcome, Status
 
 
 def load_codec(encoding: str | Path, seed: Seed) -> AnyCodec:
-    return codec_for(validate(EncodingSpec, load_document(encoding, "encoding")), require_seed(seed))
+    return codec_for(load_encoding(load_document(encoding, "encoding")), require_seed(seed))
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,28 @@ def lower_source(source: Source, codec: AnyCodec, seed: Seed, size: int, pipelin
         expected = interpret(program, inputs).printed
     except Unfinished:
         return Lowered(
-            stages, codec.print(stages[-1].program), "not checked: it runs too long, and may never halt"
+            stages,
+            print_in(codec, program, stages[-1].program),
+            "not checked: it runs too long, and may never halt",
         )
     check_stages(stages[:-1], expected, inputs, STEP_CAP)
     proof = prove(stages, expected, inputs, STEP_CAP)
     over = int((~proof.runs.halted).sum())
     caveat = f"not checked on {over:,} inputs, which need more than {STEP_CAP:,} steps" if over else ""
     return Lowered(stages, check_encodings(proof, [codec], inputs, STEP_CAP)[codec.spec.name], caveat)
+
+
+def run_parsed(program: str | Program, data: bytes, step_cap: int) -> Outcome:
+    """A source text has no tape, and its steps are units of work."""
+    if isinstance(program, str):
+        return stepper.run(program, data, step_cap)
+    count = len(program.inputs)
+    inputs = np.frombuffer(data[:count].ljust(count, b"\0"), np.uint8).reshape(count, 1).copy()
+    try:
+        run = interpret(program, inputs, max_work=step_cap, patience=1 + min(step_cap // 10_000, 10**6))
+    except Unfinished:
+        return Outcome(Status.OVER_STEP_CAP, b"", step_cap, 0, b"")
+    return Outcome(Status.HALTED, bytes(run.printed.of(0)), int(run.work[0]), 0, b"")
 
 
 def failure_of(outcome: Outcome) -> CheckFailed | None:
@@ -83,7 +101,7 @@ def execute(
     step_cap: int = STEP_CAP,
 ) -> Execution:
     """Run a printed program. Raises CheckFailed if it passes the step cap or leaves the tape."""
-    outcome = stepper.run(load_codec(encoding, seed).parse(Source(program)), bytes(data), step_cap)
+    outcome = run_parsed(load_codec(encoding, seed).parse(Source(program)), bytes(data), step_cap)
     if failure := failure_of(outcome):
         raise failure
     return Execution(outcome.output, outcome.steps, outcome.pointer, outcome.cells)

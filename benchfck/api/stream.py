@@ -6,7 +6,6 @@ import math
 import operator
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from functools import lru_cache, partial
 from numbers import Real
 from pathlib import Path
@@ -16,7 +15,6 @@ from benchfck.api.compiling import suite_document
 from benchfck.api.suite import Suite
 from benchfck.api.tasks import Task, public_task
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.base.hashing import sha256
 from benchfck.base.seeds import Rng, derive
 from benchfck.base.toml import Document
 from benchfck.build.items import Attempts, make_item
@@ -24,7 +22,6 @@ from benchfck.build.recipe import Recipe
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.candidate import Rejected
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item
 
 Difficulty = int | Sequence[int] | Mapping[int, float]
 SuiteFolder = str | Path | Suite
@@ -36,7 +33,8 @@ class TaskStream:
     """Task `i` depends only on the arguments and on `i`.
 
     `difficulty` is a tier, a list of tiers, or a mapping from tier to weight. `families` and `encodings`
-    narrow what the spec lists. No program computes the same as one in the compiled suites of `avoid`.
+    narrow what the spec lists. The spec's `inputs_per_item` tasks in a row are about one program.
+    No program computes the same as one in the compiled suites of `avoid`.
     """
 
     def __init__(
@@ -55,27 +53,33 @@ class TaskStream:
         whole = Recipe(document)
         families = _chosen("family", families, [template.family for template in whole.templates])
         encodings = _chosen("encoding", encodings, [encoding.name for encoding in whole.encodings])
-        weights = _weights(difficulty, len(whole.spec.tiers), spec)
-        self._seed, self._tiers = whole.spec.seed, list(weights)
-        self._cumulative_weights = list(itertools.accumulate(weights.values()))
+        whole.require_buildable()
+        weights = _weights(difficulty, len(whole.tiers), spec)
+        self._seed, self._weights = whole.spec.seed, weights
         # As text, so that a stream is plain data, and cheap to send to a worker.
         self._specs = {tier: json.dumps(_tier_spec(whole, tier, families, encodings)) for tier in weights}
+        for tier, text in self._specs.items():
+            if not _conditions(text):
+                wanted = f"{', '.join(dict.fromkeys(families))} in {', '.join(encodings)}"
+                raise InputError(f"tier {tier} of {spec} does not ask {wanted}")
+        self._per_program = whole.spec.inputs_per_item
         self._avoided = frozenset(_fingerprints_in([avoid] if isinstance(avoid, SuiteFolder) else avoid))
 
     def __getitem__(self, index: int) -> Task:
         if (index := operator.index(index)) < 0:
             raise IndexError("a stream has no end to count back from")
-        tier = self._tier_of(index)
-        return _tasks_of(self._specs[tier], tier, index, self._avoided)[0]
+        program, place = divmod(index, self._per_program)
+        tier = self._tier_of(program)
+        return _tasks_of(self._specs[tier], tier, program, self._avoided)[place]
 
     def __iter__(self) -> Iterator[Task]:
         return map(self.__getitem__, itertools.count())
 
     def _tier_of(self, index: int) -> int:
-        if len(self._tiers) == 1:
-            return self._tiers[0]
-        point = Rng(self._seed, "tier", index).below(2**32) / 2**32 * self._cumulative_weights[-1]
-        return self._tiers[bisect_right(self._cumulative_weights, point)]
+        tiers, bounds = list(self._weights), list(itertools.accumulate(self._weights.values()))
+        if len(tiers) == 1:
+            return tiers[0]
+        return tiers[bisect_right(bounds, Rng(self._seed, "tier", index).below(2**32) / 2**32 * bounds[-1])]
 
 
 def _chosen(what: str, wanted: Sequence[str] | None, known: Sequence[str]) -> Sequence[str]:
@@ -109,13 +113,14 @@ def _weights(difficulty: Difficulty, tiers: int, spec: str | Path) -> dict[int, 
 
 def _tier_spec(whole: Recipe, tier: int, families: Sequence[str], encodings: Sequence[str]) -> dict[str, Any]:
     """The spec of a suite that has this one tier. T1 probes further up its ladder in a higher tier."""
-    tiers, ladder = whole.spec.tiers, whole.spec.probes.ladder
+    tiers, ladder = whole.tiers, whole.spec.probes.ladder
     narrowed = {
         # Never a suite's own seed, so training on a stream does not replay a test set.
         "seed": derive(whole.spec.seed, "stream", tier),
-        "tiers": [tiers[tier - 1]],
+        "tiers": whole.spec.tiers[tier - 1 : tier],
+        "dials": tiers[tier - 1].dials,
         "probes": {"per_item": 1, "ladder": ladder[: -(-len(ladder) * tier // len(tiers))][-_RUNGS:]},
-        "edits": {"per_item": 1},
+        "edits": whole.spec.edits.model_dump() | {"per_item": 1},
         "twins": {},
         "templates": [t.model_dump() for t in whole.templates if t.family in families],
         "encodings": [e.model_dump() for e in whole.encodings if e.name in encodings],
@@ -128,12 +133,7 @@ def _fingerprints_in(suites: Iterable[SuiteFolder]) -> Iterator[str]:
         frozen = FrozenSuite(suite.path if isinstance(suite, Suite) else Path(suite))
         if frozen.manifest.kind != "programs":
             raise InputError(f"{frozen.folder}: only a suite of programs can be avoided")
-        yield from map(_fingerprint, frozen.items())
-
-
-def _fingerprint(item: Item) -> str:
-    """Of what a program prints on every input, so that other names or another layout do not disguise it."""
-    return sha256(item.drawn.table)[:16]
+        yield from (item.drawn.function_id for item in frozen.items())
 
 
 @lru_cache(maxsize=128)
@@ -145,14 +145,27 @@ def _encoding_named(spec: str, name: str) -> EncodingSpec:
     return next(encoding for encoding in _recipe(spec).encodings if encoding.name == name)
 
 
+@lru_cache(maxsize=128)
+def _conditions(spec: str) -> list[Recipe]:
+    """A recipe for each pair of a template and an encoding that this tier can ask."""
+    whole = _recipe(spec)
+    pairs = itertools.product(whole.templates, whole.encodings)
+    recipes = (whole.narrowed(templates=[template], encodings=[encoding]) for template, encoding in pairs)
+    return [recipe for recipe in recipes if recipe.constructors_of(recipe.tiers[0])]
+
+
+@lru_cache(maxsize=8)
 def _tasks_of(spec: str, tier: int, index: int, avoided: frozenset[str]) -> list[Task]:
-    """The tasks about one program, in one wording and one encoding."""
-    recipe = copy(_recipe(spec))
-    rng = Rng(recipe.spec.seed, "condition", index)
-    recipe.templates, recipe.encodings = [rng.choice(recipe.templates)], [rng.choice(recipe.encodings)]
-    made = make_item(recipe, index, Attempts())
-    while _fingerprint(made.item) in avoided:
-        made = make_item(recipe, index, made.attempts.after(Rejected("duplicate", "an avoided suite has it")))
-    for task, _ in made.tasks:
-        task.tier = tier
-    return [public_task(task, key, partial(_encoding_named, spec)) for task, key in made.tasks]
+    """`inputs_per_item` tasks in one wording and encoding. A family that asks fewer takes more programs."""
+    wanted, tasks = _recipe(spec).spec.inputs_per_item, list[Task]()
+    recipe, attempts = Rng(_recipe(spec).spec.seed, "condition", index).choice(_conditions(spec)), Attempts()
+    while len(tasks) < wanted:
+        made = make_item(recipe, index, attempts)
+        if made.item.drawn.function_id in avoided:
+            attempts = made.attempts.after(Rejected("duplicate", "an avoided suite has it"))
+            continue
+        for task, key in made.tasks:
+            task.tier = tier
+            tasks.append(public_task(task, key, partial(_encoding_named, spec)))
+        attempts = made.attempts.after(Rejected("inputs", "it gave too few tasks"))
+    return tasks

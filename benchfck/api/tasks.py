@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from benchfck.encodings.spec import EncodingSpec
 
 Completion = str | Sequence[Mapping[str, Any]]
-DIALS = ("work", "size", "memory")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +62,7 @@ class Task:
         row = {column.name: getattr(self, column.name) for column in fields(self)}
         if chat:
             row["prompt"] = [{"role": "user", "content": self.prompt}]
-        return {name: value for name, value in row.items() if value is not None or name not in DIALS}
+        return {name: value for name, value in row.items() if value is not None or name not in records.DIALS}
 
 
 def public_task(

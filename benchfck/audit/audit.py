@@ -3,34 +3,57 @@
 import json
 from collections.abc import Iterator
 from contextlib import closing
+from typing import Any
 
 from benchfck.audit.frozen import frozen_recipe, items_with_tasks
 from benchfck.base.errors import CheckFailed
 from benchfck.build.duplicates import FunctionIndex
-from benchfck.build.ledger import Ledger, entry_of
+from benchfck.build.entries import entry_of
+from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
 from benchfck.build.validation import validation_report
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
+
+_LATER_PARTS = ("revision", "dials", "rung_baselines", "not_asked", "sampled_inputs")
 
 
 def check_report(suite: FrozenSuite, recipe: Recipe) -> None:
     """Work out the validation report again from the items and keys, and compare."""
     with closing(Ledger(recipe)) as ledger:
         for item, tasks in items_with_tasks(suite, suite.index()):
-            ledger.add(entry_of(item, tasks))
+            ledger.add(entry_of(recipe, item, tasks))
         derived = json.loads(json.dumps(validation_report(recipe, ledger)))
     stored = suite.document(records.VALIDATION)
+    if "revision" not in stored:
+        derived = _as_first_written(derived, stored)
     if part := next((part for part in derived if stored.get(part) != derived[part]), None):
         raise CheckFailed(f"{suite.path(records.VALIDATION)}: '{part}' is not what the suite's items give")
+
+
+def _as_first_written(derived: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    """Without what a report of revision 1 does not hold."""
+    kept = {part: value for part, value in derived.items() if part not in _LATER_PARTS}
+    kept["rejections"] = {
+        c: n for c, n in kept["rejections"].items() if n or c in stored.get("rejections", ())
+    }
+    for table in ("gates", "audit"):
+        known = stored.get("thresholds", {}).get(table, ())
+        kept["thresholds"][table] = {k: v for k, v in kept["thresholds"][table].items() if k in known}
+    return kept
 
 
 def overlap(first: FrozenSuite, second: FrozenSuite) -> Iterator[tuple[str, str, bool]]:
     """Each item of `second` that is near one of `first`: their ids, and whether they are the very same."""
     tolerance = max(frozen_recipe(suite).spec.gates.near_duplicate_inputs for suite in (first, second))
+    functions: dict[str, str] = {}
     with closing(FunctionIndex(tolerance)) as index:
         for item in first.items():
-            index.add(item.item_id, bytes.fromhex(item.drawn.table))
+            functions.setdefault(item.drawn.function_id, item.item_id)
+            if item.drawn.table:
+                index.add(item.item_id, bytes.fromhex(item.drawn.table))
         for item in second.items():
-            if nearest := index.nearest(bytes.fromhex(item.drawn.table)):
+            if same := functions.get(item.drawn.function_id):
+                yield item.item_id, same, True
+            elif item.drawn.table and (nearest := index.nearest(bytes.fromhex(item.drawn.table))):
                 yield item.item_id, *nearest

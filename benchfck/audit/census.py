@@ -1,28 +1,30 @@
 """How many functions constructors give, how varied they are, and how many pass the gates."""
 
 import hashlib
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from copy import copy
 from typing import Any
 
 import numpy as np
 
 from benchfck.base.columns import columns
+from benchfck.base.errors import InputError
 from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
-from benchfck.build.constructor import Constructor
 from benchfck.build.gates import CAUSES
 from benchfck.build.items import Attempts, try_candidate
 from benchfck.build.recipe import Recipe
-from benchfck.families.candidate import Rejected
+from benchfck.families.candidate import Function, Rejected
+from benchfck.ir.printer import print_program
 from benchfck.suite.records import FORMAT_VERSION
 
 _PIECE_BOUNDS = (8, 32, 96)
 _COUNT_BOUNDS = (8, 16, 32, 64, 128)
 _FEATURES = ("period", "affine_pieces", "outputs", "first_differences", "second_differences")
-# A function of two inputs is profiled along the first, with the second at this value.
+_NUMBER = re.compile(r"\b\d+")
+# The first number printed is profiled, along the first input. A second input has this value.
 _SECOND_INPUT = 85
 
 
@@ -66,17 +68,33 @@ def take_census(
     buckets: Counter[tuple[str, ...]] = Counter()
     for position, constructor in enumerate(recipe.constructors):
         rng, own_buckets = Rng(recipe.spec.seed, "census", constructor.spec.name), set()
-        own: set[bytes] = set()
+        own, forms = set[str](), set[str]()
+        alone = recipe.narrowed(constructors=[constructor])
+        alone.tiers = [tier for tier in recipe.tiers if alone.constructors_of(tier)]
+        if not alone.tiers:
+            raise InputError(
+                f"no tier of the suite '{recipe.spec.name}' suits '{constructor.spec.name}'"
+                "\n  hint: choose another with --suite"
+            )
+        alone.require_buildable()
         for done in range(1, samples + 1):
-            table = constructor.draw(rng).table
-            own.add(digest := _digest(table))
-            own_buckets.add(bucket := profile(table if len(table) == 256 else table[_SECOND_INPUT::256]))
-            buckets[bucket] += digest not in functions
-            functions.add(digest)
-            shapes.add(_digest(table - table[0]))
+            function = _drawn(alone, rng, done)
+            if function:
+                own.add(function.fingerprint)
+                table = function.run.printed.bytes[0]
+                own_buckets.add(bucket := profile(table if len(table) == 256 else table[_SECOND_INPUT::256]))
+                buckets[bucket] += function.fingerprint not in functions
+                functions.add(function.fingerprint)
+                shapes.add(_digest(function.run.printed.bytes - table[0]))
+                forms.add(_NUMBER.sub("#", print_program(function.program)))
             progress(position * samples + done, len(recipe.constructors) * samples)
-        counts = {"name": constructor.spec.name, "functions": len(own), "buckets": len(own_buckets)}
-        rows.append(counts | _gate_counts(recipe, constructor, gated))
+        counts = {
+            "name": constructor.spec.name,
+            "functions": len(own),
+            "forms": len(forms),
+            "buckets": len(own_buckets),
+        }
+        rows.append(counts | _gate_counts(alone, gated))
     return {
         "format_version": FORMAT_VERSION,
         "samples_each": samples,
@@ -94,9 +112,16 @@ def _digest(table: Bytes) -> bytes:
     return hashlib.blake2b(table.tobytes(), digest_size=12).digest()
 
 
-def _gate_counts(recipe: Recipe, constructor: Constructor, gated: int) -> dict[str, Any]:
-    alone = copy(recipe)
-    alone.constructors = [constructor]
+def _drawn(alone: Recipe, rng: Rng, index: int) -> Function | None:
+    constructor, tier = alone.slot(index)
+    try:
+        function = constructor.draw(rng, tier.dials)
+    except Rejected:
+        return None
+    return function if len(function.run.printed.bytes) else None
+
+
+def _gate_counts(alone: Recipe, gated: int) -> dict[str, Any]:
     rejected: Counter[str] = Counter()
     for index in range(gated):
         try:
@@ -108,11 +133,13 @@ def _gate_counts(recipe: Recipe, constructor: Constructor, gated: int) -> dict[s
 
 def census_text(census: dict[str, Any]) -> str:
     rows, gated = census["constructors"], census["gated_each"]
-    table = [("constructor", "functions", "buckets", "accepted", "rejected by")]
+    table = [("constructor", "functions", "forms", "buckets", "accepted", "rejected by")]
     for row in rows:
         causes = ", ".join(f"{cause} {count}" for cause, count in row["rejected"].items())
         accepted = f"{row['accepted'] / gated:.0%}" if gated else "-"
-        table.append((row["name"], f"{row['functions']:,}", str(row["buckets"]), accepted, causes))
+        table.append(
+            (row["name"], f"{row['functions']:,}", f"{row['forms']:,}", str(row["buckets"]), accepted, causes)
+        )
     lines = [
         f"{census['functions']:,} distinct functions in {len(census['buckets'])} buckets, "
         f"from {census['samples_each']:,} draws of each constructor",

@@ -33,9 +33,10 @@ def leaks_in_files(suite: FrozenSuite, recipe: Recipe) -> Iterator[str]:
     if len(seed := str(recipe.spec.seed)) >= MIN_SECRET_SEED:
         secrets[seed] = "the seed"
     for constructor in recipe.constructors:
-        secrets[constructor.spec.ir.strip()] = f"the source of the constructor '{constructor.spec.name}'"
+        if constructor.spec.ir:
+            secrets[constructor.spec.ir.strip()] = f"the source of the constructor '{constructor.spec.name}'"
     public_files = [records.MANIFEST, *(name for name in suite.manifest.files if name.startswith("public/"))]
-    for name in public_files:
+    for name in public_files if secrets else ():
         with suite.path(name).open("rb") as file:
             tail = b""
             spellings = {

@@ -3,7 +3,7 @@
 from benchfck.audit.frozen import frozen_recipe
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.encodings.codec import codec_with
-from benchfck.families.questions import Listing
+from benchfck.families.listing import read_listing
 from benchfck.families.registry import family_named
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import FrozenTask
@@ -20,9 +20,7 @@ def show_task(suite: FrozenSuite, task_id: str) -> str:
         if family.about_programs:
             item = suite.item(task.item_id)
             spec = next(spec for spec in frozen_recipe(suite).encodings if spec.name == task.encoding)
-            listing = Listing(
-                codec_with(spec, task.variables["symbols"]), task.variables["program"], item.brainfuck
-            )
+            listing = read_listing(codec_with(spec, task.variables["symbols"]), task.variables["program"])
             sections |= family.questions.explain(task, key, item, listing)
     return "\n\n".join("\n".join([f"== {title} ==", *lines]) for title, lines in sections.items())
 

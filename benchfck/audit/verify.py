@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields
+from functools import lru_cache
 from itertools import zip_longest
 
 from benchfck.audit import leaks
 from benchfck.audit.audit import check_report
 from benchfck.audit.frozen import frozen_recipe, items_with_tasks
-from benchfck.base.errors import CheckFailed, InputError, Mismatch, Source, require
+from benchfck.base.errors import CheckFailed, InputError, Mismatch, require
 from benchfck.base.hashing import sha256
+from benchfck.build.real_work import dials_of
 from benchfck.encodings.codec import codec_with
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.family import PROGRAM_VARIABLES
-from benchfck.families.questions import Listing
+from benchfck.families.listing import Listing, function_of, printed_by, read_listing
 from benchfck.families.registry import family_named
 from benchfck.families.scoring import score_reply
+from benchfck.ir.measures import loop_counters
+from benchfck.ir.trace import trace
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import FrozenTask, Item, TaskInfo
@@ -41,15 +45,18 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
                 shown = (task.encoding, task.twin, *(str(task.variables.get(n)) for n in PROGRAM_VARIABLES))
                 if shown not in read_back:
                     read_back[shown] = _read_back(task, item, encodings[task.encoding])
-                require(
-                    task.variables.get("input", item.input) == item.input,
-                    "the prompt's input is not the item's",
-                )
-                family_named(task.family).questions.check(task, key, item, read_back[shown])
+                questions = family_named(task.family).questions
+                data = questions.input_of(task, key, item)
+                is_own = data in item.all_inputs and task.variables.get("input", data) == data
+                require(is_own, "the prompt's input is not the item's")
+                questions.check(task, key, item, read_back[shown])
+                if not recipe.spec.tiers:
+                    found = {dial: getattr(task, dial) for dial in records.DIALS}
+                    require(found == _dials(item.drawn.ir, bytes(data)), "its dials are not those of its run")
                 require(
                     score_reply(key, key.answer).strict_exact.correct, "the key's own answer does not score"
                 )
-            except (Mismatch, InputError, KeyError) as problem:
+            except (Mismatch, InputError, LookupError) as problem:
                 missing = "it lacks " if isinstance(problem, KeyError) else ""
                 raise CheckFailed(f"{suite.folder}: {task.task_id}: {missing}{problem}") from None
         progress(done, suite.manifest.items)
@@ -69,9 +76,23 @@ def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
         require(task.variables["legend"] == legend(codec), "the legend is not that of the symbols in use")
     own = item.twins[task.twin] if task.twin else item.programs[task.encoding]
     require(text == own, "the prompt's program is not the item's")
-    program = codec.parse(Source(text, "the program"))
-    require(task.twin or program == item.brainfuck, "the encodings are not the same program")
-    return Listing(codec, text, program)
+    listing = read_listing(codec, text)
+    if isinstance(listing.program, str):
+        same = bool(task.twin) or listing.program == item.brainfuck
+    else:
+        source = function_of(item.drawn.ir)
+        same = (
+            listing.program == source.program
+            or not source.run.printed.differs_from(printed_by(listing.program, len(item.input))).any()
+        )
+    require(same, "the encodings are not the same program")
+    return listing
+
+
+@lru_cache(maxsize=128)
+def _dials(ir: str, data: bytes) -> dict[str, int]:
+    flat = function_of(ir).flat
+    return dials_of(trace(flat, data), loop_counters(flat))
 
 
 def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:

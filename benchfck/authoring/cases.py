@@ -11,9 +11,9 @@ from benchfck.base.files import read_source
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import Invalid, SeedValue, Spec, resolve, validate
 from benchfck.base.toml import Document, read_toml
-from benchfck.build.constructor import Constructor
+from benchfck.build.constructor import load_constructor
 from benchfck.build.recipe import Recipe
-from benchfck.build.spec import Reference
+from benchfck.build.spec import Dials, Reference
 from benchfck.compiler.pipeline import MAX_SIZE
 from benchfck.ir.checker import load_program
 from benchfck.ir.nodes import Program
@@ -38,6 +38,8 @@ class CaseSpec(Spec):
     constructor: Reference = None
     parameters: dict[str, Byte] = Field(default={})
     """Values for the program's parameters. A constructor's others are drawn from the seed."""
+    dials: Dials = Field(default_factory=Dials)
+    """For a grammar: one value for each dial that is set."""
     seed: SeedValue = 0
     size: int = Field(default=0, ge=0, le=MAX_SIZE)
     """Pad to about this many tokens."""
@@ -76,8 +78,11 @@ def load_case(path: Path) -> Case:
         return _with_recipe(document, validate(CaseSpec, document), load_program(source))
     spec = validate(CaseSpec, document := read_toml(path))
     if spec.ir is None:
-        constructor = Constructor(resolve(document, ("constructor",), spec.constructor, "constructor"))
-        program = constructor.draw(Rng(spec.seed, "parameters")).program
+        constructor = load_constructor(resolve(document, ("constructor",), spec.constructor, "constructor"))
+        dials = spec.dials.combinations()[0]
+        if objection := constructor.objection(dials):
+            raise document.error(("dials",), f"the constructor cannot meet these: {objection}")
+        program = constructor.draw(Rng(spec.seed, "parameters"), dials).program
     else:
         program = load_program(document.embedded("ir"), free_parameters=True)
     names = [parameter.name for parameter in program.parameters]

@@ -9,24 +9,28 @@ from benchfck.authoring.catalogue import MODELS
 from benchfck.authoring.samples import sample_prompts
 from benchfck.authoring.snapshots import snapshots
 from benchfck.base.columns import columns
+from benchfck.base.domain import domain
 from benchfck.base.errors import CheckFailed, InputError, Source, hint_line, suggest
 from benchfck.base.specs import KINDS, Kind, load_document, shipped_specs, validate
 from benchfck.base.toml import MAX_NESTING, Document, read_toml
-from benchfck.build.constructor import Constructor
+from benchfck.build.constructor import load_constructor
 from benchfck.build.items import Attempts, make_item
 from benchfck.build.question_files.plan import make_plan
 from benchfck.build.recipe import Recipe
+from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
 from benchfck.compiler.selfcheck import check_member
-from benchfck.encodings.codec import codec_for
+from benchfck.encodings.codec import codec_for, print_in
 from benchfck.encodings.legend import legend
-from benchfck.encodings.spec import EncodingSpec
+from benchfck.encodings.spec import load_encoding
 from benchfck.families.registry import family_named
 from benchfck.ir.checker import load_program
+from benchfck.ir.interpreter import interpret
+from benchfck.machine.program import STEP_CAP
 from benchfck.suite.templates import load_template
 
-_SAMPLE_IR = "input x\noutput 3 * x + 5\n"
+_SAMPLE_IR = "input x\noutput 3 * x\n"
 _SAMPLE_PROGRAM, _SAMPLE_INPUT = ",[->>+++<<]>>.", [2]
 _SAMPLE_QUESTION = {
     "question": "Which number is even?",
@@ -34,6 +38,7 @@ _SAMPLE_QUESTION = {
     "options": ["1", "2"],
     "labels": ["A", "B"],
 }
+DEFAULT_SUITE = "quick"
 _PROGRAMS_CHECKED = 10
 _ITEMS_TRIED = 8
 
@@ -73,13 +78,21 @@ def _kind_of(reference: str) -> Kind:
     return "suite"  # a cycle, which loading names
 
 
+def _sample() -> Proof:
+    source = load_program(Source(_SAMPLE_IR))
+    stages = [Stage("source", "ir", source), Stage("sample", "tape", _SAMPLE_PROGRAM)]
+    return prove(stages, interpret(source, domain(1)).printed, domain(1), STEP_CAP)
+
+
 def _encoding(document: Document, base: Recipe) -> Iterator[str]:
-    spec = validate(EncodingSpec, document)
+    spec = load_encoding(document)
     for index in range(_PROGRAMS_CHECKED):
         check_member("check", index, base.pipeline, [spec])
     codec = codec_for(spec, 0)
     yield f"Legend:\n{legend(codec)}\n"
-    yield f"The Brainfuck {_SAMPLE_PROGRAM} reads:\n{codec.print(_SAMPLE_PROGRAM)}\n"
+    proof = _sample()
+    shown = f"The IR\n{_SAMPLE_IR}" if spec.level == "source" else f"The Brainfuck {proof.program} "
+    yield f"{shown}reads:\n{print_in(codec, proof.source, proof.program)}\n"
 
 
 def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
@@ -99,21 +112,35 @@ def _template(document: Document, base: Recipe) -> Iterator[str]:
     template = load_template(document)
     if not family_named(template.family).about_programs:
         yield template.render(_SAMPLE_QUESTION)
-    for _, prompt, key in sample_prompts(
-        _SAMPLE_PROGRAM, _SAMPLE_INPUT, codec_for(base.encodings[0], 0), [template]
-    ):
-        yield f"{prompt}\n" + (f"\nKey: {key}\n" if key else "")
+    for encoding in base.encodings:
+        for _, prompt, key in sample_prompts(_sample(), _SAMPLE_INPUT, codec_for(encoding, 0), [template]):
+            yield f"== in {encoding.name} ==\n{prompt}\n" + (f"\nKey: {key}\n" if key else "")
 
 
 def _constructor(document: Document, base: Recipe) -> Iterator[str]:
-    base.constructors = [Constructor(document)]
+    constructor = load_constructor(document)
+    if base.spec.name == DEFAULT_SUITE and not constructor.spec.reference:
+        # The default suite pads, and asks T2. This constructor is not meant for that.
+        families = constructor.spec.families or ["T4"]
+        templates = [
+            name
+            for name in shipped_specs("template")
+            if name.endswith("-plain") and load_document(name, "template").data["family"] in families
+        ]
+        unpadded = {"name": "unpadded", "seed": 0, "count": 1, "encodings": ["E0"], "templates": templates}
+        base = Recipe(Document(unpadded | {"constructors": [constructor.spec.model_dump(exclude_none=True)]}))
+    base = base.narrowed(constructors=[constructor])
+    base.tiers = [tier for tier in base.tiers if base.constructors_of(tier)] or base.tiers
+    base.require_buildable()
     try:
         item = make_item(base, 0, Attempts()).item
     except CheckFailed as error:
         raise CheckFailed(
             f"the spec is well formed, but gives no item in the suite '{base.spec.name}': {error}"
         ) from None
-    yield f"{item.drawn.ir.strip()}\n\nReference: {item.drawn.reference}"
+    yield f"{item.drawn.ir.strip()}\n"
+    if item.drawn.reference:
+        yield f"Reference: {item.drawn.reference}"
     yield f"On input {item.input} it prints {item.output} after {item.drawn.measures['steps']:,} steps:"
     yield f"{item.brainfuck}\n\n`benchfck census` shows how often its draws pass the gates."
 
@@ -125,6 +152,7 @@ def _suite(document: Document, base: Recipe) -> Iterator[str]:
         yield f"{task.prompt}\n\nKey: {key.answer}\n\n{len(plan.chosen):,} questions"
         return
     recipe = Recipe(document)
+    recipe.require_buildable()
     made = [make_item(recipe, index, Attempts()) for index in range(min(recipe.spec.count, _ITEMS_TRIED))]
     for task, key in made[0].tasks[:1]:
         yield f"{task.prompt}\n\nKey: {key.answer}\n"
@@ -133,7 +161,8 @@ def _suite(document: Document, base: Recipe) -> Iterator[str]:
         ("constructors", ", ".join(constructor.spec.name for constructor in recipe.constructors)),
         ("encodings", ", ".join(encoding.name for encoding in recipe.encodings)),
         ("templates", ", ".join(template.id for template in recipe.templates)),
-        ("tiers", ", ".join(map(str, recipe.spec.tiers))),
+        ("tiers", ", ".join(map(str, recipe.spec.tiers)) or str(len(recipe.tiers))),
+        *((dial, ", ".join(map(str, values))) for dial, values in recipe.spec.dials if values),
     ]
     yield from columns(rows)
 

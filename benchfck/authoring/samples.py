@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchfck.encodings.codec import AnyCodec
-from benchfck.families.questions import Listing
+from benchfck.compiler.equivalence import Proof
+from benchfck.encodings.codec import AnyCodec, print_in
+from benchfck.families.listing import listing_of
 from benchfck.families.registry import family_named
 from benchfck.suite.templates import Template
 
 
 def sample_prompts(
-    program: str, data: list[int], codec: AnyCodec, templates: Sequence[Template]
+    proof: Proof, data: list[int], codec: AnyCodec, templates: Sequence[Template]
 ) -> Iterator[tuple[Template, str, str | None]]:
     """Each template that has a question to ask of this program, with its prompt and, if known, its key."""
-    listing = Listing(codec, codec.print(program), program)
+    listing = listing_of(codec, print_in(codec, proof.source, proof.program), proof)
     for template in templates:
         family = family_named(template.family)
-        if family.about_programs and (question := family.questions.sample(program, data)):
-            prompt = template.render(family.questions.variables(question, listing))
-            yield template, prompt, question.key.get("answer")
+        applies = family.about_programs and family.questions.applies_to(codec.spec)
+        if applies and (question := family.questions.sample(proof.program, data)):
+            variables = family.questions.variables(question, listing)
+            if codec.spec.shuffle:
+                template.require_symbols(codec.spec.name, variables)
+            yield template, template.render(variables, codec.spec.name), question.key.get("answer")

@@ -1,5 +1,7 @@
 """What the compiler makes of a golden case today, as the files that hold it."""
 
+import numpy as np
+
 from benchfck.authoring.cases import Case
 from benchfck.authoring.samples import sample_prompts
 from benchfck.base.domain import domain
@@ -10,10 +12,11 @@ from benchfck.compiler.pipeline import lower
 from benchfck.encodings.codec import AnyCodec, codec_for
 from benchfck.ir.evaluation import Printed, Unfinished
 from benchfck.ir.interpreter import interpret
+from benchfck.ir.nodes import Program
 from benchfck.machine import stepper
 from benchfck.machine.lanes import run_plan
 from benchfck.machine.plan import plan_program
-from benchfck.machine.program import STEP_CAP, Status
+from benchfck.machine.program import STEP_CAP
 
 SOURCE, OUTPUTS = "00-source.txt", "outputs.txt"
 # A longer program is named in the prompts, not repeated, so that one change makes one diff.
@@ -47,7 +50,7 @@ def snapshots(case: Case) -> dict[str, str]:
     for name, codec in codecs.items():
         blocks = [
             f"== {template.id} ==\n{prompt}\n" + (f"== key ==\n{key}\n" if key else "")
-            for template, prompt, key in sample_prompts(proof.program, data, codec, case.recipe.templates)
+            for template, prompt, key in sample_prompts(proof, data, codec, case.recipe.templates)
         ]
         text = "\n".join(blocks)
         quoted = len(files[name]) <= _LONGEST_QUOTED
@@ -73,17 +76,24 @@ def other_meaning(case: Case, name: str, stored: str) -> str | None:
     """How a stored program prints otherwise than the case's source. None if it does not, or is no program."""
     is_tape = name.endswith("-emit.txt")
     codec, inputs = _codecs(case).get(name), domain(len(case.program.inputs))
+    expected = interpret(case.program, inputs).printed
     try:
         program = codec.parse(Source(stored.removesuffix("\n"))) if codec else stored.strip()
-        plan = plan_program(program) if codec or (is_tape and not program.strip("<>+-,.[]")) else None
+        if isinstance(program, Program):
+            if len(program.inputs) != len(inputs):
+                return f"the stored {name} reads {len(program.inputs)} input(s), not {len(inputs)}"
+            found, halted = interpret(program, inputs).printed, np.ones(inputs.shape[1], np.bool_)
+        elif (codec or (is_tape and not program.strip("<>+-,.[]"))) and (plan := plan_program(program)):
+            runs = run_plan(plan, inputs)
+            found, halted = Printed(runs.output, runs.written), runs.halted
+        else:
+            return None
     except (InputError, ValueError):  # written in an earlier form of the encoding
         return None
-    if not plan:
+    except Unfinished:
+        return f"on some input the stored {name} does not halt"
+    if not (differs := found.differs_from(expected) | ~halted).any():
         return None
-    expected, runs = interpret(case.program, inputs).printed, run_plan(plan, inputs)
-    differs = Printed(runs.output, runs.written).differs_from(expected) | ~runs.halted
-    if not differs.any():
-        return None
-    outcome = stepper.run(program, inputs[:, lane := differs.argmax()].tobytes())
-    result = f"prints {[*outcome.output]}" if outcome.status == Status.HALTED else "does not halt"
+    lane = differs.argmax()
+    result = f"prints {found.of(lane)}" if halted[lane] else "does not halt"
     return f"on input {inputs[:, lane].tolist()} the stored {name} {result}, not {expected.of(lane)}"

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import struct
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -36,6 +37,10 @@ class Rng:
 
     def choice(self, options: Sequence[T]) -> T:
         return options[self._next() * len(options) >> 64]
+
+    def weighted(self, options: Sequence[T], weights: Iterable[int]) -> T:
+        bounds = list(itertools.accumulate(weights))
+        return options[bisect_right(bounds, self.below(bounds[-1]))]
 
     def shuffled(self, values: Iterable[T]) -> list[T]:
         return sorted(values, key=lambda _: self._next())

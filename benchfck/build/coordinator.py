@@ -9,9 +9,10 @@ from pathlib import Path
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.hashing import json_document
+from benchfck.build.entries import Entry
 from benchfck.build.executors import Workers, workers
 from benchfck.build.items import Attempts, Made, make_item
-from benchfck.build.ledger import Entry, Ledger
+from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
 from benchfck.build.validation import validation_report
 from benchfck.build.validation_text import validation_text
@@ -32,6 +33,7 @@ def build_suite(
     scheduler: str | None = None,
 ) -> Manifest:
     recipe.require_secret_seed()
+    recipe.require_buildable()
     spec, count = recipe.spec, recipe.spec.count
     jobs = min(jobs, count) if jobs else max(1, min(os.cpu_count() or 1, count // _ITEMS_PER_WORKER))
     with (
@@ -48,7 +50,11 @@ def build_suite(
             writer.add(made.item, made.tasks, made.entry.model_dump(mode="json"))
             progress(writer.items, count)
         if not writer.tasks:
-            raise CheckFailed(f"every prompt is longer than max_prompt_tokens = {spec.max_prompt_tokens}")
+            too_long = f"every prompt is longer than max_prompt_tokens = {spec.max_prompt_tokens}"
+            reasons = [f"{family}: {why}" for family, own in ledger.counts.not_asked.items() for why in own]
+            raise CheckFailed(
+                too_long if ledger.counts.left_out else f"nothing can be asked; {'; '.join(reasons)}"
+            )
         report = validation_report(recipe, ledger) | {"search": searched.result()}
         files = {
             records.VALIDATION: json_document(report),

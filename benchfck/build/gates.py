@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
-from benchfck.base.jit import Bytes, Flags
+from benchfck.base.jit import Flags
 from benchfck.base.seeds import Rng
-from benchfck.families.candidate import Rejected
+from benchfck.families.candidate import Function, Rejected
+from benchfck.ir.interpreter import interpret
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import ADD, OUTPUT, codes_of
 from benchfck.machine.variants import End, Variants
@@ -16,16 +18,25 @@ WINDOW = 100
 _HASH_BASE = 0x9E3779B97F4A7C15
 _MUTABLE = "+-,."
 
-# Each cause of rejection, in the order of the checks, with what a spec can change when it blocks a build.
+# Each cause of rejection, with what a spec can change when it blocks a build.
 CAUSES = {
     "short_answer": "give the constructor another independent modulus, or lower gates.min_answer_tokens",
+    "reference": "a grammar for T2 needs less `work`, and only + - * // and % by a number",
+    "output": "a program prints at least one number on some input",
+    "dials": "choose dials nearer to what the constructor's programs do, or leave one of them out",
+    "small_values": "raise the grammar's max_value, or give it smaller numbers",
+    "idle_statement": "let each statement read `this` and `last`, or set gates.no_idle_statements = false",
+    "branch": "give the grammar an `if` that holds about half of the time, or lower gates.min_branch_share",
+    "repeated_state": "raise the `memory` dial, or use statements that can be undone, such as `this + last`",
+    "slips": "use statements that can be undone, such as `this + last`, or lower gates.min_slip_share",
+    "inputs": "lower inputs_per_item",
     "size": "choose `tiers` nearer to the program's size, or raise gates.size_tolerance",
     "idioms": "raise gates.max_idiom_share, or allow more lowerings",
     "variety": "lower gates.min_distinct_windows",
     "step_cap": "use smaller tiers or a constructor with smaller loops, or raise gates.step_cap",
     "statement_coverage": "every statement must run on one input, so an if/else belongs inside a loop",
     "step_range": "widen gates.min_steps and gates.max_steps",
-    "input_sensitivity": "on some input, changing each input by 1 either way must change the output",
+    "input_sensitivity": "the output must depend on the input; see sensitive_input and max_same_output",
     "work_share": "lower gates.min_work_share, or use fewer variables",
     "loop_coverage": "the constructor has a loop or a value that is idle on most inputs",
     "mutation": "lower gates.min_mutation_share or gates.mutation_positions",
@@ -52,11 +63,14 @@ def distinct_windows(program: str) -> float:
     return (1 + int(np.count_nonzero(np.diff(hashes)))) / len(hashes)
 
 
-def sensitive_inputs(table: Bytes, input_count: int) -> Flags:
+def sensitive_inputs(function: Function) -> Flags:
     """Where adding 1 to any one input, or taking 1 from it, changes the output."""
-    grid = table.reshape((256,) * input_count)
-    changes = [grid != np.roll(grid, shift, axis) for axis in range(input_count) for shift in (1, -1)]
-    sensitive: Flags = np.all(changes, axis=0).ravel()
+    inputs, printed = function.inputs, function.run.printed
+    sensitive = np.ones(inputs.shape[1], np.bool_)
+    for row, shift in product(range(len(inputs)), (1, 255)):
+        moved = inputs.copy()
+        moved[row] += shift
+        sensitive &= interpret(function.flat, moved).printed.differs_from(printed)
     return sensitive
 
 

@@ -1,27 +1,30 @@
 """Making the item of one slot: all that a worker does."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import get_args
 
 from pydantic import ValidationError
 
-from benchfck.base.domain import domain
+from benchfck.base.domain import MAX_LISTED_INPUTS
 from benchfck.base.errors import CheckFailed, hint_line
 from benchfck.base.hashing import sha256
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
+from benchfck.build.entries import Entry, entry_of, guessed
 from benchfck.build.gates import CAUSES
-from benchfck.build.ledger import Entry, entry_of
 from benchfck.build.recipe import Recipe
+from benchfck.build.spec import SuiteSpec
 from benchfck.build.tasks import word_tasks
 from benchfck.build.twins import twin_tasks
-from benchfck.compiler.equivalence import Disagreement, check_encodings
-from benchfck.encodings.codec import codec_for
+from benchfck.compiler.equivalence import Disagreement, Proof, check_encodings
+from benchfck.encodings.codec import codec_for, print_in
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.candidate import Rejected
-from benchfck.families.questions import Listing
+from benchfck.families.candidate import Candidate, Case, NotAsked, Rejected
+from benchfck.families.listing import listing_of
+from benchfck.families.questions import Question, Questions
 from benchfck.ir.printer import print_program
 from benchfck.machine.explicit import Carrier
 from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
@@ -53,7 +56,7 @@ class Made:
 def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """The first candidate after `attempts` that passes every gate that needs no other item."""
     constructor, tier = recipe.slot(index)
-    place = f"item {index} (constructor '{constructor.spec.name}', tier {tier})"
+    place = f"item {index} (constructor '{constructor.spec.name}', tier {tier.number})"
     while attempts.causes.total() < recipe.spec.gates.max_attempts:
         try:
             return try_candidate(recipe, index, attempts)
@@ -71,47 +74,76 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """Raises Rejected."""
     spec, (constructor, tier) = recipe.spec, recipe.slot(index)
     seed = derive(spec.seed, "item", index, attempts.causes.total())
-    reach = max(questions.reach(spec, index) for questions in recipe.families.values())
-    candidate = draw_candidate(recipe, constructor, spec.tiers[tier - 1], seed, reach)
-    program, data = candidate.proof.program, candidate.input
-    asked = {name: questions.ask(candidate, spec, index) for name, questions in recipe.families.items()}
+    families = recipe.families_of(constructor)
+    reach = max(questions.reach(spec, index) for questions in families.values())
+    candidate = draw_candidate(recipe, constructor, tier, seed, reach)
+    function, proof = candidate.function, candidate.proof
+    asked, not_asked = _ask(families, candidate, spec, index)
+    questions = [question for own in asked.values() for question in own]
+    cases = {case.lane: case for case in (*candidate.cases, *(q.case for q in questions if q.case))}.values()
     codecs = [codec_for(encoding, seed) for encoding in recipe.encodings]
-    texts = check_encodings(candidate.proof, codecs, domain(len(data)), spec.gates.step_cap)
+    texts = check_encodings(proof, codecs, function.inputs, spec.gates.most_steps)
     item = Item(
-        item_id=f"i{index:04}-{sha256(program)[:8]}",
+        item_id=f"i{index:04}-{sha256(proof.program)[:8]}",
         constructor=constructor.spec.name,
-        tier=tier,
-        input=data,
+        tier=tier.number,
+        input=candidate.input,
+        more_inputs=[case.input for case in cases][1:] or None,
         programs=dict(texts),
-        brainfuck=program,
+        brainfuck=proof.program,
         output=candidate.output,
-        edits=[question.edit for questions in asked.values() for question in questions if question.edit],
+        edits=[question.edit for question in questions if question.edit],
     )
-    listings = [Listing(codec, texts[codec.spec.name], program) for codec in codecs]
-    tasks = [pair for listing in listings for pair in word_tasks(recipe, item, asked, listing)]
-    if tier <= spec.twins.tiers:
+    listings = [listing_of(codec, texts[codec.spec.name], proof) for codec in codecs]
+    tasks = [pair for listing in listings for pair in word_tasks(recipe, item, candidate, asked, listing)]
+    if tier.tokens and tier.number <= spec.twins.tiers:
         tasks += twin_tasks(recipe, item, candidate, asked, listings)
     fits = [task.prompt_tokens <= (spec.max_prompt_tokens or task.prompt_tokens) for task, _ in tasks]
+    listed = function.prints_one_byte and len(item.input) <= MAX_LISTED_INPUTS
+    has_table = bool(candidate.reference.text) or (candidate.padded and listed)
     item.details = ProgramDetails(
         seed=seed,
-        parameters=candidate.function.parameters,
-        ir=print_program(candidate.function.program),
-        reference=candidate.reference,
-        table=candidate.function.table.tobytes().hex(),
-        measures=candidate.measures,
+        parameters=function.parameters,
+        ir=print_program(function.program),
+        reference=candidate.reference.text,
+        table=function.table.tobytes().hex() if has_table else "",
+        fingerprint=None if has_table else function.fingerprint,
+        measures=candidate.measures | _worst(cases),
         rejections=dict(sorted(attempts.causes.items())),
         tokens={name: count_program_tokens(text) for name, text in texts.items()},
-        carrier_tokens=_carrier_tokens(recipe, program, seed) if index < CARRIER_SAMPLE else {},
+        carrier_tokens=_carrier_tokens(recipe, proof, seed) if index < CARRIER_SAMPLE else {},
         left_out=Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
+        not_asked=not_asked or None,
     )
     tasks = [pair for pair, fit in zip(tasks, fits, strict=True) if fit]
-    entry = entry_of(item, tasks)
-    if guessed := next((family for family, hits in entry.counts.blind_hits.items() if hits), None):
-        raise Rejected("blind_guess", f"a blind baseline answers a {guessed} question")
+    entry = entry_of(recipe, item, tasks, function)
+    if rejection := guessed(entry):
+        raise rejection
     return Made(item, tasks, attempts, entry)
 
 
-def _carrier_tokens(recipe: Recipe, program: str, seed: str) -> dict[str, dict[str, int]]:
+def _ask(
+    families: dict[str, Questions], candidate: Candidate, spec: SuiteSpec, index: int
+) -> tuple[dict[str, list[Question]], dict[str, str]]:
+    """By family: its questions, or else why it has none."""
+    asked, not_asked = {}, {}
+    for name, questions in families.items():
+        try:
+            asked[name] = questions.ask(candidate, spec, index)
+        except NotAsked as reason:
+            not_asked[name] = str(reason)
+    return asked, not_asked
+
+
+def _worst(cases: Collection[Case]) -> dict[str, float]:
+    """Of each measure, the value that comes nearest to failing its gate."""
+    worst: dict[str, float] = {}
+    for name, value in (pair for case in cases for pair in case.measures.items()):
+        worst[name] = (max if name.endswith("error") else min)(value, worst.get(name, value))
+    return worst
+
+
+def _carrier_tokens(recipe: Recipe, proof: Proof, seed: str) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {}
     for encoding in (encoding for encoding in recipe.encodings if encoding.level == "explicit"):
         for carrier in get_args(Carrier):
@@ -119,6 +151,6 @@ def _carrier_tokens(recipe: Recipe, program: str, seed: str) -> dict[str, dict[s
                 changed = EncodingSpec.model_validate(encoding.model_dump() | {"carrier": carrier})
             except ValidationError:  # the encoding lacks a form that this carrier needs
                 continue
-            text = codec_for(changed, seed).print(program)
+            text = print_in(codec_for(changed, seed), proof.source, proof.program)
             counts.setdefault(encoding.name, {})[carrier] = count_program_tokens(text)
     return counts

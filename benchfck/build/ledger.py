@@ -1,121 +1,46 @@
 """What a suite holds so far: enough to judge the next item against the others, and to report on them all."""
 
+import json
 import sqlite3
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Any
-
-from pydantic import BaseModel
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from benchfck.build.duplicates import FunctionIndex
+from benchfck.build.entries import Asked, Counts, Entry
 from benchfck.build.recipe import Recipe
 from benchfck.families.candidate import Rejected
-from benchfck.families.registry import family_named
-from benchfck.suite.records import Item, Key, TaskInfo
+
+# A wish that a constructor may be unable to meet is given up after this many candidates.
+_PATIENCE = 12
+# A family, a unit and a rung. With the unit "", it is the whole family.
+Place = tuple[str, str, int]
 
 
-class Counts(BaseModel):
-    """Tallies that add up from item to item. Twins count only under `twins`."""
-
-    # By family:
-    tasks: Counter[str] = Counter()
-    blind_hits: dict[str, Counter[str]] = {}
-    # By encoding. `brainfuck` has the tokens of `all` programs, and of the `sample` in `carrier_tokens`.
-    prompts: Counter[str] = Counter()
-    prompt_tokens: Counter[str] = Counter()
-    left_out: Counter[str] = Counter()
-    twins: Counter[str] = Counter()
-    tokens: Counter[str] = Counter()
-    carrier_tokens: dict[str, Counter[str]] = {}
-    brainfuck: Counter[str] = Counter()
-    # The rest are by what their names say. `edits` are by band, with `endless` beside the bands.
-    constructors: Counter[str] = Counter()
-    tiers: Counter[int] = Counter()
-    probes: Counter[int] = Counter()
-    edits: Counter[str] = Counter()
-    rejections: Counter[str] = Counter()
-
-    def add(self, other: "Counts") -> None:
-        for (_, own), (_, added) in zip(self, other, strict=True):
-            if isinstance(own, Counter):
-                own.update(added)
-            else:
-                for name, counts in added.items():
-                    own.setdefault(name, Counter()).update(counts)
-
-
-class Entry(BaseModel):
-    """One item as the ledger sees it. A build's journal holds these, to resume from."""
-
-    item_id: str
-    table: str
-    # For each question: its family, its answer, and how many tasks ask it.
-    questions: list[tuple[str, str, int]]
-    counts: Counts
-    measures: dict[str, list[int | float]]
-
-
-def blind_hits(key: Key, item: Item) -> list[str]:
-    """The baselines, the most common answer aside, that get this task right."""
-    family = family_named(key.family)
-    guesses = {name: family.questions.blind_answer(name, key, item) for name in family.questions.baselines}
-    answers = {name: family.read(guess, None, strict=True) for name, guess in guesses.items()}
-    return [name for name, answer in answers.items() if family.judge(key, answer).correct]
-
-
-def entry_of(item: Item, tasks: Iterable[tuple[TaskInfo, Key]]) -> Entry:
-    details, size = item.drawn, int(item.drawn.measures["tokens"])
-    counts = Counts(
-        left_out=Counter(details.left_out),
-        tokens=Counter(details.tokens),
-        carrier_tokens={name: Counter(tokens) for name, tokens in details.carrier_tokens.items()},
-        brainfuck=Counter(all=size, sample=size if details.carrier_tokens else 0),
-        constructors=Counter([item.constructor]),
-        tiers=Counter([item.tier]),
-        edits=Counter([e.band for e in item.edits] + ["endless" for e in item.edits if e.output is None]),
-        rejections=Counter(details.rejections),
-    )
-    keys: defaultdict[tuple[str, int, str], list[Key]] = defaultdict(list)
-    lengths = {}
-    for task, key in tasks:
-        lengths[task.template_id, task.encoding, task.twin] = task.prompt_tokens
-        if not task.twin:
-            keys[task.family, task.question, key.answer].append(key)
-            counts.tasks[task.family] += 1
-            counts.prompts[task.encoding] += 1
-            counts.prompt_tokens[task.encoding] += task.prompt_tokens
-            counts.probes[task.step] += 1
-    for (family, *_), same in keys.items():
-        counts.blind_hits.setdefault(family, Counter()).update(blind_hits(same[0], item) * len(same))
-    twin_errors = defaultdict(list)
-    for (template, _, twin), tokens in lengths.items():
-        if matched := lengths.get((template, twin, "")):
-            twin_errors[twin].append(abs(tokens - matched) / matched)
-    counts.twins.update(list(twin_errors))
-    return Entry(
-        item_id=item.item_id,
-        table=details.table,
-        questions=[(family, answer, len(same)) for (family, _, answer), same in keys.items()],
-        counts=counts,
-        measures={name: [value] for name, value in details.measures.items()}
-        | {"twin_error": [max(errors) for errors in twin_errors.values()]},
-    )
+@dataclass
+class Rung:
+    questions: int = 0
+    held: bool = True
+    hits: Counter[str] = field(default_factory=Counter)
 
 
 class Ledger:
-    """Tables and answers stay on disk, so that memory holds only a few numbers for each item."""
+    """Functions and answers stay on disk, so that memory holds only a few numbers for each item."""
 
     def __init__(self, recipe: Recipe) -> None:
-        spec = recipe.spec
+        spec = self._spec = recipe.spec
         self.items = self.near_duplicates = 0
         self.counts = Counts()
+        self.rungs: defaultdict[Place, Rung] = defaultdict(Rung)
         self.measures: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
-        self._functions = FunctionIndex(spec.gates.near_duplicate_inputs)
-        self._answers = sqlite3.connect("")
-        self._answers.execute(
-            "CREATE TABLE answers (family, answer, questions, tasks, "
-            "PRIMARY KEY (family, answer)) WITHOUT ROWID"
+        self._recipe, self._constructors = recipe, {each.spec.name: each for each in recipe.constructors}
+        self._tables = FunctionIndex(spec.gates.near_duplicate_inputs)
+        self._store = sqlite3.connect("")
+        self._store.executescript(
+            "CREATE TABLE answers (family, unit, rung, answer, questions, tasks, "
+            "PRIMARY KEY (family, unit, rung, answer)) WITHOUT ROWID;"
+            "CREATE TABLE runs (function, input, item, PRIMARY KEY (function, input)) WITHOUT ROWID;"
         )
         # How many of a family's questions may have the same answer.
         self._quotas = {
@@ -124,35 +49,92 @@ class Ledger:
         }
 
     def close(self) -> None:
-        self._functions.close()
-        self._answers.close()
+        self._tables.close()
+        self._store.close()
 
     def objection(self, entry: Entry) -> Rejected | None:
         """Whether the item repeats another, or would make one answer too common."""
-        if near := self._functions.nearest(bytes.fromhex(entry.table)):
+        return self._repeats(entry) or self._is_guessable(entry)
+
+    def _asks_whole_function(self, entry: Entry) -> bool:
+        families = self._recipe.families_of(self._constructors[entry.constructor])
+        return any(questions.needs_reference for questions in families.values())
+
+    def _near(self, entry: Entry) -> tuple[str, bool] | None:
+        compares = self._spec.gates.near_duplicate_inputs and self._asks_whole_function(entry)
+        return self._tables.nearest(bytes.fromhex(entry.table)) if compares else None
+
+    def _repeats(self, entry: Entry) -> Rejected | None:
+        """One algorithm may serve many items, on other inputs. A grammar is asked for a new program."""
+        if near := self._near(entry):
             return Rejected("duplicate", f"it is {'the same as' if near[1] else 'near'} {near[0]}")
-        for (family, answer), added in Counter(question[:2] for question in entry.questions).items():
-            query = "SELECT questions FROM answers WHERE family = ? AND answer = ?"
-            (earlier,) = self._answers.execute(query, (family, answer)).fetchone() or (0,)
-            if earlier + added > self._quotas[family]:
-                return Rejected("blind_guess", f"too many {family} questions have one answer")
+        wants_new = (
+            self._constructors[entry.constructor].spec.grammar
+            and entry.counts.rejections["duplicate"] < _PATIENCE
+        )
+        query = "SELECT item FROM runs WHERE function = ?"
+        if wants_new or self._asks_whole_function(entry):
+            found = self._store.execute(query, (entry.function_id,)).fetchone()
+        else:
+            query += f" AND input IN ({', '.join('?' * len(entry.inputs))})"
+            found = self._store.execute(query, (entry.function_id, *map(json.dumps, entry.inputs))).fetchone()
+        return Rejected("duplicate", f"it is the same as {found[0]}") if found else None
+
+    def _is_guessable(self, entry: Entry) -> Rejected | None:
+        """An algorithm with few outputs cannot help repeating them. The audit then says so."""
+        spec = self._spec
+        may_repeat = spec.gates.spread_outputs and not self._constructors[entry.constructor].spec.grammar
+        if may_repeat and entry.counts.rejections["blind_guess"] >= _PATIENCE:
+            return None
+        places = [
+            (place, question)
+            for question in entry.questions
+            for place in _places(question)
+            if question.held or not place[1]
+        ]
+        asked = Counter(place for place, _ in places)
+        added = Counter((place, answer) for place, question in places for answer in question.answers)
+        query = "SELECT questions FROM answers WHERE family = ? AND unit = ? AND rung = ? AND answer = ?"
+        for (place, answer), count in added.items():
+            (earlier,) = self._store.execute(query, (*place, answer)).fetchone() or (0,)
+            so_far = asked[place] + (self.rungs[place].questions if place in self.rungs else 0)
+            quota = max(1, int(spec.audit.max_rung_baseline * so_far)) if place[1] else self._quotas[place[0]]
+            if earlier + count > quota:
+                return Rejected("blind_guess", f"too many {place[0]} questions have one answer")
         return None
 
     def add(self, entry: Entry) -> None:
-        table = bytes.fromhex(entry.table)
         self.items += 1
-        self.near_duplicates += self._functions.nearest(table) is not None
-        self._functions.add(entry.item_id, table)
-        self._answers.executemany(
-            "INSERT INTO answers VALUES (?, ?, 1, ?) "
-            "ON CONFLICT DO UPDATE SET questions = questions + 1, tasks = tasks + excluded.tasks",
-            entry.questions,
-        )
+        self.near_duplicates += self._near(entry) is not None
+        if entry.table:
+            self._tables.add(entry.item_id, bytes.fromhex(entry.table))
+        runs = [(entry.function_id, json.dumps(data), entry.item_id) for data in entry.inputs]
+        self._store.executemany("INSERT OR IGNORE INTO runs VALUES (?, ?, ?)", runs)
+        for question in entry.questions:
+            self._store.executemany(
+                "INSERT INTO answers VALUES (?, ?, ?, ?, 1, ?) "
+                "ON CONFLICT DO UPDATE SET questions = questions + 1, tasks = tasks + excluded.tasks",
+                [
+                    (*place, answer, question.tasks)
+                    for place in _places(question)
+                    for answer in question.answers
+                ],
+            )
+            for unit, value in question.rungs.items():
+                rung = self.rungs[question.family, unit, value]
+                rung.questions, rung.held = rung.questions + 1, rung.held and question.held
+                rung.hits.update({name: int(hit) for name, hit in question.hits.items()})
         self.counts.add(entry.counts)
         for name, values in entry.measures.items():
             self.measures[name].extend(values)
 
-    def most_common(self, family: str) -> Any:
-        """The most questions, and the most tasks, that share one answer."""
-        query = "SELECT max(questions), max(tasks) FROM answers WHERE family = ?"
-        return self._answers.execute(query, (family,)).fetchone()
+    def most_common(self, family: str, unit: str = "", rung: int = 0) -> tuple[int, int]:
+        """The most questions, and the most tasks, that one answer is right for."""
+        query = "SELECT max(questions), max(tasks) FROM answers WHERE family = ? AND unit = ? AND rung = ?"
+        questions, tasks = self._store.execute(query, (family, unit, rung)).fetchone()
+        return questions, tasks
+
+
+def _places(question: Asked) -> Iterator[Place]:
+    yield question.family, "", 0
+    yield from ((question.family, unit, rung) for unit, rung in question.rungs.items())

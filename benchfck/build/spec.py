@@ -1,16 +1,21 @@
 """The suite spec: what to generate, and the thresholds that every item must meet."""
 
+from itertools import product
+from math import prod
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from benchfck.base.specs import Name, SeedValue, Spec
+from benchfck.base.specs import Invalid, Name, SeedValue, Spec
 from benchfck.compiler.pipeline import MAX_SIZE
 from benchfck.families.registry import FamilyName
-from benchfck.families.settings import Edits, Gates, Probes, Share, require_rising
+from benchfck.families.settings import MAX_WORK, Edits, Gates, Probes, Share, require_rising
 from benchfck.suite.records import FORMAT_VERSION
 
 MAX_COUNT = 10_000_000
+MAX_TIERS = 100
+MAX_STATEMENTS = 2048
+MAX_MEMORY = 256
 
 # A shipped name, a path or an inline table. It is checked when it is resolved.
 Reference = Annotated[Any, PlainValidator(lambda value: value, json_schema_input_type=str | dict[str, Any])]
@@ -25,6 +30,34 @@ class Twins(Spec):
     """How far a twin's prompt may lie from the prompt that it matches, in tokens, as a share."""
 
 
+_Listed = BeforeValidator(
+    lambda value: [value] if type(value) is int else value, json_schema_input_type=int | list[int]
+)
+
+
+class Dials(Spec):
+    """Each combination is one tier. A dial that is not set is left to the constructor."""
+
+    work: Annotated[list[Annotated[int, Field(ge=1, le=MAX_WORK)]], _Listed] = []
+    """Assignments, outputs and tests that the IR executes on a task's input."""
+    size: Annotated[list[Annotated[int, Field(ge=1, le=MAX_STATEMENTS)]], _Listed] = []
+    """Statements in the IR's text."""
+    memory: Annotated[list[Annotated[int, Field(ge=1, le=MAX_MEMORY)]], _Listed] = []
+    """Bytes of state that bear on the output, loop counters aside."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, values in self:
+            require_rising(values, name)
+        if (count := prod(len(values) or 1 for _, values in self)) > MAX_TIERS:
+            raise Invalid(f"these make {count:,} tiers, past the limit of {MAX_TIERS}")
+        return self
+
+    def combinations(self) -> list[dict[str, int]]:
+        given = {name: values for name, values in self if values}
+        return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
+
+
 class Audit(Spec):
     """What `benchfck audit` requires of the suite as a whole."""
 
@@ -33,6 +66,8 @@ class Audit(Spec):
     """For each encoding that gets twins."""
     max_baseline: dict[FamilyName, Share] = Field(default={})
     """By family, the most that a blind guess may score. In a small suite it may get one question right."""
+    max_rung_baseline: Share = 0
+    """The most that a guess or a shortcut may score on a rung from work 16, or step 64. 0 is no limit."""
 
 
 class SuiteSpec(Spec):
@@ -54,9 +89,13 @@ class SuiteSpec(Spec):
     """Every question is asked in each."""
     templates: list[Reference] = Field(min_length=1, max_length=64)
     """Every question is worded by each template of its family. A family with none is left out."""
-    pipeline: Reference
-    tiers: list[Annotated[int, Field(ge=1, le=MAX_SIZE)]] = Field(min_length=1, max_length=100)
-    """Program sizes, rising, in cl100k_base tokens of Brainfuck. Items are spread evenly over them."""
+    pipeline: Reference = None
+    """By default `default` with `tiers`, and `plain` without."""
+    tiers: list[Annotated[int, Field(ge=1, le=MAX_SIZE)]] = Field(default=[], max_length=MAX_TIERS)
+    """Sizes to pad to, rising, in cl100k_base tokens of Brainfuck. Items are spread evenly over them."""
+    dials: Dials = Field(default_factory=Dials)
+    inputs_per_item: int = Field(default=1, ge=1, le=64)
+    """How many inputs of each program T4 and T5 ask about."""
     max_prompt_tokens: int | None = Field(default=None, ge=1)
     """Leave out any task whose prompt is longer."""
     gates: Gates = Field(default_factory=Gates)
@@ -68,4 +107,9 @@ class SuiteSpec(Spec):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require_rising(self.tiers, "tiers")
+        if self.tiers and any(values for _, values in self.dials):
+            hint = "write tiers = [] above the first [table]"
+            raise Invalid(
+                "`tiers` pads programs and `dials` sets their difficulty: a suite has one", "dials", hint=hint
+            )
         return self

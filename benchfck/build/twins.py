@@ -8,7 +8,7 @@ from benchfck.build.tasks import Asked, word_tasks
 from benchfck.compiler.equivalence import check_encodings, prove
 from benchfck.compiler.pipeline import MAX_SIZE, lower
 from benchfck.families.candidate import Candidate, Rejected
-from benchfck.families.questions import Listing
+from benchfck.families.listing import Listing
 from benchfck.suite.records import FrozenTask, Item, Key
 
 _TRIES = 8
@@ -24,14 +24,14 @@ def twin_tasks(
         return []
 
     def prompt_tokens(listing: Listing) -> list[int]:
-        return [task.prompt_tokens for task, _ in word_tasks(recipe, item, asked, listing)]
+        return [task.prompt_tokens for task, _ in word_tasks(recipe, item, candidate, asked, listing)]
 
     tasks: list[tuple[FrozenTask, Key]] = []
     for listing in listings:
         spec = listing.codec.spec
         if spec.level == "explicit" and (twin := _padded(recipe, candidate, plain, listing, prompt_tokens)):
             item.twins[spec.name] = twin.text
-            tasks += word_tasks(recipe, item, asked, twin, spec.name)
+            tasks += word_tasks(recipe, item, candidate, asked, twin, spec.name)
     return tasks
 
 
@@ -43,7 +43,7 @@ def _padded(
     prompt_tokens: Callable[[Listing], list[int]],
 ) -> Listing | None:
     """`plain`, padded until its prompts are as long as those of `matched`, or None if that cannot be."""
-    function, step_cap, codec = candidate.function, recipe.spec.gates.step_cap, plain.codec
+    function, step_cap, codec = candidate.function, recipe.spec.gates.most_steps, plain.rows
     targets = prompt_tokens(matched)
     bare, target = prompt_tokens(Listing(codec, "", ""))[0], targets[0]
     size, length = candidate.measures["tokens"], prompt_tokens(plain)[0]

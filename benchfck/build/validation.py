@@ -1,11 +1,12 @@
 """The validation report: what the gates measured, and each declared threshold against the suite."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from benchfck.base.domain import MAX_LISTED_INPUTS, SAMPLE_SIZE
 from benchfck.base.tokens import TOKENIZER
 from benchfck.build.gates import CAUSES
 from benchfck.build.ledger import Ledger
@@ -13,8 +14,11 @@ from benchfck.build.recipe import Recipe
 from benchfck.families.edit.choosing import BANDS
 from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import family_named
+from benchfck.families.settings import DIAL_TOLERANCE, Gates
 from benchfck.suite.records import FORMAT_VERSION
 
+# A report without this number lacks the parts on dials and rungs, and the newer gates.
+REVISION = 2
 MAX_ENDLESS_SHARE = 0.10
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge}
 _Check = tuple[str, float, str, float]
@@ -24,18 +28,23 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
     spec, counts, reference = recipe.spec, ledger.counts, recipe.reference_encoding
     labelled = {recipe.label(c.spec.name): counts.constructors[c.spec.name] for c in recipe.constructors}
     baselines = {family: _baselines(ledger, family) for family in sorted(counts.tasks)}
+    rungs = list(_rung_baselines(ledger))
     return {
         "format_version": FORMAT_VERSION,
+        "revision": REVISION,
         "items": ledger.items,
         "tasks": dict(sorted(counts.tasks.items())),
         "thresholds": spec.model_dump(include={"gates", "audit", "twins", "max_prompt_tokens"}),
-        "checks": [_judged(*check) for check in _checks(recipe, ledger, baselines)],
+        "checks": [
+            _judged(*check) for check in (*_checks(recipe, ledger, baselines), *_rung_checks(recipe, rungs))
+        ],
         "rejections": {cause: counts.rejections[cause] for cause in CAUSES},
         "measures": {name: _spread(values) for name, values in sorted(ledger.measures.items()) if values},
         "constructors": dict(sorted(labelled.items())),
+        "dials": recipe.varied_dials,
         "tiers": [
-            {"tier": tier, "tokens": size, "items": counts.tiers[tier]}
-            for tier, size in enumerate(spec.tiers, 1)
+            {"tier": number, **({"tokens": tokens} if tokens else dials), "items": counts.tiers[number]}
+            for number, tokens, dials in recipe.tiers
         ],
         "probes": {str(step): counts.probes[step] for step in spec.probes.ladder},
         "edits": {band: counts.edits[band] for band in (*BANDS, "endless")},
@@ -47,6 +56,11 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
             for encoding in recipe.encodings
         ],
         "baselines": baselines,
+        "rung_baselines": rungs,
+        "not_asked": list(_not_asked(recipe, ledger)),
+        "sampled_inputs": SAMPLE_SIZE
+        if any(c.input_count > MAX_LISTED_INPUTS for c in recipe.constructors)
+        else None,
         "twins": dict(sorted(counts.twins.items())),
     }
 
@@ -83,18 +97,58 @@ def _baselines(ledger: Ledger, family: str) -> dict[str, float]:
     }
 
 
+def _rung_baselines(ledger: Ledger) -> Iterator[dict[str, Any]]:
+    """An answer that occurs only once on a rung could not have been guessed from the others."""
+    for (family, unit, value), rung in sorted(ledger.rungs.items()):
+        most = ledger.most_common(family, unit, value)[0]
+        hits = {MOST_COMMON: most if most > 1 else 0, **dict(sorted(rung.hits.items()))}
+        shares = {name: count / rung.questions for name, count in hits.items()}
+        place = {"family": family, "unit": unit, "rung": value}
+        yield place | {"questions": rung.questions, "held": rung.held, "baselines": shares}
+
+
+def _rung_checks(recipe: Recipe, rungs: list[dict[str, Any]]) -> Iterator[_Check]:
+    for family in recipe.families:
+        if held := [
+            max(row["baselines"].values()) for row in rungs if row["held"] and row["family"] == family
+        ]:
+            yield f"best baseline on a rung of {family}", max(held), "<=", recipe.spec.audit.max_rung_baseline
+
+
+def _not_asked(recipe: Recipe, ledger: Ledger) -> Iterator[dict[str, Any]]:
+    for family in recipe.families:
+        if names := [each.name for each in recipe.encodings if each not in recipe.encodings_of(family)]:
+            yield {"family": family, "where": f"in {', '.join(names)}", "reason": "it needs the tape"}
+        for reason, items in sorted(ledger.counts.not_asked.get(family, {}).items()):
+            yield {"family": family, "where": f"of {items:,} item(s)", "reason": reason}
+
+
+def _gate_checks(gates: Gates, measures: Mapping[str, Sequence[float]]) -> Iterator[_Check]:
+    """A gate that is off, or that applies to no item, has no line."""
+    limits = [
+        ("steps on any input", "most_steps" if gates.step_cap else "", "<=", gates.step_cap),
+        ("fewest steps on a chosen input", "steps" if gates.min_steps else "", ">=", gates.min_steps),
+        ("most steps on a chosen input", "steps" if gates.max_steps else "", "<=", gates.max_steps),
+        ("work share", "work_share", ">=", gates.min_work_share),
+        ("mutation share", "mutation_share", ">=", gates.min_mutation_share),
+        ("idiom share", "idiom_share", "<", gates.max_idiom_share),
+        ("distinct windows", "distinct_windows", ">=", gates.min_distinct_windows),
+        ("size error", "size_error", "<=", gates.size_tolerance),
+        ("reference tokens", "reference_tokens", ">=", gates.min_answer_tokens),
+        ("distance from the dials", "dial_error", "<=", DIAL_TOLERANCE),
+        ("a branch's rarer way", "branch_share", ">=", gates.min_branch_share),
+        ("slips that change the output", "slip_share", ">=", gates.min_slip_share),
+    ]
+    for name, measure, relation, limit in limits:
+        if values := measures.get(measure):
+            yield name, min(values) if relation == ">=" else max(values), relation, limit
+
+
 def _checks(recipe: Recipe, ledger: Ledger, baselines: dict[str, dict[str, float]]) -> Iterator[_Check]:
-    spec, gates, counts, measures = recipe.spec, recipe.spec.gates, ledger.counts, ledger.measures
-    yield "steps on any input", max(measures["most_steps"]), "<=", gates.step_cap
-    yield "fewest steps on a chosen input", min(measures["steps"]), ">=", gates.min_steps
-    yield "most steps on a chosen input", max(measures["steps"]), "<=", gates.max_steps
-    yield "work share", min(measures["work_share"]), ">=", gates.min_work_share
-    yield "mutation share", min(measures["mutation_share"]), ">=", gates.min_mutation_share
-    yield "idiom share", max(measures["idiom_share"]), "<", gates.max_idiom_share
-    yield "distinct windows", min(measures["distinct_windows"]), ">=", gates.min_distinct_windows
-    yield "size error", max(measures["size_error"]), "<=", gates.size_tolerance
-    yield "reference tokens", min(measures["reference_tokens"]), ">=", gates.min_answer_tokens
-    yield "near-duplicates", ledger.near_duplicates, "<=", 0
+    spec, counts, measures = recipe.spec, ledger.counts, ledger.measures
+    yield from _gate_checks(spec.gates, measures)
+    if measures.get("reference_tokens"):
+        yield "near-duplicates", ledger.near_duplicates, "<=", 0
     largest_share = max(counts.constructors.values()) / ledger.items
     yield "largest constructor's share", largest_share, "<=", spec.audit.max_constructor_share
     if edits := sum(counts.edits[band] for band in BANDS):

@@ -14,6 +14,19 @@ def missed_thresholds(report: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def caveats(report: Mapping[str, Any]) -> list[str]:
+    """What the suite leaves out."""
+    lines = [f"{row['family']} is not asked {row['where']}: {row['reason']}" for row in report["not_asked"]]
+    if sample := report["sampled_inputs"]:
+        lines.append(f"a program of more than two inputs is checked on a sample of {sample:,} of them")
+    return lines
+
+
+def _tier(tier: Mapping[str, int]) -> str:
+    named = [f"{name} {value:,}" for name, value in tier.items() if name not in ("tier", "items")]
+    return ", ".join(named) or "all"
+
+
 def validation_text(report: Mapping[str, Any]) -> str:
     checks = [
         ("ok" if c["passed"] else "MISSED", c["name"], c["value"], f"{c['relation']} {_number(c['limit'])}")
@@ -32,7 +45,11 @@ def validation_text(report: Mapping[str, Any]) -> str:
         for e in report["encodings"]
     ]
     rejections = {cause: count for cause, count in report["rejections"].items() if count}
-    search = report["search"]
+    search, balance = report["search"], {"T1 tasks by step": report["probes"], "edits": report["edits"]}
+    rungs = [
+        (row["family"], f"{row['unit']} {row['rung']:,}", row["questions"], _listed(row["baselines"]))
+        for row in report["rung_baselines"]
+    ]
     sections = {
         "Thresholds": _table(("", "check", "worst", "limit"), checks),
         f"Rejected candidates: {sum(rejections.values()):,}": [_listed(rejections) or "none"],
@@ -42,18 +59,25 @@ def validation_text(report: Mapping[str, Any]) -> str:
         ),
         "Balance": [
             "constructors: " + _listed(report["constructors"]),
-            "items by size: " + _listed({f"{t['tokens']:,} tokens": t["items"] for t in report["tiers"]}),
-            "T1 tasks by step: " + _listed(report["probes"]),
-            "edits: " + _listed(report["edits"]),
+            "items by tier: " + _listed({_tier(tier): tier["items"] for tier in report["tiers"]}),
+            *(f"{title}: {_listed(counts)}" for title, counts in balance.items() if any(counts.values())),
         ],
         f"Length, in {report['tokenizer']} tokens; ratios are to the same programs in Brainfuck": _table(
             ("encoding", "ratio", "prompts", "tokens", "left out", "twins", "by carrier, on the first items"),
             encodings,
         ),
         "Blind baselines": [f"{family}: {_listed(shares)}" for family, shares in report["baselines"].items()],
-        "Search for short T2 answers": [search["claim"], *(f"- {line}" for line in search["searched"])],
+        "Baselines by rung": _table(("family", "rung", "questions", "share answered"), rungs),
+        "Limits": caveats(report),
     }
-    blocks = ["\n".join([title, *(f"  {line}" for line in lines)]) for title, lines in sections.items()]
+    if "reference_tokens" in report["measures"]:
+        sections["Search for short T2 answers"] = [
+            search["claim"],
+            *(f"- {each}" for each in search["searched"]),
+        ]
+    blocks = [
+        "\n".join([title, *(f"  {line}" for line in lines)]) for title, lines in sections.items() if lines
+    ]
     heading = f"{report['items']:,} items; tasks, twins aside: {_listed(report['tasks'])}"
     return "\n\n".join([heading, *blocks]) + "\n"
 

@@ -83,12 +83,13 @@ def census(
     from benchfck.api.compiling import suite_document
     from benchfck.audit.census import census_text, take_census
     from benchfck.base.specs import load_document
-    from benchfck.build.constructor import Constructor
+    from benchfck.build.constructor import load_constructor
     from benchfck.build.recipe import Recipe
 
     recipe = Recipe(suite_document(suite, seed, None))
     if constructors:
-        recipe.constructors = [Constructor(load_document(name, "constructor")) for name in constructors]
+        own = [load_constructor(load_document(name, "constructor")) for name in constructors]
+        recipe = recipe.narrowed(constructors=own)
     with progress("draws") as report:
         result = take_census(recipe, samples, gated, report)
     print(json.dumps(result, indent=2) if as_json else census_text(result))

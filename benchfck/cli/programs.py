@@ -47,9 +47,8 @@ def exec_(
     seed: Annotated[str, typer.Option(help="For a shuffled encoding: the seed given to `lower`.")] = "0",
 ) -> None:
     """Run a program, with input bytes on stdin and output bytes on stdout."""
-    from benchfck.api.programs import failure_of, load_codec
+    from benchfck.api.programs import failure_of, load_codec, run_parsed
     from benchfck.base.files import read_source
-    from benchfck.machine import stepper
 
     codec = load_codec(encoding, seed)
     # A comment may be in any character set.
@@ -57,8 +56,10 @@ def exec_(
         read_source(file, _MAX_PROGRAM_BYTES, "replace" if codec.spec.comments else "strict")
     )
     # A step reads at most one byte, so endless input is no trouble.
-    data = sys.stdin.buffer.read(step_cap if step_cap < 2**30 else -1) if "," in program else b""
-    outcome = stepper.run(program, data, step_cap)
+    most = (step_cap if "," in program else 0) if isinstance(program, str) else len(program.inputs)
+    outcome = run_parsed(
+        program, sys.stdin.buffer.read(most if most < 2**30 else -1) if most else b"", step_cap
+    )
     sys.stdout.buffer.write(outcome.output)
     sys.stdout.flush()
     if failure := failure_of(outcome):

@@ -44,12 +44,12 @@ def report(
     ] = False,
 ) -> None:
     """Summarize runs as a headline, JSON, CSV and one self-contained HTML page."""
+    from benchfck.api.reporting import report_runs
     from benchfck.families.scoring import Parser
-    from benchfck.report.build import write_report
     from benchfck.report.terminal import all_tables, headline
 
     parser: Parser = "strict_exact" if strict else "permissive_extract"
-    written = write_report(runs, output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
+    written = report_runs(runs, output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Arabic labels, in a console that lacks them
     print(headline(written.report, parser), end="\n\n")

@@ -101,7 +101,7 @@ def score(
     """Score replies that were obtained anywhere."""
     from benchfck.api import running
     from benchfck.api.run_options import price_of
-    from benchfck.families.conformance import PARSER_VERSION
+    from benchfck.families.scoring import PARSER_VERSION
     from benchfck.run.chat import checked_name
     from benchfck.run.importing import imported
     from benchfck.suite.reader import FrozenSuite

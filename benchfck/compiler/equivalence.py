@@ -8,8 +8,10 @@ from benchfck.base.jit import Bytes, Flags
 from benchfck.compiler.cells import plan_cells
 from benchfck.compiler.core import run_core
 from benchfck.compiler.pipeline import Stage
-from benchfck.encodings.codec import AnyCodec
+from benchfck.encodings.codec import AnyCodec, SourceCodec, print_in
 from benchfck.ir.evaluation import Printed, Unfinished
+from benchfck.ir.interpreter import interpret
+from benchfck.ir.nodes import Program
 from benchfck.machine.lanes import MAX_STEP_CAP, LaneRuns, run_plan
 from benchfck.machine.plan import Plan, plan_program
 from benchfck.machine.program import Malformed
@@ -26,6 +28,7 @@ class Disagreement(CheckFailed):
 class Proof:
     """A tape program that prints what its source does wherever it halts within the step cap."""
 
+    source: Program
     program: str
     plan: Plan
     runs: LaneRuns
@@ -36,7 +39,7 @@ def prove(stages: Sequence[Stage], expected: Printed, inputs: Bytes, step_cap: i
     try:
         plan = _plan(stages[-1])
         runs = _check_plan(f"pass '{stages[-1].name}'", plan, expected, inputs, step_cap)
-        return Proof(stages[-1].program, plan, runs)
+        return Proof(stages[0].program, stages[-1].program, plan, runs)
     except Disagreement:
         check_stages(stages[:-1], expected, inputs, step_cap)
         raise
@@ -66,17 +69,26 @@ def check_encodings(
     """Print in each encoding, parse that back, and return the texts.
 
     Text that reads back as the very same instructions is in the same state after every step on every input.
-    Anything else is refused, and is run only to say how it differs.
+    Anything else on the tape is refused, and is run only to say how it differs. A source text may read
+    back with other names, say, so it is run, and must print the same for the same work.
     """
     texts = {}
     for codec in codecs:
         culprit = f"encoding '{codec.spec.name}'"
-        texts[codec.spec.name] = text = codec.print(proof.program)
+        texts[codec.spec.name] = text = print_in(codec, proof.source, proof.program)
+        source = Source(text, codec.spec.name)
         try:
-            read_back = codec.parse(Source(text, codec.spec.name))
+            read_back = (
+                codec.parse(source, known=proof.source)
+                if isinstance(codec, SourceCodec)
+                else codec.parse(source)
+            )
         except InputError as error:
             raise Disagreement(f"{culprit} cannot read its own text: {error}") from None
-        if read_back != proof.program:
+        if isinstance(read_back, Program):
+            if read_back != proof.source:
+                _check_source(culprit, proof.source, read_back, inputs)
+        elif read_back != proof.program:
             if plan := plan_program(read_back):
                 runs = _check_plan(culprit, plan, _printed(proof.runs), inputs, step_cap)
                 if (differs := runs.steps != proof.runs.steps).any():
@@ -85,6 +97,21 @@ def check_encodings(
                     raise Disagreement(f"{culprit} takes {counts}, on input {inputs[:, lane].tolist()}")
             raise Disagreement(f"{culprit} reads back as other instructions")
     return texts
+
+
+def _check_source(culprit: str, source: Program, read_back: Program, inputs: Bytes) -> None:
+    expected = interpret(source, inputs)
+    try:
+        found = interpret(read_back, inputs, patience=2)
+    except Unfinished:
+        raise Disagreement(
+            f"{culprit} changed the meaning: the source halts, and its text does not"
+        ) from None
+    _compare(culprit, expected.printed, found.printed, found.printed.differs_from(expected.printed), inputs)
+    if (differs := found.work != expected.work).any():
+        lane = differs.argmax()
+        counts = f"{found.work[lane]} units of work, not {expected.work[lane]}"
+        raise Disagreement(f"{culprit} takes {counts}, on input {inputs[:, lane].tolist()}")
 
 
 def _plan(stage: Stage) -> Plan:

@@ -1,17 +1,20 @@
 """What each control replies."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.seeds import Rng
 from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import FAMILIES
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import IndexEntry
+from benchfck.suite.records import IndexEntry, Item
 
 _MACHINES = ("pointer-off-by-one", "no-wrap")
+_SLIP = re.compile(r"slip-every-([1-9][0-9]{0,8})")
 _DRIFT = re.compile(r"drift-after-(0|[1-9][0-9]{0,8})")
 
 
@@ -22,9 +25,18 @@ def control_families(name: str) -> list[str]:
     guesses = {key: family.questions.baselines for key, family in FAMILIES.items() if family.about_programs}
     if name in _MACHINES or _DRIFT.fullmatch(name):
         return [*guesses]
+    if _SLIP.fullmatch(name):
+        return [family for family in guesses if FAMILIES[family].questions.can_slip]
     if families := [family for family, baselines in guesses.items() if name in baselines]:
         return families
-    known = ["perfect", *_MACHINES, "drift-after-64", MOST_COMMON, *dict.fromkeys(sum(guesses.values(), ()))]
+    known = [
+        "perfect",
+        *_MACHINES,
+        "drift-after-64",
+        "slip-every-100",
+        MOST_COMMON,
+        *dict.fromkeys(sum(guesses.values(), ())),
+    ]
     raise InputError(f"--control {name}: there is no such control{hint_line(suggest(name, known))}")
 
 
@@ -35,9 +47,12 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
     if name == MOST_COMMON:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for entry, key in zip(suite.index(), suite.keys(), strict=True):
-            counts[key.family][key.answer] += 0 if entry.twin else 1
+            for answer in FAMILIES[key.family].right_answers(key):
+                counts[key.family][answer] += 0 if entry.twin else 1
         best = {family: answers.most_common(1)[0][0] for family, answers in counts.items()}
         return lambda task: best[task.family]
+    if slip := _SLIP.fullmatch(name):
+        return partial(_slipping, int(slip[1]), suite.item)
     from benchfck.machine.flawed import Flaw  # numba takes a second to load
 
     drift = _DRIFT.fullmatch(name)
@@ -54,9 +69,17 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
                 item_named(task.item_id),
             )
             if name in questions.baselines:
-                replies[asked] = questions.blind_answer(name, key, item)
+                replies[asked] = questions.blind_answer(name, task, key, item)
             else:
                 replies[asked] = questions.flawed(flaw, suite.task_at(task.offset), key, item)
         return replies[asked]
 
     return reply
+
+
+def _slipping(every: int, item_named: Callable[[str], Item], task: IndexEntry) -> str:
+    """Each unit of work slips with a chance of 1 in `every`, so the 50% horizon is about 0.69 times that."""
+    rng = Rng("slip", every, task.task_id)
+    chance = (rng.below(2**52) + 1) / 2**52
+    at = int(math.log(chance) / math.log1p(-1 / every)) if every > 1 else 0
+    return FAMILIES[task.family].questions.slipped(task, item_named(task.item_id), at, rng)

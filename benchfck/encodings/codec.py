@@ -7,12 +7,18 @@ from benchfck.encodings.rows import ExplicitCodec, RowCodec, TapeCodec
 from benchfck.encodings.source.codec import SourceCodec
 from benchfck.encodings.source.ops import SHUFFLED
 from benchfck.encodings.spec import EncodingSpec
+from benchfck.ir.nodes import Program
 from benchfck.machine.program import SYMBOLS
 
-__all__ = ["AnyCodec", "RowCodec", "SourceCodec", "codec_for", "codec_with"]
+__all__ = ["AnyCodec", "RowCodec", "SourceCodec", "codec_for", "codec_with", "print_in", "usual_codec"]
 
 AnyCodec = RowCodec | SourceCodec
 _UNSHUFFLED: dict[str, RowCodec] = {}
+
+
+def print_in(codec: AnyCodec, source: Program, brainfuck: str) -> str:
+    """A compiled program, at whichever level the encoding prints."""
+    return codec.print(source) if isinstance(codec, SourceCodec) else codec.print(brainfuck)
 
 
 def _symbol_groups(spec: EncodingSpec) -> list[dict[str, str]]:
@@ -37,11 +43,16 @@ def codec_with(spec: EncodingSpec, symbols: Mapping[str, str]) -> AnyCodec:
     return _UNSHUFFLED[declaration]
 
 
+def usual_codec(spec: EncodingSpec) -> AnyCodec:
+    """The codec before any shuffle."""
+    return codec_with(spec, {op: symbol for group in _symbol_groups(spec) for op, symbol in group.items()})
+
+
 def codec_for(spec: EncodingSpec, seed: Seed) -> AnyCodec:
     """The codec of the item with this seed. After a shuffle, no symbol has its usual meaning."""
     if not spec.shuffle:
         return codec_with(spec, {})
-    rng, symbols = Rng(seed, "symbols", spec.name), {}
+    rng, symbols = Rng(seed, "symbols", spec.name), dict[str, str]()
     for group in _symbol_groups(spec):
         shown = list(group.values())
         while any(map(str.__eq__, shown, group.values())):

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from benchfck.encodings.codec import AnyCodec, RowCodec
+from benchfck.encodings.codec import RowCodec
 
 _MIN_CONTEXT_UNITS = 3
 _MIN_CONTEXT_CHARACTERS = 12
@@ -18,9 +18,8 @@ class ShownEdit(TypedDict):
     after: str
 
 
-def show_edit(codec: AnyCodec, program: str, text: str, edited: str) -> ShownEdit:
+def show_edit(codec: RowCodec, program: str, text: str, edited: str) -> ShownEdit:
     """The units that differ, and enough units around them that the passage occurs only once in `text`."""
-    assert isinstance(codec, RowCodec), "edits are asked only on the tape"
     units, new, separator = codec.units(program), codec.units(edited), codec.spec.separator
     changed = np.flatnonzero((units != new).any(axis=0))
     start, end = int(changed[0]), int(changed[-1]) + 1

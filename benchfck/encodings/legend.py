@@ -42,7 +42,7 @@ class _Parts(NamedTuple):
 
 
 def legend(codec: AnyCodec) -> str:
-    own, (opening, closing) = codec.spec.legend, codec.spec.placeholders
+    own, (opening, closing) = codec.spec.legend, list(codec.spec.placeholders)
     if own.text is not None:
         return own.text.strip()
     operands = PLACEHOLDER if isinstance(codec, SourceCodec) else OPERAND
@@ -85,10 +85,11 @@ def _tape(codec: RowCodec, brackets: str) -> _Parts:
         notes.append(f"A word {brackets} stands for a decimal number.")
     if numbered:
         notes.append("{row} is the instruction's own number, counting from 0.")
+    several = "An instruction with a count of n takes n steps, and can be stopped partway."
+    each = f"{several} Each other" if counted else "Each"
     notes += [
         "Instructions run in order unless one jumps. Loop starts and ends match like nested parentheses.",
-        f"{'An instruction with a count of n takes n steps, and can be stopped partway. Each other' if counted else 'Each'}"
-        " instruction executed is one step, including a loop start or end, whether or not it jumps.",
+        f"{each} instruction executed is one step, including a loop start or end, whether or not it jumps.",
     ]
     intro = f"The program is a sequence of instructions, {_layout(codec)}."
     return _Parts(f"{intro} The current cell is the one under the pointer.", entries, notes)
@@ -165,7 +166,8 @@ def _source(codec: SourceCodec, brackets: str, shown: Callable[[str], str]) -> _
         notes.append(f"Every result is at once taken modulo 256, into 0 to 255: {_WRAPS}.")
     elif spec.stores_wrap:
         notes.append(
-            "Arithmetic is exact, but a number is taken modulo 256 when it is stored, passed, returned or printed."
+            "Arithmetic is exact, but a number is taken modulo 256 when it is stored, passed, "
+            "returned or printed."
         )
     else:
         notes.append("Arithmetic is exact, and wraps only where the program says so.")

@@ -186,7 +186,7 @@ class ExplicitCodec(RowCodec):
         rows = rows_of(program, self._carrier)
         if not self.spec.rows.closed_by_indent or not len(rows.kinds):
             return row_ends(rows)
-        return row_ends(rows)[np.append(rows.kinds[1:] != CLOSE, True)]
+        return np.compress(np.append(rows.kinds[1:] != CLOSE, True), row_ends(rows))
 
     def _assemble(self, units: Ints) -> str:
         chosen, cells, operands, _ = units

@@ -1,5 +1,6 @@
 """The declaration of an encoding."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -34,7 +35,7 @@ _KEY_LEVELS: dict[str, tuple[Level, ...]] = {
     "indent": ("explicit", "cells"),
     **dict.fromkeys(_SOURCE_KEYS, ("source",)),
 }
-# A frozen suite lists all of these for an encoding below the source level, and any other key only if it is set.
+# Below the source level a frozen suite lists all of these, and any other key only if it is set.
 _FROZEN_KEYS = {"name", "description", "level", "separator", "shuffle", "comments", "carrier", "row_prefix"}
 _FROZEN_KEYS |= {"ops", "mnemonics"}
 ANGLES = "<>"
@@ -49,7 +50,7 @@ class LegendSpec(Spec):
     ops: dict[str, Passage] = Field(default={})
     """What an op does. It may name the op's operands, such as {cell}."""
     notes: Passage | None = None
-    """Replaces the lines after the ops, which tell the order of running, steps, wrap-around and precedence."""
+    """Replaces the lines after the ops, on the order of running, steps, wrap-around and precedence."""
     omit: list[str] = Field(default=[])
     """Ops that need no line, because `intro` names a language that readers know."""
     text: Passage | None = None
@@ -65,7 +66,7 @@ class EncodingSpec(Spec):
     """Names the encoding in tasks and reports. Defaults to the file's name."""
     description: str = ""
     level: Annotated[Level, AnyCase]
-    """`tape`: instructions. `explicit`: rows that name their cell. `cells`: with no pointer. `source`: the IR."""
+    """`tape`: instructions. `explicit`: rows that name a cell. `cells`: no pointer. `source`: the IR."""
     separator: Text = ""
     """What stands between two tokens or rows. By default nothing at tape level, else a line end."""
     shuffle: bool = False
@@ -131,13 +132,15 @@ class EncodingSpec(Spec):
         for key in ("separator", "row_prefix", "ops", "mnemonics", "indent", "comma", "helpers"):
             if any("\r" in text for text in _texts_in(getattr(self, key))):
                 raise Invalid("a carriage return would not survive in a file", key, hint='use "\\n" alone')
-        known = {"tape": TAPE_KINDS, "source": OPS}.get(self.level, ROW_KINDS)
-        tables = {("ops",): self.ops, ("mnemonics",): self.mnemonics, ("helpers",): self.helpers}
-        for table, ops in (
-            *tables.items(),
-            (("legend", "ops"), self.legend.ops),
-            (("legend", "omit"), self.legend.omit),
-        ):
+        known = list(OPS if self.level == "source" else TAPE_KINDS if self.level == "tape" else ROW_KINDS)
+        tables: dict[tuple[str, ...], Iterable[str]] = {
+            ("ops",): self.ops,
+            ("mnemonics",): self.mnemonics,
+            ("helpers",): self.helpers,
+            ("legend", "ops"): self.legend.ops,
+            ("legend", "omit"): self.legend.omit,
+        }
+        for table, ops in tables.items():
             if op := next((op for op in ops if op not in known), None):
                 raise Invalid(
                     f"there is no such op at {self.level} level", *table, op, hint=suggest(op, known)

@@ -1,13 +1,20 @@
 """A program that has passed the gates, as the build hands it to each family."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from benchfck.base.jit import Bytes
+import numpy as np
+from numpy.typing import NDArray
+
+from benchfck.base.domain import domain
+from benchfck.base.hashing import sha256
+from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.compiler.equivalence import Proof
-from benchfck.ir.interpreter import Interpreted
+from benchfck.ir.flat import FlatProgram, flatten
+from benchfck.ir.interpreter import Interpreted, interpret
 from benchfck.ir.nodes import Program
-from benchfck.machine.program import cells_used
 
 
 class Rejected(Exception):
@@ -18,28 +25,104 @@ class Rejected(Exception):
         self.cause, self.detail = cause, detail
 
 
+class NotAsked(Exception):
+    """A family has nothing to ask of a program that is fine for the others. The message says why."""
+
+
 @dataclass(frozen=True)
 class Function:
-    """One member of a constructor's family. `table` is its output on every input."""
+    """One of a constructor's programs. A lane is one input's place among all of them."""
 
     parameters: dict[str, int]
     program: Program
-    run: Interpreted
-    table: Bytes
+
+    @property
+    def inputs(self) -> Bytes:
+        return domain(len(self.program.inputs))
+
+    def input(self, lane: int | np.integer) -> list[int]:
+        return list(self.inputs[:, lane].tobytes())
+
+    @cached_property
+    def flat(self) -> FlatProgram:
+        return flatten(self.program)
+
+    @cached_property
+    def run(self) -> Interpreted:
+        return interpret(self.flat, self.inputs)
+
+    @property
+    def table(self) -> Bytes:
+        """The output on every input, of a program that prints one byte."""
+        table: Bytes = self.run.printed.bytes[0]
+        return table
+
+    @cached_property
+    def prints_one_byte(self) -> bool:
+        return bool((self.run.printed.lengths == 1).all())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of what it prints on every input, so that other names or another layout do not disguise it."""
+        printed = self.run.printed
+        lengths = b"" if self.prints_one_byte else printed.lengths.astype("<u4").tobytes()
+        return sha256((printed.bytes.tobytes() + lengths).hex())[:16]
+
+    @cached_property
+    def outcomes(self) -> Ints:
+        """For each lane, a number that is the same for lanes that print the same."""
+        printed = self.run.printed
+        lengths = printed.lengths.astype(">u4").view(np.uint8).reshape(-1, 4)
+        rows = np.ascontiguousarray(np.concatenate((printed.bytes.T, lengths), axis=1))
+        return np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_inverse=True)[1]
+
+    @cached_property
+    def share_alike(self) -> NDArray[np.float64]:
+        """For each lane, the share of all lanes that print the same."""
+        return np.bincount(self.outcomes)[self.outcomes] / len(self.outcomes)
+
+
+class Reference(NamedTuple):
+    text: str = ""
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Case:
+    """An input that has passed the gates, and the run on it."""
+
+    lane: int
+    input: list[int]
+    output: list[int]
+    # The work done when each number has been printed.
+    work_at: list[int]
+    # Work, size and memory, as measured.
+    dials: dict[str, int]
+    # What the gates measured.
+    measures: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Candidate:
     seed: str
     function: Function
-    reference: str
-    reference_tokens: int
+    reference: Reference
     proof: Proof
-    input: list[int]
-    output: list[int]
-    steps: int
+    padded: bool
+    # The item's inputs. A family that asks about one takes the first.
+    cases: list[Case]
+    # Other inputs that pass the gates, from among the given lanes.
+    other_cases: Callable[[Flags], Iterator[Case]]
     measures: dict[str, float]
 
-    @cached_property
-    def cells(self) -> int:
-        return cells_used(self.proof.program)
+    @property
+    def input(self) -> list[int]:
+        return self.cases[0].input
+
+    @property
+    def output(self) -> list[int]:
+        return self.cases[0].output
+
+    @property
+    def steps(self) -> int:
+        return int(self.proof.runs.steps[self.cases[0].lane])

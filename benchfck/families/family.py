@@ -103,6 +103,10 @@ class Family(ABC, Generic[Answer]):
     def judge(self, key: Key, answer: Answer) -> Verdict:
         return Verdict("correct" if answer == self.expected(key) else "wrong", str(answer))
 
+    def right_answers(self, key: Key) -> list[str]:
+        """Those that a guess could hit, in the spelling of a perfect reply."""
+        return [key.answer]
+
     def why_unparsed(self, text: str) -> str:
         """Why neither parser reads an answer in this text, for the report. Backticks mark code."""
         return "The reply holds no answer of the form that the prompt asks for."

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchfck.base.errors import Mismatch
-from benchfck.encodings.codec import AnyCodec
-from benchfck.encodings.legend import legend
-from benchfck.families.candidate import Candidate
+from benchfck.base.seeds import Rng
+from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.candidate import Candidate, Case, Function
+from benchfck.families.listing import Listing
+from benchfck.families.mistakes import WrongAnswer
 from benchfck.families.settings import Settings
 from benchfck.machine.flawed import Flaw
-from benchfck.suite.records import Edit, FrozenTask, Item, Key
+from benchfck.suite.records import Edit, FrozenTask, Item, Key, TaskInfo
 
 
 @dataclass(frozen=True)
@@ -23,29 +25,31 @@ class Question:
     key: dict[str, Any] = field(default_factory=dict)
     step: int = 0
     edit: Edit | None = None
+    # The run that it is about, if that is not the item's first.
+    case: Case | None = None
 
 
-@dataclass(frozen=True)
-class Listing:
-    """A program as one encoding prints it, and the same program in Brainfuck."""
-
-    codec: AnyCodec
-    text: str
-    brainfuck: str
-
-    def variables(self) -> dict[str, Any]:
-        shown = {"program": self.text, "legend": legend(self.codec), "symbols": self.codec.symbols}
-        return shown if self.codec.spec.on_tape else shown | {"on_tape": False}
+IGNORE_INPUT, LOOPS_ONCE = "ignore-input", "loops-once"
 
 
 class Questions(ABC):
     # The blind guesses that `blind_answer` knows, and the most that any may score unless a spec says.
     baselines: tuple[str, ...] = ()
     max_baseline = 0.03
+    # Whether its question is about the pointer or the instructions, which a source text does not have.
+    needs_tape = False
+    # Whether its answer is an expression for the whole function.
+    needs_reference = False
+    # Whether padding could stand in for the work, so that a padded suite needs the gates on the tape.
+    minds_padding = True
     # Whether it is also asked of an item's twins.
     has_twins = False
-    # From a template's variables, the lines of a worked solution and the answer that they lead to.
-    solve: Callable[[AnyCodec, Mapping[str, Any]], tuple[list[str], str]] | None = None
+    can_slip = False
+    # From the program and a template's variables: a worked solution's lines, and the answer they lead to.
+    solve: Callable[[Listing, Mapping[str, Any]], tuple[list[str], str]] | None = None
+
+    def applies_to(self, encoding: EncodingSpec) -> bool:
+        return encoding.on_tape or not self.needs_tape
 
     def per_item(self, settings: Settings) -> int:
         return 1
@@ -56,7 +60,7 @@ class Questions(ABC):
 
     @abstractmethod
     def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
-        """The questions of item `index`. Raises Rejected if this program does not suit them."""
+        """The questions of item `index`. Raises Rejected to draw another program, or NotAsked to keep it."""
 
     def variables(self, question: Question, listing: Listing) -> dict[str, Any]:
         """What a template is given."""
@@ -70,13 +74,29 @@ class Questions(ABC):
     def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
         """Work the key out again from `listing`, which was read back from the prompt. Raises Mismatch."""
 
-    def blind_answer(self, name: str, key: Key, item: Item) -> str:
+    def blind_answer(self, name: str, task: TaskInfo, key: Key, item: Item) -> str:
         """The guess of one of `baselines`, which is made without reading the program."""
         raise NotImplementedError
+
+    def input_of(self, task: TaskInfo, key: Key, item: Item) -> list[int]:
+        """The input of the run that a task is about."""
+        return item.input
+
+    def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
+        """By name, the answers of solvers that read the program and skip the work."""
+        return {}
 
     @abstractmethod
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         """The reply of a machine with that flaw."""
+
+    def slipped(self, task: TaskInfo, item: Item, at: int, rng: Rng) -> str:
+        """The reply of a solver that slips once, after `at` units of work. Only if `can_slip`."""
+        raise NotImplementedError
+
+    def mistake(self, wrong: WrongAnswer) -> str | None:
+        """The kind of mistake that gives this answer, or None if the family does not sort them."""
+        return None
 
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
         """For `benchfck show`: titled sections on how the key comes about."""

@@ -10,6 +10,8 @@ from benchfck.families.choice.answer import ChoiceFamily
 from benchfck.families.edit.answer import EditFamily
 from benchfck.families.family import Family
 from benchfck.families.function.answer import FunctionFamily
+from benchfck.families.input.answer import InputFamily
+from benchfck.families.output.answer import OutputFamily
 from benchfck.families.state.answer import StateFamily
 
 FAMILIES: dict[str, Family[Any]] = {}
@@ -37,4 +39,6 @@ FamilyName = Annotated[str, AfterValidator(_known_family)]
 register(StateFamily())
 register(FunctionFamily())
 register(EditFamily())
+register(OutputFamily())
+register(InputFamily())
 register(ChoiceFamily())

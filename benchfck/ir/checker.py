@@ -21,12 +21,17 @@ Scope = ChainMap[str, Type | int]
 def load_program(source: Source, *, free_parameters: bool = False) -> Program:
     """Parse and check. With `free_parameters`, a `param` may lack a value: a constructor draws it."""
     program = parse(source)
-    _Checker(source).program(program)
+    check_program(program, source)
     for parameter in program.parameters:
         if parameter.value is None and not free_parameters:
             hint = f"write `param {parameter.name} = 5`"
             raise source.error_at(f"the parameter '{parameter.name}' has no value", parameter.offset, hint)
     return program
+
+
+def check_program(program: Program, source: Source) -> None:
+    """`source` is the text that the nodes' offsets point into."""
+    _Checker(source).program(program)
 
 
 class _Checker:

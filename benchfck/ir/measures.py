@@ -13,8 +13,46 @@ from benchfck.base.seeds import Rng
 from benchfck.ir import nodes
 from benchfck.ir.engine import LOG_BEFORE, LOG_ROW, LOG_SLOT, LOG_VALUE, Counts
 from benchfck.ir.faults import Fault, prints
-from benchfck.ir.flat import LEFT, LOAD, NO_UNIT, OPERATION, PRINT, RIGHT, STORE, TARGET, TEST, UNIT, Code
+from benchfck.ir.flat import (
+    LEFT,
+    LOAD,
+    NO_UNIT,
+    OPERATION,
+    PRINT,
+    RIGHT,
+    STORE,
+    TARGET,
+    TEST,
+    UNIT,
+    Code,
+    FlatProgram,
+)
 from benchfck.ir.trace import Trace
+
+
+def loop_counters(flat: FlatProgram) -> set[str]:
+    """Variables that a `while` tests, and that get their values only from numbers and each other."""
+    main = flat.statements
+    tested = {
+        name for each in main if isinstance(each, nodes.While) for name in nodes.names_in(each.condition)
+    }
+    writes = [each for each in main if isinstance(each, nodes.Let | nodes.Assign)]
+    in_branches = {
+        inner.name
+        for each in main
+        if isinstance(each, nodes.If)
+        for inner in nodes.statements_in(each.then + each.otherwise)
+        if isinstance(inner, nodes.Assign)
+    }
+    counters = tested & {each.name for each in writes if isinstance(each, nodes.Let)} - in_branches
+    # A parameter has no slot of its own, and is a number too.
+    variables = {slot.partition("[")[0].rpartition(".")[2] for slot in flat.slots}
+    while (
+        fed := {each.name for each in writes if {*nodes.names_in(each.value)} & variables - counters}
+        & counters
+    ):
+        counters -= fed
+    return {slot for slot in flat.slots if slot.rpartition(".")[2] in counters}
 
 
 def idle_statements(run: Trace) -> list[int]:

@@ -146,3 +146,24 @@ def statements_in(block: Block) -> Iterator[Statement]:
             yield from statements_in(statement.then + statement.otherwise)
         elif isinstance(statement, While):
             yield from statements_in(statement.body)
+
+
+def names_in(tree: object) -> Iterator[str]:
+    """Every variable and array that a node, or a tuple of nodes, reads or changes, each time it does."""
+    match tree:
+        case Name(name):
+            yield name
+        case Assign(name, inner) | Element(name, inner):
+            yield name
+            yield from names_in(inner)
+        case Store(name, index, value):
+            yield name
+            yield from names_in((index, value))
+        case Binary(_, left, right):
+            yield from names_in(left)
+            yield from names_in(right)
+        case tuple():
+            for part in tree:
+                yield from names_in(part)
+        case Node():
+            yield from names_in(tuple(vars(tree).values()))

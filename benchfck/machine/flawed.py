@@ -1,7 +1,9 @@
 """A tape machine with one known flaw."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,7 +19,6 @@ from benchfck.machine.program import (
     SUBTRACT,
     TAPE_CELLS,
     codes_of,
-    partners_of,
 )
 
 _MAX_OUTPUT = 4096
@@ -31,6 +32,8 @@ class Flaw:
     saturates: bool = False
     # After this many steps, the pointer slips one cell to the right, once.
     slips_after: int | None = None
+    # No loop makes a second trip.
+    loops_once: bool = False
 
 
 @jit
@@ -41,6 +44,7 @@ def _run(
     limit: int,
     saturates: bool,
     slip: int,
+    loops_once: bool,
     tape: Bytes,
     output: Bytes,
 ) -> tuple[int, int, bool]:
@@ -67,17 +71,30 @@ def _run(
             if written < len(output):
                 output[written] = tape[pointer]
                 written += 1
-        elif (code == OPEN) == (tape[pointer] == 0):
+        elif (code == OPEN) == (tape[pointer] == 0) and (code == OPEN or not loops_once):
             position = partners[position]
         position += 1
         steps += 1
     return pointer, written, position == len(codes)
 
 
+@lru_cache(maxsize=4)
+def _partners(text: str) -> Ints:
+    """A misread program may have a bracket with no partner. That one never jumps."""
+    partners, opened = np.arange(len(text)), []
+    for bracket in re.finditer(r"[\[\]]", text):
+        if bracket[0] == "[":
+            opened.append(bracket.start())
+        elif opened:
+            start = opened.pop()
+            partners[start], partners[bracket.start()] = bracket.start(), start
+    return partners
+
+
 class FlawedMachine:
     def __init__(self, flaw: Flaw, text: str) -> None:
         self._flaw, self._codes = flaw, codes_of(text)
-        self._partners = partners_of(self._codes)
+        self._partners = _partners(text)
 
     def run(self, data: Sequence[int], limit: int = STEP_CAP) -> tuple[int, Bytes, list[int] | None]:
         """The pointer, the tape, and the output if the program halted."""
@@ -90,6 +107,7 @@ class FlawedMachine:
             limit,
             self._flaw.saturates,
             slip,
+            self._flaw.loops_once,
             tape,
             output,
         )

@@ -8,6 +8,7 @@ from benchfck.families.scoring import Parser
 from benchfck.run.records import Selection
 from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
+from benchfck.suite.records import DIALS, STEPS
 
 FORMAT_VERSION = 1
 # How the numbers are worked out. Method 1 had a plain logistic horizon, and one baseline for a whole family.
@@ -24,8 +25,6 @@ Across = Literal["repeats", "rotations", "templates"]
 Cause = Literal["output_limit", "timeout", "context"]
 
 # What difficulty is counted in: T1's steps, or a dial. A `where` that names one of them is a rung.
-STEPS = "steps"
-DIALS = ("work", "size", "memory")
 UNITS = (STEPS, *DIALS)
 
 

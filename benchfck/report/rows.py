@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
-from benchfck.report.records import DIALS, STEPS, Where
+from benchfck.report.records import Where
 from benchfck.run import records as run_records
 from benchfck.run.reader import StoredRun, read_lines
 from benchfck.run.records import Response, ScoreRow, Slot
 from benchfck.statistics.intervals import Estimate, Floats, share_interval
-from benchfck.suite.records import VALIDATION, IndexEntry, Key
+from benchfck.suite.records import DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
 
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -195,11 +195,6 @@ def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
         | {name: reported[:, place] for place, name in enumerate(REPORTED)},
         reply_offset=reported[:, -1].astype(np.intp),
     )
-
-
-def rung_of(step: int) -> int:
-    """The power of two at or below it."""
-    return 1 << (max(step, 1).bit_length() - 1)
 
 
 def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from benchfck.report.records import DIALS, Contrast, Horizon, HorizonRatio, Report, RunReport
+from benchfck.report.records import Contrast, Horizon, HorizonRatio, Report, RunReport
 from benchfck.report.wording import printable
 from benchfck.statistics.intervals import Estimate
+from benchfck.suite.records import DIALS
 
 _FACTORS = ("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label")
 _FIRST_COLUMNS = (
@@ -35,11 +36,11 @@ def tidy_csv(report: Report) -> bytes:
     )
     writer.writeheader()
     for row in rows:
-        writer.writerow({"format_version": report.format_version} | {k: _cell(v) for k, v in row.items()})
+        writer.writerow({"format_version": report.format_version} | {k: csv_cell(v) for k, v in row.items()})
     return text.getvalue().encode()
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, float):
         return int(value) if value.is_integer() else f"{value:.6g}"
     if isinstance(value, str):

@@ -4,9 +4,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from benchfck.families.registry import family_named
-from benchfck.report.records import STEPS, ContrastKind, Horizon, Limit, RunReport, Unpaired, Where
+from benchfck.report.records import ContrastKind, Horizon, Limit, RunReport, Unpaired, Where
 from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
+from benchfck.suite.records import STEPS
 
 NOTHING = "–"
 KINDS: dict[ContrastKind, str] = {
@@ -42,7 +43,16 @@ TERMS = {
     "over token cap": "the expression is longer than the prompt allows",
     "truncated": "the output limit cut the reply off",
 }
-MISTAKES: dict[str, str] = {}
+MISTAKES = {
+    "no_wrap": "No wrap-around",
+    "extra_trip": "A loop trip too many",
+    "missed_trip": "A loop trip too few",
+    "wrong_branch": "A branch the wrong way",
+    "usual_meanings": "Symbols read with their usual meanings",
+    "pointer_off_by_one": "Pointer off by one",
+    "stopped_early": "Stopped early",
+    "unexplained": "Unexplained",
+}
 _FEW_ITEMS = 20
 _PAIRS_NAMED = 6
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and of emoji
@@ -208,7 +218,8 @@ def cautions(run: RunReport) -> Iterator[str]:
         yield f"The server named {len(identity.served_models):,} different models in this run."
     if identity.frozen_parser_version not in (None, identity.parser_version):
         yield (
-            f"This run was scored again under version {identity.parser_version} of the parsers. Its suite froze "
+            f"This run was scored again under version {identity.parser_version} of the parsers. "
+            "Its suite froze "
             f"version {identity.frozen_parser_version}, so compare it only with runs that were scored alike."
         )
     elif identity.parser_departures:

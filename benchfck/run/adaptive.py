@@ -154,8 +154,10 @@ class _History:
 
         def catch_up(more_responses: int | None, more_failures: int | None) -> None:
             # A request may fail and be answered later, but never the other way round.
-            for result in (*islice(failures, more_failures), *islice(responses, more_responses)):
-                self.learn(result)
+            for failure in islice(failures, more_failures):
+                self.learn(failure)
+            for response in islice(responses, more_responses):
+                self.learn(response)
 
         for choice in self._run.choices():
             catch_up(max(choice.responses - self.responses, 0), max(choice.failures - self.failures, 0))

@@ -195,6 +195,8 @@ class ScoreRow:
     wrong_fields: list[str] | None = None
     tokens: int | None = None
     counterexample: Counterexample | None = None
+    right_prefix: int | None = None
+    slip_between: list[int] | None = None
 
 
 @dataclass(slots=True, kw_only=True)

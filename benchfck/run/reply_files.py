@@ -25,7 +25,7 @@ _BETWEEN_ITEMS = re.compile(r"\s*([\[,\]]?)\s*")
 
 def entries(path: Path) -> Iterator[tuple[int, Callable[[], Response | Failure]]]:
     """Each entry's line, and a function that reads it or raises, so that one bad line hides no other."""
-    with path.open("rb", buffering=1 << 20) as file:
+    with path.open("rb") as file:
         start = file.peek(4096)
         if start.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise InputError(f"{path}:1: this is UTF-16 text\n  hint: save the file as UTF-8")

@@ -15,7 +15,7 @@ from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.conformance import departures
 from benchfck.families.family import Outcome, Verdict
-from benchfck.families.scoring import OUTCOMES, PARSERS, Parser, score_reply
+from benchfck.families.scoring import OUTCOMES, PARSER_VERSION, PARSERS, Parser, score_reply
 from benchfck.run import records, spending, usage
 from benchfck.run.diagnosis import earliest_failures
 from benchfck.run.reader import Scored, StoredRun, frozen_prompt, read_lines
@@ -141,6 +141,7 @@ class _Scoring:
             for (f, e, twin), both in sorted(self._outcomes.items())
             for parser, counts in zip(PARSERS, both, strict=True)
         ]
+        doubts: dict[str, Any] = {name: self._totals[name] for name in usage.DOUBTS}
         return Summary(
             suite_id=self._run.suite.suite_id,
             files=files,
@@ -153,8 +154,8 @@ class _Scoring:
             completion_tokens=self._totals["completion_tokens"],
             served_models=dict(sorted(self._served.items())),
             revision=SUMMARY_REVISION,
-            **{name: self._totals[name] for name in usage.DOUBTS},
             **self._costs(),
+            **doubts,
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar, cast
 from pydantic import TypeAdapter
 
 from benchfck.base.errors import CheckFailed
+from benchfck.base.hashing import sha256
 
 FORMAT_VERSION = 1
 
@@ -21,7 +22,16 @@ KEYS = "private/keys.jsonl"
 ITEMS = "private/items.jsonl"
 SPEC = "private/spec.toml"
 
+# What difficulty is counted in: T1's steps, or a dial.
+STEPS = "steps"
+DIALS = ("work", "size", "memory")
+
 R = TypeVar("R")
+
+
+def rung_of(step: int) -> int:
+    """The power of two at or below it."""
+    return 1 << (max(step, 1).bit_length() - 1)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -94,6 +104,8 @@ class Key:
     parser_version: int | None = field(default=None, compare=False)
     # T4: the work that has been done when each number is printed.
     work_at: list[int] | None = None
+    # T5: every input that is right.
+    inputs: list[list[int]] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -114,8 +126,8 @@ class ProgramDetails:
     seed: str
     parameters: dict[str, int]
     ir: str
+    # Both are empty where nothing needs them. The table is the output for every input, in hex.
     reference: str
-    # The output for every input, in hex.
     table: str
     measures: dict[str, int | float]
     # Candidates that were rejected before this one, by cause.
@@ -124,6 +136,14 @@ class ProgramDetails:
     tokens: dict[str, int]
     carrier_tokens: dict[str, dict[str, int]]
     left_out: dict[str, int]
+    # A hash of what it prints on every input, where there is no table to take one of.
+    fingerprint: str | None = None
+    # By family: why it asks nothing about this program.
+    not_asked: dict[str, str] | None = None
+
+    @property
+    def function_id(self) -> str:
+        return self.fingerprint or sha256(self.table)[:16]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -155,6 +175,12 @@ class Item:
     # Each matched encoding's name, to the twin's program.
     twins: dict[str, str] = field(default_factory=dict)
     details: ProgramDetails | RowDetails | None = None
+    # The inputs that questions are about, besides `input`.
+    more_inputs: list[list[int]] | None = None
+
+    @property
+    def all_inputs(self) -> list[list[int]]:
+        return [self.input, *(self.more_inputs or ())]
 
     @property
     def drawn(self) -> ProgramDetails:

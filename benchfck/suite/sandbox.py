@@ -161,7 +161,7 @@ class _Meter(NodeTransformer):
         return node
 
 
-def _filtered(value: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Expr:
+def _filtered(value: nodes.Node, name: str, *arguments: nodes.Expr) -> nodes.Expr:
     return nodes.Filter(value, name, list(arguments), [], None, None, lineno=value.lineno)
 
 

@@ -22,7 +22,15 @@ MAX_TEMPLATE_CHARACTERS = 50_000
 MAX_LOOP_NESTING = 2
 
 # A template is one self-contained text, so that its checksum covers all of it.
-_REFUSED = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.Macro, nodes.Pow, nodes.Mul)
+_REFUSED: tuple[type[nodes.Node], ...] = (
+    nodes.Include,
+    nodes.Import,
+    nodes.FromImport,
+    nodes.Extends,
+    nodes.Macro,
+    nodes.Pow,
+    nodes.Mul,
+)
 _FENCE = re.compile("`{3,}")
 
 
@@ -79,7 +87,7 @@ class Template(Spec):
         else:
             shown = self._shows_symbols(variables, self.render(variables, encoding))
         if not shown:
-            message = f"the encoding '{encoding}' permutes its symbols for each item, and the prompt does not show how"
+            message = f"the encoding '{encoding}' permutes its symbols, and the prompt does not show how"
             raise self._error(message, 1, "add {{ legend }}, or every entry of `symbols`")
 
     def _shows_symbols(self, variables: Mapping[str, Any], prompt: str) -> bool:
@@ -132,7 +140,7 @@ def load_template(document: Document) -> Template:
     template._source = source = document.embedded("text")
     try:
         tree = SANDBOX.parse(template.text)
-        if node := tree.find(_REFUSED):
+        for node in tree.find_all(_REFUSED):
             raise source.error("a template cannot include files, define macros or use * and **", node.lineno)
         _refuse_deep_loops(tree, source, MAX_LOOP_NESTING)
         used = meta.find_undeclared_variables(tree)

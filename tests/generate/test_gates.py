@@ -12,7 +12,7 @@ from benchfck.audit.census import profile
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import load_document
 from benchfck.build import gates
-from benchfck.build.constructor import Constructor
+from benchfck.build.constructor import load_constructor
 from benchfck.build.duplicates import FunctionIndex
 
 X = np.arange(256)
@@ -125,7 +125,7 @@ def test_near_duplicates_give_or_take_a_constant(changed, near):
 @pytest.mark.parametrize("name", load_document("release", "suite").data["constructors"])
 def test_a_constructor_has_over_a_million_functions(name):
     """Among a million equally likely functions, 4,000 draws would repeat about 8 times."""
-    loaded, rng = Constructor(load_document(name, "constructor")), Rng(0)
+    loaded, rng = load_constructor(load_document(name, "constructor")), Rng(0)
     assert len({loaded.draw(rng).table.tobytes() for _ in range(4000)}) >= 4000 - 2
 
 

@@ -106,7 +106,8 @@ def _clash(syntax: Syntax, printer: Printer, samples: list[tuple[list[Term], str
     after = [
         text for text, kind in scanner.literals.items() if re.search(rf"[Tt]erminal\W+{kind}\b", conflict)
     ]
-    message = f"the next token{f', {after[0]!r},' if after else ''} does not tell whether {examples or 'a form'} has ended"
+    token = f"the next token, {after[0]!r}," if after else "the next token"
+    message = f"{token} does not tell whether {examples or 'a form'} has ended"
     return Invalid(message, "ops", *ops[:1], hint=hint)
 
 
@@ -127,10 +128,10 @@ def _samples(syntax: Syntax) -> Iterator[list[Term]]:
     statements = [_simplest(syntax, op) for op in ops if op in STATEMENTS]
     yield from ([_simplest(syntax, "output", value=expression)] for expression in expressions)
     yield from ([statement] for statement in statements)
+    inner: dict[str, list[Any]] = {"expression": expressions, "block": [[s] for s in statements]}
     for op in (op for op in ops if op != "program"):
         for operand, kind in OPS[op].operands.items():
-            inner: list[Any] = {"expression": expressions, "block": [[s] for s in statements]}.get(kind, [])
-            for term in (_simplest(syntax, op, **{operand: part}) for part in inner):
+            for term in (_simplest(syntax, op, **{operand: part}) for part in inner.get(kind, [])):
                 yield [term if op in STATEMENTS else _simplest(syntax, "output", value=term)]
     yield from map(list, product(statements, repeat=2))
 

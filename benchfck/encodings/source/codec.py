@@ -8,7 +8,7 @@ from benchfck.encodings.source.ops import Term, Unreadable
 from benchfck.encodings.source.wrapping import Wrapper
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.ir.checker import check_program
-from benchfck.ir.nodes import Node, Program
+from benchfck.ir.nodes import Program
 
 MAX_SOURCE_CHARACTERS = 1_000_000
 
@@ -50,7 +50,7 @@ class SourceCodec:
         return Wrapper(self.syntax.forms, self.spec.stores_wrap, reading=reading).block(block, {})
 
 
-def line_at(text: str, node: Node) -> str:
-    """The line on which a statement or an input of the parsed `text` starts, without its indent."""
-    start, end = text.rfind("\n", 0, node.offset) + 1, text.find("\n", node.offset)
+def line_at(text: str, offset: int) -> str:
+    """The line on which a node of the parsed `text` starts, without its indent."""
+    start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
     return text[start : end if end >= 0 else None].strip()

@@ -32,7 +32,7 @@ class Parser:
         self._callbacks: dict[str, Callable[[list[Any]], Any]] = {
             "variable": lambda found: Term("variable", (found[0].value,), found[0].start_pos),
             "constant": lambda found: Term("number", (_number(found[0]),), found[0].start_pos),
-            "helper": lambda found: Term("pass", (), found[0].start_pos),
+            "helper": lambda found: Term("helper", (), found[0].start_pos),
             "empty": lambda found: [],
             "first": lambda found: found,
             "another": _append,
@@ -44,13 +44,13 @@ class Parser:
             start="op_program",
             strict=True,
             keep_all_tokens=True,
-            transformer=SimpleNamespace(**self._callbacks),  # type: ignore[arg-type]
+            transformer=SimpleNamespace(**self._callbacks),
         )
 
     def parse(self, text: str) -> list[Term]:
         """The program's statements, its procedures among them."""
         try:
-            program: Any = self._lark.parse(self._scanner.tokens(text))  # type: ignore[arg-type]
+            program: Any = self._lark.parse(self._scanner.tokens(text))
         except UnexpectedToken as error:
             names = {kind: repr(text) for text, kind in self._scanner.literals.items()} | _TOKEN_NAMES
             kind, at = error.token.type, error.token.start_pos or 0
@@ -58,7 +58,7 @@ class Parser:
             hint = "expected " + ", ".join(sorted(names[kind] for kind in error.expected))
             raise Unreadable(f"did not expect {found}", len(text) if kind == "$END" else at, hint) from None
         definitions, body = program.parts
-        return [*(definitions or []), *body]
+        return [term for term in (*(definitions or []), *body) if term.op != "helper"]
 
     def _grammar(self) -> str:
         syntax, literals = self._syntax, self._scanner.literals

@@ -1,6 +1,8 @@
 """Choosing edits that every encoding can show in place, and that change what the program prints."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -8,15 +10,13 @@ from benchfck.base.jit import Ints
 from benchfck.base.seeds import Rng
 from benchfck.compiler.equivalence import Disagreement
 from benchfck.families.candidate import Candidate, Rejected
+from benchfck.families.settings import Settings
 from benchfck.machine import stepper
-from benchfck.machine.program import Status, arithmetic_runs
+from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.machine.variants import End, Variant, Variants
 from benchfck.suite.records import Edit
 
 BANDS = ("early", "middle", "late")
-# Every 11th edit should never halt. A prime, so that these fall on all bands, constructors and tiers alike.
-_ENDLESS_EVERY = 11
-_MAX_OUTPUT = 4
 _RUNS_TRIED = 60
 
 
@@ -28,26 +28,42 @@ def flipped(run: str) -> str:
     return ("-" if run[0] == "+" else "+") * len(run)
 
 
-def choose_edits(candidate: Candidate, serials: Sequence[int], step_cap: int) -> list[Edit]:
+def edit_step_cap(steps: int) -> int:
+    """How long an edited program may run, if it took `steps` before."""
+    return max(STEP_CAP, 4 * steps)
+
+
+def most_output(output: Sequence[int]) -> int:
+    return len(output) + 3
+
+
+def choose_edits(candidate: Candidate, serials: Sequence[int], settings: Settings) -> list[Edit]:
     """Edits are numbered through the suite, and the number decides which third of the program is edited."""
-    program = candidate.proof.program
+    program, every = candidate.proof.program, settings.edits.endless_every
+    step_cap = min(settings.gates.most_steps, edit_step_cap(candidate.steps))
     variants = Variants(candidate.proof.plan, candidate.input, step_cap)
+    # Without padding, the dials say how hard the task is, so an edit must not cut most of the run away.
+    fewest_steps = 0 if candidate.padded else candidate.steps // 2
     edits: list[Edit] = []
     runs = arithmetic_runs(program)
     for serial in serials:
-        band = serial % len(BANDS)
-        taken = [edit.offset for edit in edits]
-        sites = runs[(runs[:, 0] * len(BANDS) // len(program) == band) & ~np.isin(runs[:, 0], taken)]
+        band, rng = serial % len(BANDS), Rng(candidate.seed, "edit", serial)
+        free = runs[~np.isin(runs[:, 0], [edit.offset for edit in edits])]
+        in_band = free[:, 0] * len(BANDS) // len(program) == band
+        # A short program may have nothing to edit in that third.
+        groups = [free[in_band]] if candidate.padded else [free[in_band], free[~in_band]]
         guessable = [candidate.output, candidate.input, *(edit.output for edit in edits)]
-        wants_endless = serial % _ENDLESS_EVERY == _ENDLESS_EVERY - 1
+        wants_endless = bool(every) and serial % every == every - 1
         found = None
-        for offset, old, new in _changes(program, sites, Rng(candidate.seed, "edit", serial)):
-            variant = variants.changed(offset, new, _MAX_OUTPUT, find_cycles=wants_endless)
+        for offset, old, new in chain.from_iterable(_changes(program, sites, rng) for sites in groups):
+            variant = variants.changed(offset, new, most_output(candidate.output), find_cycles=wants_endless)
+            edit = Edit(offset=offset, old=old, new=new, band=BANDS[offset * len(BANDS) // len(program)])
             if wants_endless and variant.end == End.CYCLE:
-                found = Edit(offset=offset, old=old, new=new, band=BANDS[band]), variant
+                found = edit, variant
                 break
-            if not found and variant.end == End.HALTED and (output := [*variant.output]) not in guessable:
-                found = Edit(offset=offset, old=old, new=new, band=BANDS[band], output=output), variant
+            halts_late = variant.end == End.HALTED and variant.steps >= fewest_steps
+            if not found and halts_late and (output := [*variant.output]) not in guessable:
+                found = replace(edit, output=output), variant
                 if not wants_endless:
                     break
         if not found:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchfck.base.errors import Source
-from benchfck.encodings.codec import AnyCodec
 from benchfck.families.json_answers import output_answer
+from benchfck.families.listing import Listing
 from benchfck.families.traces.tape import TapeTrace
 
 
-def solve(codec: AnyCodec, variables: Mapping[str, Any]) -> tuple[list[str], str]:
-    text, edit = variables["program"], variables["edit"]
+def solve(listing: Listing, variables: Mapping[str, Any]) -> tuple[list[str], str]:
+    codec, text, edit = listing.rows, listing.text, variables["edit"]
     edited = text[: edit["offset"]] + edit["new"] + text[edit["offset"] + len(edit["old"]) :]
     trace = TapeTrace(codec, codec.parse(Source(edited, "the edited program")), variables["input"])
     lines = trace.lines()

@@ -116,7 +116,8 @@ class FunctionFamily(Family[WrittenFunction]):
         except ExpressionError as error:
             if foreign := _FOREIGN.search(expression):
                 return f"`{foreign[0]:.40}` is not part of the expression language."
-            return f"The expression is not well formed: {error}, at `{expression[max(0, error.offset - 10) :]:.30}`."
+            near = expression[max(0, error.offset - 10) :]
+            return f"The expression is not well formed: {error}, at `{near:.30}`."
         return "The function does more than `return [EXPR]`."
 
     def judge(self, key: Key, answer: WrittenFunction) -> Verdict:

@@ -68,7 +68,7 @@ class StateFamily(Family[State]):
         return Verdict("wrong" if wrong else "correct", str(answer), wrong or None)
 
     def partial_credit(self, key: Key, verdict: Verdict) -> float:
-        """Most cells hold 0, so only the right fields beyond those of one value, written everywhere, count."""
+        """Most cells hold 0, so only right fields beyond those of one value, written everywhere, count."""
         expected, wrong = self.expected(key), verdict.wrong_fields or []
         if "len(cells)" in wrong:  # the prompt says how many
             return 0.0

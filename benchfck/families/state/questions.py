@@ -5,16 +5,20 @@ import json
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
-from benchfck.families.candidate import Candidate, Rejected
-from benchfck.families.questions import Listing, Question, Questions, require_answer
+from benchfck.families.candidate import Candidate, Function, NotAsked, Rejected
+from benchfck.families.listing import Listing
+from benchfck.families.mistakes import WrongAnswer
+from benchfck.families.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
 from benchfck.families.settings import Settings
 from benchfck.families.state.answer import state_answer
+from benchfck.families.state.mistakes import mistake
 from benchfck.families.state.solution import solve
 from benchfck.machine.explicit import row_ends, rows_of
 from benchfck.machine.flawed import Flaw, FlawedMachine
-from benchfck.machine.program import cells_used
+from benchfck.machine.plan import plan_program
+from benchfck.machine.program import INPUT, cells_used
 from benchfck.machine.stepper import Machine
-from benchfck.suite.records import FrozenTask, Item, Key
+from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
 _SAMPLE_STEP = 32
 _SHOWN_BEFORE, _SHOWN_AFTER = 6, 2
@@ -22,6 +26,7 @@ _SHOWN_BEFORE, _SHOWN_AFTER = 6, 2
 
 class StateQuestions(Questions):
     baselines = ("initial-state", "echo-input")
+    needs_tape = True
     solve = staticmethod(solve)
 
     def per_item(self, settings: Settings) -> int:
@@ -46,8 +51,10 @@ class StateQuestions(Questions):
         steps = [step for step in planned if step < length]
         spare = [step for step in reversed(settings.probes.ladder) if step < length and step not in steps]
         steps += spare[: len(planned) - len(steps)]
-        if len(steps) < len(planned):
+        if candidate.padded and len(steps) < len(planned):
             raise Rejected("probes", f"the run ends after {length:,} steps")
+        if not steps:
+            raise NotAsked("the run ends before the first step of probes.ladder")
         return _probe(candidate.proof.program, candidate.input, sorted(steps))
 
     def sample(self, program: str, data: list[int]) -> Question:
@@ -60,17 +67,36 @@ class StateQuestions(Questions):
         require(cells >= cells_used(listing.brainfuck), "the question leaves out cells that the program uses")
         require_answer(key, state_answer(machine.pointer, machine.cells(cells)))
 
-    def blind_answer(self, name: str, key: Key, item: Item) -> str:
+    def blind_answer(self, name: str, task: TaskInfo, key: Key, item: Item) -> str:
         cells = len(json.loads(key.answer)["cells"])  # the prompt says how many
         start = item.input if name == "echo-input" else []
         return state_answer(0, [*start, *[0] * cells][:cells])
+
+    def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
+        """Whoever ignores the input runs on zeros, and still puts each byte in the cell that read it."""
+        width = len(json.loads(key.answer)["cells"])
+        machine = Machine(item.brainfuck, bytes(len(item.input))).run_to(task.step)
+        cells, plan = machine.cells(width), plan_program(item.brainfuck)
+        assert plan, "the program has run as lanes"
+        for cell, value in zip(
+            plan.cells[plan.kinds == INPUT], item.input[: machine.configuration()[2]], strict=False
+        ):
+            cells[cell] = (cells[cell] + value) % 256
+        pointer, tape, _ = FlawedMachine(Flaw(loops_once=True), item.brainfuck).run(item.input, task.step)
+        return {
+            IGNORE_INPUT: state_answer(machine.pointer, cells),
+            LOOPS_ONCE: state_answer(pointer, tape[:width]),
+        }
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         pointer, tape, _ = FlawedMachine(flaw, item.brainfuck).run(item.input, task.step)
         return state_answer(pointer, tape[: task.variables["cells"]])
 
+    def mistake(self, wrong: WrongAnswer) -> str:
+        return mistake(wrong)
+
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
-        codec, cells = listing.codec, task.variables["cells"]
+        codec, cells = listing.rows, task.variables["cells"]
         units, machine = codec.units(item.brainfuck), Machine(item.brainfuck, bytes(item.input))
         ends = (
             row_ends(rows_of(item.brainfuck, codec.spec.carrier)) if codec.spec.level == "explicit" else None

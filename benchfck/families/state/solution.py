@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchfck.base.errors import Source
-from benchfck.encodings.codec import AnyCodec
+from benchfck.families.listing import Listing
 from benchfck.families.state.answer import state_answer
 from benchfck.families.traces.tape import TapeTrace
 
 
-def solve(codec: AnyCodec, variables: Mapping[str, Any]) -> tuple[list[str], str]:
-    trace = TapeTrace(codec, codec.parse(Source(variables["program"], "the program")), variables["input"])
+def solve(listing: Listing, variables: Mapping[str, Any]) -> tuple[list[str], str]:
+    trace = TapeTrace(listing.rows, listing.brainfuck, variables["input"])
     lines = trace.lines(stop=variables["step"])
     return lines, state_answer(trace.machine.pointer, trace.machine.cells(variables["cells"]))

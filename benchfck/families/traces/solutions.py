@@ -6,6 +6,7 @@ from typing import Any
 from benchfck.base.errors import CheckFailed
 from benchfck.encodings.codec import codec_with
 from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.listing import read_listing
 from benchfck.families.registry import family_named
 from benchfck.families.traces.lines import TooLong
 
@@ -17,7 +18,9 @@ def worked_solution(
     if (solve := family_named(family).questions.solve) is None:
         return None
     try:
-        lines, answer = solve(codec_with(encoding, variables["symbols"]), variables)
+        lines, answer = solve(
+            read_listing(codec_with(encoding, variables["symbols"]), variables["program"]), variables
+        )
     except TooLong:
         return None
     if answer != key:

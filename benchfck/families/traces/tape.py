@@ -12,7 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from benchfck.base.errors import CheckFailed
-from benchfck.encodings.codec import AnyCodec
+from benchfck.encodings.codec import RowCodec
 from benchfck.families.traces.lines import MAX_LINES, TooLong, line
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, cells_used
@@ -22,7 +22,7 @@ _NO_STOP = 2**62
 
 
 class TapeTrace:
-    def __init__(self, codec: AnyCodec, program: str, data: list[int]) -> None:
+    def __init__(self, codec: RowCodec, program: str, data: list[int]) -> None:
         if (plan := plan_program(program)) is None:
             raise CheckFailed("this program's pointer depends on its input, so it has no worked solution")
         self.machine = Machine(program, bytes(data))

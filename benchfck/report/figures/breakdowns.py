@@ -233,8 +233,8 @@ def costs(view: RunView) -> Iterator[Table]:
     return table(
         "cost",
         "Cost",
-        "Mean tokens for each response: of the prompt under cl100k_base, and the rest as the server reported them."
-        + ("" if dollars is None else f" The run cost ${dollars:,.4f}."),
+        "Mean tokens for each response: of the prompt under cl100k_base, and the rest "
+        "as the server reported them." + ("" if dollars is None else f" The run cost ${dollars:,.4f}."),
         ["Tasks", "Responses", *columns],
         (
             [

@@ -148,7 +148,7 @@ def _series(axes: Axes, chart: Curves, series: Series, xs: list[float]) -> None:
     if with_intervals:
         axes.vlines(xs, lows, highs, color=look["color"], alpha=0.35, linewidth=0.6)
     if series.fit:
-        axes.plot(*_in_doublings(series.fit), **look | {"marker": ""})
+        axes.plot(*_in_doublings(series.fit), **look)[0].set_marker("")
         look["linestyle"] = ""
     axes.plot(xs, shares, **look)
 
@@ -167,7 +167,7 @@ def _horizon(axes: Axes, series: Series, y: float) -> None:
     if span.value:
         x = math.log2(span.value)
         axes.plot([x, x], [y, 0.5], color=look["color"], linewidth=0.4, alpha=0.7)
-        axes.plot(x, y, **look | {"markersize": 4})
+        axes.plot(x, y, **look)[0].set_markersize(4)
 
 
 def _doubling_ticks(axes: Axes, left: float, right: float) -> None:
@@ -183,15 +183,15 @@ def _rows(sheet: Sheet, labels: Sequence[str], headings: Sequence[str]) -> tuple
     widest = max(map(text_width, labels))
     beside = widest <= _WIDEST_SIDE_LABEL
     left, top, middles = MARGIN + (widest + 6 if beside else 6), sheet.y, []
-    backed = {"bbox": {"facecolor": "white", "linewidth": 0, "pad": 0.6}}  # grid lines pass behind the text
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}  # grid lines pass behind the text
     for label, heading, before in zip(labels, headings, ["", *headings], strict=False):
         if heading != before:
             sheet.y += 2
-            sheet.paragraph(heading, color=QUIET, style="italic", **backed)
+            sheet.paragraph(heading, color=QUIET, style="italic", bbox=backing)
         if beside:
             sheet.text(left - 5, sheet.y + _ROW / 2, label, ha="right")
         else:
-            sheet.paragraph(label, left, **backed)
+            sheet.paragraph(label, left, bbox=backing)
         middles.append(sheet.y + _ROW / 2)
         sheet.y += _ROW
     area = Area(left, top, _RIGHT - left, sheet.y + 2 - top)

@@ -9,7 +9,7 @@ from benchfck.report.figures.tables import as_csv, as_latex
 
 
 def exported(exhibits: Iterable[Exhibit], drawn: Callable[[Chart], Drawing]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for exhibit in exhibits:
         if isinstance(exhibit, Plot):
             drawing = drawn(exhibit.chart)

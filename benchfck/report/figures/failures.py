@@ -34,7 +34,8 @@ def still_right_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
                 banded=True,
             )
             caption = (
-                "Of the replies whose program prints a number after this much work, the share that is right up to "
+                "Of the replies whose program prints a number after this much work, the share that "
+                "is right up to "
                 "and including it. Bands are 95% intervals."
             )
             yield Plot(f"still-right-{family}-{only}", caption, chart)
@@ -118,7 +119,8 @@ def first_failures(view: RunView) -> Iterator[Table]:
     return table(
         "first-failures",
         "Where a program is first lost",
-        "A program is asked about at several steps, and its first failure is the earliest that is not correct. "
+        "A program is asked about at several steps, and its first failure is the earliest that is "
+        "not correct. "
         "The step is the median, with the quartiles.",
         ["Tasks", "Asked", "Failed", "At once", "Step", "Outcomes", "Most often wrong"],
         (

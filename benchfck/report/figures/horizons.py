@@ -15,9 +15,10 @@ from benchfck.report.figures.exhibits import (
     table,
 )
 from benchfck.report.figures.tables import Cell, Table
-from benchfck.report.records import STEPS, Accuracy, Horizon
+from benchfck.report.records import Accuracy, Horizon
 from benchfck.statistics.horizon import Crossing
 from benchfck.statistics.intervals import Estimate
+from benchfck.suite.records import STEPS
 
 # With more curves than this, each encoding gets a plot of its own.
 _MOST_CURVES = 6
@@ -84,7 +85,7 @@ def horizon_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
                 tuple(series),
                 tuple(sorted(blind.values())),
             )
-            caption = "Points are measured and lines are fitted. Beneath them is each horizon, with its 95% interval."
+            caption = "Points are measured and lines fitted. Below is each horizon, with its 95% interval."
             yield Plot(f"accuracy-{family}-{unit}-{only}", caption, chart)
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import family_named
-from benchfck.report.records import STEPS, UNITS, Where
-from benchfck.report.rows import Rows, rung_of
+from benchfck.report.records import UNITS, Where
+from benchfck.report.rows import Rows
 from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import STEPS, rung_of
 
 # Each baseline's accuracy, by its name.
 Scores = Mapping[str, float]

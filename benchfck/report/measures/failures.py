@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from benchfck.families.scoring import PARSERS, Parser
-from benchfck.report.records import STEPS, FirstFailures, StillRight, Where, WrongShare
-from benchfck.report.rows import Numbers, Rows, numbered, rung_of
+from benchfck.report.records import FirstFailures, StillRight, Where, WrongShare
+from benchfck.report.rows import Numbers, Rows, numbered
 from benchfck.run.records import Diagnosis
+from benchfck.suite.records import STEPS, rung_of
 
 
 def still_right(rows: Rows) -> list[StillRight]:

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
-from benchfck.report.records import STEPS, Cause, Horizon, HorizonRatio, Limit, RunReport, Where
+from benchfck.report.records import Cause, Horizon, HorizonRatio, Limit, RunReport, Where
 from benchfck.report.rows import Mask, Numbers, Rows
 from benchfck.run.usage import output_limit
 from benchfck.statistics.horizon import Crossing, fit_decline, ratio_of
 from benchfck.statistics.logistic import fit_logistic
+from benchfck.suite.records import STEPS
 
 LEVELS = (0.5, 0.8)
 # A limit bears on a horizon if it stopped this share of the requests within a doubling of the interval.

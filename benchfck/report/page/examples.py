@@ -77,7 +77,8 @@ def _cell(cell: Accuracy) -> dict[str, Any]:
     tally = f"{wording.counted(cell.responses, 'response')} from {wording.counted(cell.items, 'item')}."
     if cell.accuracy:
         share = f"{wording.percent(cell.accuracy)}, 95% interval {wording.interval(cell.accuracy)}"
-        tally = f"{share}; {cell.correct:,} of {cell.responses:,} correct, from {wording.counted(cell.items, 'item')}."
+        items = wording.counted(cell.items, "item")
+        tally = f"{share}; {cell.correct:,} of {cell.responses:,} correct, from {items}."
     elif cell.responses:
         tally += " They were chosen to be about half right, so their tally is not a score."
     return {
@@ -115,7 +116,7 @@ def _by_priority(report: Report, runs: Sequence[Rows], keys: bool) -> Iterator[_
 
 
 def _ranked(rows: Rows, groupings: Sequence[tuple[str, ...]], keys: bool) -> list[tuple[int, int]]:
-    """First one row of each cell, then one of each outcome and kind of mistake in it, and so on, in a seeded order.
+    """One row of each cell, then one of each outcome and kind of mistake in it, and so on, by a seed.
 
     Without keys, the choice must not depend on the replies.
     """

@@ -1,0 +1,148 @@
+"""Choosing the inputs that a program's questions are about."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from benchfck.base.jit import Flags, Ints
+from benchfck.base.seeds import Rng
+from benchfck.build import real_work
+from benchfck.build.grammar.spec import GrammarSpec
+from benchfck.families.candidate import Case, Function, Rejected
+from benchfck.families.settings import DIAL_TOLERANCE, Gates
+from benchfck.ir.measures import loop_counters
+from benchfck.ir.trace import trace
+
+MAX_NUMBERS_PRINTED = 256
+_TRIED_FOR_EACH = 16
+_ENOUGH_OUTPUTS = 24
+# A long program is tried on a few inputs before it is run on all.
+_SCREEN_FROM_WORK, _SCREENED = 4096, 2
+# A long text has a statement that does nothing on many inputs, so it is tried on more of them.
+_STATEMENTS_PER_TRY = 8
+
+
+class Inputs:
+    """Gates that can look at all inputs at once narrow them down. The others are tried input by input."""
+
+    def __init__(
+        self, function: Function, gates: Gates, dials: dict[str, int], grammar: GrammarSpec | None, seed: str
+    ) -> None:
+        self._function, self._gates, self._dials, self._grammar = function, gates, dials, grammar
+        self._seed, self._rng = seed, Rng(seed, "input")
+        self._counters = loop_counters(function.flat)
+        self._eligible = np.ones(function.inputs.shape[1], np.bool_)
+        self._preferred = self._eligible.copy()
+        self._checks: list[Callable[[int], None]] = []
+        self._rejection = Rejected("inputs", "too few inputs pass the gates")
+        if grammar and dials.get("work", 0) >= _SCREEN_FROM_WORK:
+            lanes = Rng(seed, "screen").sample(len(self._eligible), _SCREENED)
+            if not any(map(self._passing, lanes)):
+                raise self._rejection
+        self._narrow()
+
+    def _narrow(self) -> None:
+        function, gates, run = self._function, self._gates, self._function.run
+        lengths = run.printed.lengths
+        prints_some = (lengths > 0) & (lengths <= MAX_NUMBERS_PRINTED)
+        self.require("output", prints_some, f"no input prints 1 to {MAX_NUMBERS_PRINTED} numbers")
+        if gates.cover_statements:
+            self.require("statement_coverage", run.covering, "no input runs every statement")
+        if work := self._dials.get("work"):
+            near = abs(run.work - work) <= DIAL_TOLERANCE * work
+            self.require(
+                "dials", near, f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
+            )
+        if self._grammar and (limit := self._grammar.max_value):
+            small = np.concatenate((function.inputs, run.printed.bytes)).max(axis=0) <= limit
+            self.require("small_values", small, f"no input keeps the output within {limit}")
+        if self._grammar and gates.max_same_output:
+            rare = function.share_alike <= gates.max_same_output
+            self.require("input_sensitivity", rare, "too many inputs print the same")
+        if gates.spread_outputs:
+            self.require("input_sensitivity", function.share_alike < 1, "every input prints the same")
+            if not self._grammar:  # such as gcd(200, 0), which takes no work
+                self.prefer(run.work >= np.median(run.work[self._eligible]))
+
+    def require(self, cause: str, holds: Flags, detail: str) -> None:
+        self._eligible &= holds
+        if not self._eligible.any():
+            raise Rejected(cause, detail)
+
+    def prefer(self, holds: Flags) -> None:
+        """These go first, unless they print so few different things that an answer could be guessed."""
+        if self._gates.spread_outputs:
+            outcomes = self._function.outcomes
+            kept, possible = (
+                len(set(outcomes[mask].tolist())) for mask in (self._eligible & holds, self._eligible)
+            )
+            if kept < min(possible, _ENOUGH_OUTPUTS):
+                return
+        self._preferred &= holds
+
+    def check(self, check: Callable[[int], None]) -> None:
+        """`check` raises Rejected for a lane that must not be chosen."""
+        self._checks.append(check)
+
+    def take(self, count: int) -> list[Case]:
+        cases = list(islice(self.cases(self._eligible, count), count))
+        if len(cases) < count:
+            raise self._rejection
+        return cases
+
+    def cases(self, among: Flags, wanted: int = 1) -> Iterator[Case]:
+        """No input is given twice. It gives up after a number of tries, so there may be more that pass."""
+        tries = wanted * max(_TRIED_FOR_EACH, self._patience)
+        among = among & self._eligible
+        for group in (among & self._preferred, among & ~self._preferred):
+            failed = 0
+            for lane in self._in_order(np.flatnonzero(group), tries):
+                self._eligible[lane] = False
+                if case := self._passing(lane):
+                    failed = -tries
+                    yield case
+                elif (failed := failed + 1) >= self._patience:
+                    break
+
+    @property
+    def _patience(self) -> int:
+        """A flaw of the program shows on every input, so it is given up if the first few all fail."""
+        if not self._grammar or self._grammar.max_value:
+            return _TRIED_FOR_EACH
+        return 4 + len(self._function.flat.statements) // _STATEMENTS_PER_TRY
+
+    def _in_order(self, lanes: Ints, count: int) -> Iterator[int]:
+        if not self._gates.spread_outputs:
+            yield from lanes[self._rng.sample(len(lanes), count)].tolist()
+            return
+        outcomes = self._function.outcomes[lanes]
+        left, unused = np.ones(len(lanes), np.bool_), list[int]()
+        for _ in range(min(count, len(lanes))):
+            unused = unused or np.flatnonzero(np.bincount(outcomes[left])).tolist()
+            outcome = unused.pop(self._rng.below(len(unused)))
+            alike = np.flatnonzero(left & (outcomes == outcome))
+            left[place := alike[self._rng.below(len(alike))]] = False
+            yield int(lanes[place])
+
+    def _passing(self, lane: int) -> Case | None:
+        try:
+            for check in self._checks:
+                check(lane)
+            return self._case(lane)
+        except Rejected as rejection:
+            self._rejection = rejection
+            return None
+
+    def _case(self, lane: int) -> Case:
+        run = trace(self._function.flat, data := self._function.input(lane))
+        measures: dict[str, float] = {}
+        if self._grammar:
+            if self._grammar.max_value:
+                real_work.require_small_values(run, self._grammar.max_value)
+            aim, rng = self._dials.get("work", 0), Rng(self._seed, "slips", lane)
+            measures = real_work.check_real_work(run, self._counters, self._gates, aim, rng)
+        dials = real_work.dials_of(run, self._counters)
+        if self._dials:
+            measures["dial_error"] = real_work.dial_error(dials, self._dials)
+        return Case(lane, data, run.output, run.work_at, dials, measures)

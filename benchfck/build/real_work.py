@@ -1,0 +1,56 @@
+"""The gates on one run of the IR: it meets the dials, and a reader can skip none of it."""
+
+from collections.abc import Collection, Mapping
+
+from benchfck.base.seeds import Rng
+from benchfck.families.candidate import Rejected
+from benchfck.families.settings import DIAL_TOLERANCE, REAL_WORK, Gates
+from benchfck.ir import measures
+from benchfck.ir.engine import LOG_VALUE
+from benchfck.ir.faults import Fault, prints
+from benchfck.ir.trace import Trace
+
+
+def dials_of(run: Trace, counters: Collection[str]) -> dict[str, int]:
+    return {"work": run.work, "size": len(run.flat.statements), "memory": measures.memory(run, counters)}
+
+
+def dial_error(measured: Mapping[str, int], wanted: Mapping[str, int]) -> float:
+    """Raises Rejected past the tolerance."""
+    errors = {dial: abs(measured[dial] - value) / value for dial, value in wanted.items()}
+    for dial, error in errors.items():
+        if error > DIAL_TOLERANCE:
+            raise Rejected("dials", f"{dial} is {measured[dial]:,}, for a dial of {wanted[dial]:,}")
+    return max(errors.values())
+
+
+def require_small_values(run: Trace, limit: int) -> None:
+    largest = int(run.log[:, LOG_VALUE].max())
+    if largest > limit or not prints(run.flat, run.data, [Fault.no_wrap()], run.output)[0]:
+        raise Rejected("small_values", f"a value wraps around, or is above {limit}")
+
+
+def check_real_work(
+    run: Trace, counters: Collection[str], gates: Gates, aim: int, rng: Rng
+) -> dict[str, float]:
+    """What was measured. `aim` is the tier's work: a run that falls just short of it is held to it too."""
+    if gates.no_idle_statements and (idle := measures.idle_statements(run)):
+        raise Rejected("idle_statement", f"{len(idle)} of {len(run.flat.statements)} can be deleted")
+    found: dict[str, float] = {}
+    if max(run.work, aim) < REAL_WORK:
+        return found
+    if gates.min_branch_share:
+        shares = [min(share, 1 - share) for share in measures.branch_shares(run).values()]
+        found["branch_share"] = round(min(shares, default=0), 9)
+        if found["branch_share"] < gates.min_branch_share:
+            problem = (
+                f"an `if` goes one way only {min(shares):.2f} of the time" if shares else "there is no `if`"
+            )
+            raise Rejected("branch", problem)
+    if gates.no_repeated_state and (at := measures.first_repeat(run, counters)) is not None:
+        raise Rejected("repeated_state", f"the data repeats after {at:,} units of work")
+    if gates.min_slip_share:
+        found["slip_share"] = measures.slip_share(run, counters, rng)
+        if found["slip_share"] < gates.min_slip_share:
+            raise Rejected("slips", f"{found['slip_share']:.2f} of slips change the output")
+    return found

@@ -1,0 +1,1 @@
+"""T5: on which input does the program print this?"""

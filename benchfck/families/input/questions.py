@@ -1,0 +1,124 @@
+"""T5's questions: an output that few inputs give, and a key that holds every one of them."""
+
+import json
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from benchfck.base.domain import MAX_LISTED_INPUTS, domain
+from benchfck.base.errors import require
+from benchfck.families.candidate import Candidate, Function, NotAsked
+from benchfck.families.input.answer import input_answer
+from benchfck.families.listing import Listing, function_of, output_of, printed_by
+from benchfck.families.questions import LOOPS_ONCE, Question, Questions
+from benchfck.families.settings import Settings
+from benchfck.ir import nodes
+from benchfck.ir.evaluation import Printed
+from benchfck.ir.trace import trace
+from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
+
+MAX_SHARE = 0.02
+_INPUTS_SHOWN = 50
+
+
+class InputQuestions(Questions):
+    baselines = ("echo-output",)
+    max_baseline = 0.05
+    minds_padding = False
+
+    def per_item(self, settings: Settings) -> int:
+        return settings.inputs_per_item
+
+    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+        """It avoids the item's own inputs, or another family's prompt would show its answer."""
+        function, count = candidate.function, len(candidate.input)
+        if count > MAX_LISTED_INPUTS:
+            raise NotAsked(f"with more than {MAX_LISTED_INPUTS} inputs, the key could not hold every answer")
+        taken = function.outcomes[[case.lane for case in candidate.cases]]
+        lanes = (function.share_alike <= MAX_SHARE) & ~np.isin(function.outcomes, taken)
+        cases = {
+            bytes(case.output): case for case in islice(candidate.other_cases(lanes), self.per_item(settings))
+        }
+        if not cases:
+            raise NotAsked(f"it has no other output that at most {MAX_SHARE:.0%} of its inputs give")
+        return [
+            Question(
+                {"output": case.output, "input_count": count},
+                {
+                    "answer": input_answer(case.input),
+                    "inputs": _inputs_giving(function.run.printed, case.output, count),
+                },
+                case=case,
+            )
+            for case in cases.values()
+        ]
+
+    def sample(self, program: str, data: list[int]) -> Question:
+        variables = {"output": output_of(program, bytes(data)), "input_count": len(data)}
+        return Question(variables, {"answer": input_answer(data)})
+
+    def input_of(self, task: TaskInfo, key: Key, item: Item) -> list[int]:
+        return list(json.loads(key.answer)["input"])
+
+    def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
+        output, count = task.variables["output"], task.variables["input_count"]
+        require(count == len(item.input), "the prompt miscounts the inputs")
+        inputs = _inputs_giving(printed_by(listing.program, count), output, count)
+        require(key.inputs == inputs, "the key does not hold exactly the inputs that print this")
+        require(len(inputs) <= MAX_SHARE * 256**count, f"more than {MAX_SHARE:.0%} of the inputs answer it")
+        stepped = output_of(listing.program, bytes(self.input_of(task, key, item)))
+        require(stepped == output, f"the key's answer prints {stepped}")
+
+    def _output(self, task: TaskInfo, key: Key, item: Item) -> list[int]:
+        return trace(function_of(item.drawn.ir).flat, self.input_of(task, key, item)).output
+
+    def blind_answer(self, name: str, task: TaskInfo, key: Key, item: Item) -> str:
+        return input_answer((self._output(task, key, item) * len(item.input))[: len(item.input)])
+
+    def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
+        """Whoever runs each loop once looks for an input that then prints the right first number."""
+        first = function.run.printed.bytes[0, int.from_bytes(bytes(self.input_of(task, key, item)))]
+        lane = (_with_loops_once(function.program).run.printed.bytes[:1] == first).any(axis=0).argmax()
+        return {LOOPS_ONCE: input_answer(function.input(lane))}
+
+    def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
+        """A machine cannot search. It gives the key's input unless its own run contradicts it."""
+        slips = flaw.slips_after is not None and flaw.slips_after < item.drawn.measures["most_steps"]
+        if slips or flaw.saturates:
+            output = FlawedMachine(flaw, item.brainfuck).run(self.input_of(task, key, item))[2]
+            return key.answer if output == task.variables["output"] else input_answer([])
+        return key.answer
+
+    def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
+        inputs = key.inputs or []
+        shown = " ".join(map(str, inputs[:_INPUTS_SHOWN])) + (" ..." if len(inputs) > _INPUTS_SHOWN else "")
+        return {"source": [item.drawn.ir.strip()], f"the {len(inputs):,} input(s) that print this": [shown]}
+
+
+def _inputs_giving(printed: Printed, output: list[int], count: int) -> list[list[int]]:
+    lanes = np.flatnonzero(printed.lengths == len(output))
+    if len(lanes):
+        lanes = lanes[np.equal(printed.bytes[: len(output), lanes].T, output).all(axis=1)]
+    return list(domain(count)[:, lanes].T.tolist())
+
+
+@lru_cache(maxsize=1)
+def _with_loops_once(program: nodes.Program) -> Function:
+    def once(block: nodes.Block) -> nodes.Block:
+        return tuple(
+            nodes.If(each.condition, once(each.body), ())
+            if isinstance(each, nodes.While)
+            else nodes.If(each.condition, once(each.then), once(each.otherwise))
+            if isinstance(each, nodes.If)
+            else each
+            for each in block
+        )
+
+    procedures = tuple(replace(procedure, body=once(procedure.body)) for procedure in program.procedures)
+    return Function({}, replace(program, procedures=procedures, body=once(program.body)))
+
+
+QUESTIONS = InputQuestions()

@@ -1,0 +1,1 @@
+"""T4: what does the program print on this input?"""

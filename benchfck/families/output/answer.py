@@ -1,0 +1,46 @@
+"""Reading and judging a T4 answer: `{"output": [17, 4, 250]}`."""
+
+from collections.abc import Sequence
+
+from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
+from benchfck.families.json_answers import NUMBER, output_answer, read_output
+from benchfck.families.json_faults import json_fault
+from benchfck.suite.records import Key
+
+
+class OutputFamily(Family[str]):
+    name, title = "T4", "T4 output"
+    summary = "What does the program print on this input?"
+    variables = (*PROGRAM_VARIABLES, "input")
+    required = ("program", "input")
+    rule = "A JSON object with exactly the key output, a list of integers. Every number must be right."
+    example_keys = {"T4": {"answer": output_answer([17, 4])}}
+    examples = (
+        Example("T4", '{"output":[17,4]}', "correct", "correct"),
+        Example("T4", 'It prints 17 and 4.\n```json\n{"output": [17, 4]}\n```', "unparsed", "correct"),
+        Example("T4", '{"output": [17]}', "wrong", "wrong"),
+        Example("T4", '{"output": [17, 4, 0]}', "wrong", "wrong"),
+        Example("T4", '{"output": [17.0, 4]}', "unparsed", "unparsed"),
+    )
+
+    def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
+        return read_output(text, strict=strict)
+
+    def why_unparsed(self, text: str) -> str:
+        return json_fault(text, "output")
+
+    def judge(self, key: Key, answer: str) -> Verdict:
+        expected, given = NUMBER.findall(key.answer), NUMBER.findall(answer)
+        prefix = 0
+        while prefix < min(len(expected), len(given)) and given[prefix] == expected[prefix]:
+            prefix += 1
+        if answer == key.answer:
+            return Verdict("correct", answer, right_prefix=prefix)
+        work = [0, *(key.work_at or ())]
+        span = work[prefix : prefix + 2] if prefix + 1 < len(work) else None  # else it only printed too much
+        return Verdict("wrong", answer, right_prefix=prefix, slip_between=span)
+
+    def partial_credit(self, key: Key, verdict: Verdict) -> float:
+        """The right leading numbers, as a share of the key or of the answer, whichever is longer."""
+        longer = max(len(NUMBER.findall(text)) for text in (key.answer, verdict.answer or ""))
+        return (verdict.right_prefix or 0) / longer

@@ -1,0 +1,88 @@
+"""T4's questions: one for each of an item's inputs."""
+
+from benchfck.base.columns import columns
+from benchfck.base.errors import require
+from benchfck.base.seeds import Rng
+from benchfck.families.candidate import Candidate, Function
+from benchfck.families.json_answers import output_answer
+from benchfck.families.listing import Listing, function_of, output_of
+from benchfck.families.mistakes import WrongAnswer
+from benchfck.families.output.answer import OutputFamily
+from benchfck.families.output.mistakes import mistake
+from benchfck.families.output.solution import solve
+from benchfck.families.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
+from benchfck.families.settings import Settings
+from benchfck.ir.faults import Fault, outputs_with
+from benchfck.ir.measures import live_data, loop_counters
+from benchfck.ir.trace import trace
+from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
+
+
+class OutputQuestions(Questions):
+    baselines = ("echo-input",)
+    max_baseline = 0.05
+    minds_padding = False
+    can_slip = True
+    solve = staticmethod(solve)
+
+    def per_item(self, settings: Settings) -> int:
+        return settings.inputs_per_item
+
+    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+        return [
+            Question(
+                {"input": case.input},
+                {"answer": output_answer(case.output), "work_at": case.work_at},
+                case=case,
+            )
+            for case in candidate.cases
+        ]
+
+    def sample(self, program: str, data: list[int]) -> Question:
+        return Question({"input": data}, {"answer": output_answer(output_of(program, bytes(data)))})
+
+    def input_of(self, task: TaskInfo, key: Key, item: Item) -> list[int]:
+        return item.all_inputs[task.question]
+
+    def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
+        data = task.variables["input"]
+        require_answer(key, output_answer(output_of(listing.program, bytes(data))))
+        run = trace(function_of(item.drawn.ir).flat, data)
+        require(key.work_at == run.work_at, "the key does not say rightly when each number is printed")
+
+    def blind_answer(self, name: str, task: TaskInfo, key: Key, item: Item) -> str:
+        return output_answer(self.input_of(task, key, item))
+
+    def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
+        (once,) = outputs_with(function.flat, self.input_of(task, key, item), [Fault.loops_once()])
+        return {IGNORE_INPUT: output_answer(function.run.printed.of(0)), LOOPS_ONCE: output_answer(once)}
+
+    def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
+        """A flaw that bites can keep a loop from ending, so such a run is given up at the usual step cap."""
+        slips = flaw.slips_after is not None and flaw.slips_after < item.drawn.measures["most_steps"]
+        if not slips and not flaw.saturates:
+            return key.answer
+        return output_answer(FlawedMachine(flaw, item.brainfuck).run(task.variables["input"])[2])
+
+    def slipped(self, task: TaskInfo, item: Item, at: int, rng: Rng) -> str:
+        flat, data = function_of(item.drawn.ir).flat, item.all_inputs[task.question]
+        run = trace(flat, data)
+        names = live_data(run, loop_counters(flat), [at])[0] if at < run.work else []
+        return output_answer(
+            outputs_with(flat, data, [Fault.slip(at, rng.choice(names))])[0] if names else run.output
+        )
+
+    def mistake(self, wrong: WrongAnswer) -> str:
+        return mistake(wrong, OutputFamily().judge(wrong.key, wrong.answer).slip_between)
+
+    def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
+        run = trace(function_of(item.drawn.ir).flat, task.variables["input"])
+        rows = [
+            ("after work", "prints"),
+            *((f"{w:,}", str(n)) for w, n in zip(run.work_at, run.output, strict=True)),
+        ]
+        return {"source": [item.drawn.ir.strip()], "output": columns(rows)}
+
+
+QUESTIONS = OutputQuestions()
