@@ -16,10 +16,9 @@ from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import canonical_json, json_document, sha256
 from benchfck.controls.replies import control_families
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import MANIFEST, from_line
+from benchfck.suite.records import MANIFEST, VALIDATION, from_line
 
 REQUESTS = 120
-ENCODINGS = ("python", "E0")
 # Says what DIR/suite is compiled from, so that the same command goes on with the same seed.
 _RECORD = "measure.json"
 _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
@@ -42,8 +41,7 @@ def measure_model(
     _check_before_compiling(options)
     suite = FrozenSuite(_suite_folder(source, folder, jobs, listener))
     if not options.encoding:
-        present = {task.encoding for task in suite.index()}
-        options.encoding = [name for name in ENCODINGS if name in present]
+        options.encoding = _highest_and_lowest(suite)
     result = carry_out(suite, folder / "run", options, listener)
     if result.summary:
         from benchfck.report.terminal import headline
@@ -51,6 +49,14 @@ def measure_model(
         written = report_runs([result.path])
         result.text = f"{headline(written.report)}\nReport: {written.page}"
     return result
+
+
+def _highest_and_lowest(suite: FrozenSuite) -> list[str]:
+    """Its first plain encoding at source level, and on the tape. With neither, all are asked."""
+    plain = [each for each in suite.document(VALIDATION).get("encodings", ()) if not each["shuffle"]]
+    asked = {task.encoding for task in suite.index()}
+    first = {each["level"]: each["name"] for each in reversed(plain) if each["name"] in asked}
+    return [first[level] for level in ("source", "tape") if level in first]
 
 
 def _check_before_compiling(options: RunOptions) -> None:

@@ -15,9 +15,9 @@ _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 
 def reward(
     prompts: object = None,
-    completions: Sequence[Completion] | None = None,
+    completions: Sequence[Completion] = (),
     *,
-    key: Sequence[str] | None = None,
+    key: Sequence[str] = (),
     parser: Parser = "permissive_extract",
     partial: bool = False,
     thinking: bool = False,
@@ -29,12 +29,14 @@ def reward(
     the reasoning, so a completion that does not close it earns nothing.
     """
     _refuse_misspelt_options(columns)
-    if completions is None or isinstance(completions, str) or isinstance(key, str):
+    given = (value for value in (prompts, *columns.values()) if isinstance(value, list | tuple | str))
+    misnamed = not len(completions) and any(given)
+    if misnamed or isinstance(completions, str) or isinstance(key, str):
         hint = "call reward(completions=[...], key=[...])"
         raise InputError(f"reward needs a list of completions and a list of their keys\n  hint: {hint}")
-    if key is None or len(key) != len(completions):
+    if len(key) != len(completions):
         hint = "build the data set from Task.row(), and keep its `key` column"
-        raise InputError(f"{len(completions)} completions came with {len(key or ())} keys\n  hint: {hint}")
+        raise InputError(f"{len(completions)} completions came with {len(key)} keys\n  hint: {hint}")
     # TRL passes each column of a data set as a list. A column called `thinking` is not the option.
     partial, thinking = (not isinstance(option, list) and option for option in (partial, thinking))
     return [_earned(*pair, parser, partial, thinking) for pair in zip(key, completions, strict=True)]

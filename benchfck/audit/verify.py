@@ -92,7 +92,7 @@ def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
 @lru_cache(maxsize=128)
 def _dials(ir: str, data: bytes) -> dict[str, int]:
     flat = function_of(ir).flat
-    return dials_of(trace(flat, data), loop_counters(flat))
+    return dials_of(trace(flat, [*data]), loop_counters(flat))
 
 
 def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:

@@ -38,7 +38,7 @@ _SAMPLE_QUESTION = {
     "options": ["1", "2"],
     "labels": ["A", "B"],
 }
-DEFAULT_SUITE = "quick"
+DEFAULT_SUITE, UNPADDED_SUITE = "quick", "grown"
 _PROGRAMS_CHECKED = 10
 _ITEMS_TRIED = 8
 
@@ -120,15 +120,12 @@ def _template(document: Document, base: Recipe) -> Iterator[str]:
 def _constructor(document: Document, base: Recipe) -> Iterator[str]:
     constructor = load_constructor(document)
     if base.spec.name == DEFAULT_SUITE and not constructor.spec.reference:
-        # The default suite pads, and asks T2. This constructor is not meant for that.
-        families = constructor.spec.families or ["T4"]
-        templates = [
-            name
-            for name in shipped_specs("template")
-            if name.endswith("-plain") and load_document(name, "template").data["family"] in families
-        ]
-        unpadded = {"name": "unpadded", "seed": 0, "count": 1, "encodings": ["E0"], "templates": templates}
-        base = Recipe(Document(unpadded | {"constructors": [constructor.spec.model_dump(exclude_none=True)]}))
+        # The default suite pads, and asks for an expression. This constructor is not meant for that.
+        data = load_document(UNPADDED_SUITE, "suite").data
+        base = Recipe(Document(data if constructor.spec.grammar else data | {"dials": {}}))
+        if not constructor.spec.families:
+            asked = [each for each in base.templates if not base.families[each.family].needs_reference]
+            base = base.narrowed(templates=asked)
     base = base.narrowed(constructors=[constructor])
     base.tiers = [tier for tier in base.tiers if base.constructors_of(tier)] or base.tiers
     base.require_buildable()

@@ -7,12 +7,12 @@ from functools import partial
 
 from benchfck.base.errors import InputError
 from benchfck.base.seeds import Seed
-from benchfck.base.specs import load_document, shipped_specs, validate
+from benchfck.base.specs import load_document, shipped_specs
 from benchfck.build.executors import workers
 from benchfck.compiler.passes.layout import LAYOUTS
 from benchfck.compiler.pipeline import PASSES, PipelineSpec
 from benchfck.compiler.selfcheck import check_member, shard_indexes
-from benchfck.encodings.spec import EncodingSpec
+from benchfck.encodings.spec import EncodingSpec, load_encoding
 
 _BATCH = 25
 
@@ -30,9 +30,7 @@ def check_population(
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise InputError(f"--shard is a part and a total, such as 2/4, not {shard!r}")
     indexes = shard_indexes(count, int(parts[1]), int(parts[2]))
-    encodings = [
-        validate(EncodingSpec, load_document(n, "encoding")) for n in names or shipped_specs("encoding")
-    ]
+    encodings = [load_encoding(load_document(n, "encoding")) for n in names or shipped_specs("encoding")]
     pipeline = PipelineSpec(name="everything", passes=list(PASSES), layouts=list(LAYOUTS))
     batches = [indexes[start : start + _BATCH] for start in range(0, len(indexes), _BATCH)]
     check, done = partial(_check_batch, seed, pipeline, encodings), 0

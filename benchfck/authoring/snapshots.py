@@ -16,7 +16,6 @@ from benchfck.ir.nodes import Program
 from benchfck.machine import stepper
 from benchfck.machine.lanes import run_plan
 from benchfck.machine.plan import plan_program
-from benchfck.machine.program import STEP_CAP
 
 SOURCE, OUTPUTS = "00-source.txt", "outputs.txt"
 # A longer program is named in the prompts, not repeated, so that one change makes one diff.
@@ -32,19 +31,22 @@ def snapshots(case: Case) -> dict[str, str]:
         expected = interpret(case.program, inputs).printed
     except Unfinished:
         raise CheckFailed("its program may never halt on some input") from None
+    step_cap = case.recipe.spec.gates.most_steps
     stages = lower(case.program, case.recipe.pipeline, spec.seed, spec.size)
-    check_stages(stages[:-1], expected, inputs, STEP_CAP)
-    proof = prove(stages, expected, inputs, STEP_CAP)
+    check_stages(stages[:-1], expected, inputs, step_cap)
+    proof = prove(stages, expected, inputs, step_cap)
     if not proof.runs.halted.all():
-        raise CheckFailed(f"its program needs more than {STEP_CAP:,} steps on some input")
+        raise CheckFailed(f"its program needs more than {step_cap:,} steps on some input")
     for expectation in spec.expect:
-        if (output := [*stepper.run(proof.program, bytes(expectation.input)).output]) != expectation.output:
+        if (
+            output := [*stepper.run(proof.program, bytes(expectation.input), step_cap).output]
+        ) != expectation.output:
             wanted = f"the case expects {expectation.output}"
             raise Disagreement(f"on input {expectation.input} the program prints {output}, and {wanted}")
     files = {f"{number:02}-{stage.name}.txt": stage.text() for number, stage in enumerate(stages)}
     files[OUTPUTS] = _outputs(expected)
     codecs = _codecs(case)
-    texts = check_encodings(proof, list(codecs.values()), inputs, STEP_CAP)
+    texts = check_encodings(proof, list(codecs.values()), inputs, step_cap)
     files |= {name: texts[codec.spec.name] for name, codec in codecs.items()}
     data = spec.expect[0].input if spec.expect else [_DEFAULT_INPUT] * len(inputs)
     for name, codec in codecs.items():
@@ -84,7 +86,7 @@ def other_meaning(case: Case, name: str, stored: str) -> str | None:
                 return f"the stored {name} reads {len(program.inputs)} input(s), not {len(inputs)}"
             found, halted = interpret(program, inputs).printed, np.ones(inputs.shape[1], np.bool_)
         elif (codec or (is_tape and not program.strip("<>+-,.[]"))) and (plan := plan_program(program)):
-            runs = run_plan(plan, inputs)
+            runs = run_plan(plan, inputs, case.recipe.spec.gates.most_steps)
             found, halted = Printed(runs.output, runs.written), runs.halted
         else:
             return None

@@ -66,7 +66,7 @@ class Audit(Spec):
     """For each encoding that gets twins."""
     max_baseline: dict[FamilyName, Share] = Field(default={})
     """By family, the most that a blind guess may score. In a small suite it may get one question right."""
-    max_rung_baseline: Share = 0
+    max_rung_baseline: Share = 0.0
     """The most that a guess or a shortcut may score on a rung from work 16, or step 64. 0 is no limit."""
 
 

@@ -35,6 +35,11 @@ class Flaw:
     # No loop makes a second trip.
     loops_once: bool = False
 
+    def bites_within(self, steps: float) -> bool:
+        """Whether it can change a run this long. If so, the run may never end, so `run` has a limit."""
+        slips = self.slips_after is not None and self.slips_after < steps
+        return self.saturates or self.loops_once or slips
+
 
 @jit
 def _run(

@@ -17,7 +17,7 @@ _PAGE = rb"\s*<!doctype html>.*?<title>[^<]* \xc2\xb7 benchfck report</title>"
 _BEGINNINGS = {
     ".html": _PAGE,
     ".htm": _PAGE,
-    ".json": rb'\{\s*"format_version": \d+,\s*"runs": \[',
+    ".json": rb'\{\s*"format_version": \d+,\s*("method": \d+,\s*)?"runs": \[',
     ".csv": rb"format_version,run,suite_id,",
 }
 _BEGINNING_BYTES = 100_000

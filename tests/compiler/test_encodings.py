@@ -99,7 +99,9 @@ def test_no_symbol_keeps_its_meaning():
     assert len({tuple(symbols.values()) for symbols in drawn}) > 95
 
 
-@pytest.mark.parametrize("name", shipped_specs("encoding"))
+@pytest.mark.parametrize(
+    "name", [name for name in shipped_specs("encoding") if load_codec(name, 0).spec.on_tape]
+)
 def test_a_legend_explains_every_unit_and_what_a_step_is(name):
     codec = load_codec(name, 3)
     forms = re.findall(r"^`(.+)`: ", legend(codec), re.M)
@@ -139,7 +141,7 @@ def test_the_length_limit():
         ('extends = "E0"\n[ops]\nadd = "-"', "reads the same as"),
         ('extends = "E0"\n[ops]\nadd = "--"', "is a prefix of"),
         ('extends = "E0"\n[ops]\nadd = ""', "cannot be empty"),
-        ('extends = "E0"\n[ops]\nadd = "a{cell}"', "without operands"),
+        ('extends = "E0"\n[ops]\nadd = "a{cell}"', "has no {cell}"),
         ('extends = "E0"\n[ops]\nrigth = "r"', "did you mean 'right'"),
         ('level = "tape"\n[ops]\nright = "r"', "'left' is missing"),
         ('extends = "words"\n[ops]\nadd = "down down"', "is a prefix of"),
@@ -147,7 +149,7 @@ def test_the_length_limit():
         ('extends = "E2"\n[ops]\nadd = "+{cell}0{count}"', "adjacent numbers"),
         ('extends = "E2"\nseparator = ""\nrow_prefix = "{row}:"', "adjacent numbers"),
         ('extends = "E2"\n[ops]\nadd = "+{cell}"', "loses {count}"),
-        ('extends = "E2"\n[ops]\njump_if_zero = "Z{cell}"', "loses {target}"),
+        ('extends = "E2"\n[ops]\njump_if_zero = "Z{target}"', "loses {cell}"),
         ('extends = "E2"\n[ops]\ninput = "I{cel}"', "did you mean 'cell'"),
         ('extends = "E2"\n[ops]\nadd = "Z{count}>{cell}"', "reads the same as"),
         ('extends = "E2"\nshuffle = true', "no mnemonics"),

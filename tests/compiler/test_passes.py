@@ -157,7 +157,28 @@ def test_a_fault_on_a_single_input_is_found(monkeypatch):
         lower_source(Source("input x\noutput x"), load_codec("E0", 0), 0, 0, "default")
 
 
-@pytest.mark.parametrize("name", shipped_specs("encoding"))
+SOURCE_LEVEL = [name for name in shipped_specs("encoding") if load_codec(name, 0).spec.level == "source"]
+
+
+@pytest.mark.parametrize("name", SOURCE_LEVEL)
+@pytest.mark.parametrize(
+    ("printed", "words"),
+    [
+        ("input x\noutput x + u8(x == 201)", r"changed the meaning: on input \[201\]"),
+        ("input x\nx = x\noutput x", "takes 2 units of work, not 1"),
+    ],
+    ids=["output", "work"],
+)
+def test_a_fault_in_a_source_encoding_is_named(name, printed, words, monkeypatch):
+    sound = codec.SourceCodec.print
+    monkeypatch.setattr(
+        codec.SourceCodec, "print", lambda self, _: sound(self, load_program(Source(printed)))
+    )
+    with pytest.raises(CheckFailed, match=f"encoding '{name}' {words}"):
+        lower_source(Source("input x\noutput x"), load_codec(name, 0), 0, 0, "default")
+
+
+@pytest.mark.parametrize("name", [name for name in shipped_specs("encoding") if name not in SOURCE_LEVEL])
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
@@ -167,8 +188,8 @@ def test_a_fault_on_a_single_input_is_found(monkeypatch):
     ids=["output", "steps"],
 )
 def test_a_fault_in_an_encoding_is_named(name, damage, words, monkeypatch):
-    sound = codec.Codec.print
-    monkeypatch.setattr(codec.Codec, "print", lambda self, program: sound(self, damage(program)))
+    sound = codec.RowCodec.print
+    monkeypatch.setattr(codec.RowCodec, "print", lambda self, program: sound(self, damage(program)))
     with pytest.raises(CheckFailed, match=f"encoding '{name}' {words}"):
         lower_source(Source(EVERY_STATEMENT), load_codec(name, 0), 0, 0, "default")
 

@@ -33,7 +33,9 @@ OPEN = UNSEARCHED + (
     "size_tolerance = 1000\nmax_idiom_share = 1\nmin_steps = 1\nmin_work_share = 0\n"
     "min_mutation_share = 0\nmutation_positions = 1\n"
 )
-REPEATED = constructor("x += 7; " * 99 + "output x", "(x+181)%256") + UNPADDED + OPEN
+REPEATED = (
+    constructor("x *= 3; " * 200 + "output x", "x*161%256") + UNPADDED + OPEN + "min_distinct_windows = 1\n"
+)
 IDLE_LOOP = constructor("let z = x // 255 // 2; output x + z", "x") + UNPADDED + OPEN
 FEW_EDITS = constructor("output x + 1", "(x+1)%256") + UNPADDED + 'templates = ["t3-plain"]\n' + OPEN
 

@@ -86,7 +86,7 @@ def test_a_leaked_variable_fails(suite):
 
 def test_a_leaked_seed_fails(build):
     seed = "0123456789abcdef0123456789abcdef"
-    template = f'{{ id = "t", family = "T2", text = "{seed} {{{{ program }}}}" }}'
+    template = f'{{ id = "t", family = "T2", text = "{seed} {{{{ legend }}}} {{{{ program }}}}" }}'
     with pytest.raises(CheckFailed, match=r"leak: public/.* holds the seed"):
         verify(build(f'seed = "{seed}"\ntemplates = [{template}]'))
 

@@ -96,9 +96,10 @@ def test_kills_failures_and_widening_are_all_replayed(call, command, model, run)
 def test_prompts_that_are_too_long_stop_the_climb(call, command, model, run):
     too_long = error(400, "Too long.", code="context_length_exceeded")
     model.script = lambda task_id, _: too_long if model.steps[task_id] > HORIZON else None
-    assert call(*command, "--adaptive", 24, "--encoding", "E0").returncode == 1
+    # Many more requests would use up the low rungs of this small suite.
+    assert call(*command, "--adaptive", 18, "--encoding", "E0").returncode == 1
     assert HORIZON < max(model.steps[task_id] for task_id in model.asked) < 8 * HORIZON
-    assert "24 choices" in verify_run(run)
+    assert "18 choices" in verify_run(run)
 
 
 @pytest.mark.parametrize("forgery", ["another reply", "another order", "a later count", "fewer requests"])

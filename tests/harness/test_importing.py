@@ -209,7 +209,7 @@ def test_batch_files_are_split_by_tokens(call, small, run):
 
 
 def test_parsers_that_read_a_frozen_example_differently_are_reported(score, run, perfect_rows, monkeypatch):
-    monkeypatch.setattr("benchfck.families.scoring.without_reasoning", lambda reply: reply)
+    monkeypatch.setattr("benchfck.families.reasoning.without_reasoning", lambda reply, *_, **__: reply)
     result = score(perfect_rows)
     assert "the installed parsers differ from the suite's" in result.stderr
     assert "<think>" in summary(run)["parser_departures"][0]

@@ -14,7 +14,7 @@ from planted_runs import always_right, planted_run, planted_suite
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.report.build import write_report
 from benchfck.report.page import render
-from benchfck.report.terminal import terminal_summary
+from benchfck.report.terminal import headline
 from benchfck.report.verify import verify_reports
 
 HOSTILE = '=1+1 <img src=x onerror="x()">\x1b[2J\u202e\nnext'
@@ -98,7 +98,7 @@ def test_names_stay_text_everywhere(tmp_path):
     spelt = HOSTILE.encode("unicode_escape").decode()
     rows = table_of(written.data_files[1])
     assert {row["run"] for row in rows} == {row["constructor"] for row in rows} - {""} == {"'" + spelt}
-    assert terminal_summary(written.report).startswith(spelt)
+    assert headline(written.report).startswith(spelt)
     assert not re.search("<img|\x1b|\u202e", written.page.read_text(encoding="utf-8"))
 
 
@@ -163,7 +163,7 @@ def test_a_moved_suite_can_be_named(suite, run, tmp_path):
 
 def test_a_run_in_which_every_request_failed_still_has_a_report(suite, tmp_path):
     written = write_report([planted_run(suite, tmp_path / "run", lambda *_: {"error": {"message": "down"}})])
-    assert f"{suite.manifest.tasks} of {suite.manifest.tasks} responses are missing" in terminal_summary(
+    assert f"{suite.manifest.tasks} of {suite.manifest.tasks} responses are missing" in headline(
         written.report
     )
     assert {cell.accuracy for cell in written.report.runs[0].accuracy} == {None}
@@ -173,7 +173,7 @@ def test_a_score_that_the_output_limit_caused_says_so(suite, tmp_path):
     cut = {"response": "Let me", "finish_reason": "length"}
     run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: cut if task.family == "T2" else None)
     written = write_report([run])
-    assert "The output limit cut off 12 responses" in terminal_summary(written.report)
+    assert "The output limit cut off 12 responses" in headline(written.report)
     assert "truncated 100%" in written.page.read_text(encoding="utf-8")
 
 

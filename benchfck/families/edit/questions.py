@@ -80,8 +80,10 @@ class EditQuestions(Questions):
         }
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
+        if not flaw.bites_within(STEP_CAP):
+            return key.answer
         machine = FlawedMachine(flaw, edited(item.brainfuck, item.edits[task.question]))
-        return output_answer(machine.run(item.input, _step_cap(item))[2])
+        return output_answer(machine.run(item.input)[2])
 
     def mistake(self, wrong: WrongAnswer) -> str:
         item = wrong.item

@@ -9,6 +9,7 @@ from benchfck.families.listing import Listing, output_of, printed_by
 from benchfck.families.questions import IGNORE_INPUT, Question, Questions
 from benchfck.families.settings import Settings
 from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.machine.program import STEP_CAP
 from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
 _INPUTS_TRIED = 256
@@ -44,7 +45,7 @@ class FunctionQuestions(Questions):
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         """A machine cannot write an expression. It gives the reference unless its runs contradict it."""
         table, machine = bytes.fromhex(key.table or ""), FlawedMachine(flaw, item.brainfuck)
-        if flaw.saturates or flaw.slips_after is not None:
+        if flaw.bites_within(STEP_CAP):
             stride = len(table) // _INPUTS_TRIED * 37 | 1  # odd, so it visits every value of the last input
             for index in (n * stride % len(table) for n in range(_INPUTS_TRIED)):
                 output = machine.run(list(index.to_bytes(len(item.input))))[2]

@@ -86,8 +86,7 @@ class InputQuestions(Questions):
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         """A machine cannot search. It gives the key's input unless its own run contradicts it."""
-        slips = flaw.slips_after is not None and flaw.slips_after < item.drawn.measures["most_steps"]
-        if slips or flaw.saturates:
+        if flaw.bites_within(item.drawn.measures["most_steps"]):
             output = FlawedMachine(flaw, item.brainfuck).run(self.input_of(task, key, item))[2]
             return key.answer if output == task.variables["output"] else input_answer([])
         return key.answer

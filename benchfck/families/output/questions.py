@@ -59,9 +59,7 @@ class OutputQuestions(Questions):
         return {IGNORE_INPUT: output_answer(function.run.printed.of(0)), LOOPS_ONCE: output_answer(once)}
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
-        """A flaw that bites can keep a loop from ending, so such a run is given up at the usual step cap."""
-        slips = flaw.slips_after is not None and flaw.slips_after < item.drawn.measures["most_steps"]
-        if not slips and not flaw.saturates:
+        if not flaw.bites_within(item.drawn.measures["most_steps"]):
             return key.answer
         return output_answer(FlawedMachine(flaw, item.brainfuck).run(task.variables["input"])[2])
 
