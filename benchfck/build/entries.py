@@ -13,6 +13,8 @@ from benchfck.suite.records import STEPS, Item, Key, TaskInfo, rung_of
 
 # Below these, so few answers are possible that a guess or a shortcut will often hit one.
 HELD_FROM_WORK, HELD_FROM_STEP = 16, 64
+# A wish that a constructor may be unable to meet is given up after this many candidates.
+PATIENCE = 12
 
 
 class Counts(BaseModel):
@@ -143,9 +145,17 @@ def _asked(recipe: Recipe, item: Item, function: Function, task: TaskInfo, key: 
     )
 
 
-def guessed(entry: Entry) -> Rejected | None:
+def may_be_guessable(recipe: Recipe, entry: Entry) -> bool:
+    """An algorithm with few outputs cannot help being guessable. It is kept, and the audit says so."""
+    is_written = not recipe.constructor_named(entry.constructor).spec.grammar
+    return (
+        is_written and recipe.spec.gates.spread_outputs and entry.counts.rejections["blind_guess"] >= PATIENCE
+    )
+
+
+def guessed(recipe: Recipe, entry: Entry) -> Rejected | None:
     """A blind guess may answer no question, and a shortcut none that is held to the limit."""
-    for question in entry.questions:
+    for question in [] if may_be_guessable(recipe, entry) else entry.questions:
         blind = family_named(question.family).questions.baselines
         for name, hit in question.hits.items():
             if hit and (question.held or name in blind):

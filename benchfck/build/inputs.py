@@ -11,7 +11,7 @@ from benchfck.build import real_work
 from benchfck.build.grammar.spec import GrammarSpec
 from benchfck.families.candidate import Case, Function, Rejected
 from benchfck.families.settings import DIAL_TOLERANCE, Gates
-from benchfck.ir.measures import loop_counters
+from benchfck.ir.measures import loop_counters, stays_within
 from benchfck.ir.trace import trace
 
 MAX_NUMBERS_PRINTED = 256
@@ -55,8 +55,8 @@ class Inputs:
                 "dials", near, f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
             )
         if self._grammar and (limit := self._grammar.max_value):
-            small = np.concatenate((function.inputs, run.printed.bytes)).max(axis=0) <= limit
-            self.require("small_values", small, f"no input keeps the output within {limit}")
+            small = stays_within(function.flat, function.inputs, limit)
+            self.require("small_values", small, f"on every input a value wraps around, or is above {limit}")
         if self._grammar and gates.max_same_output:
             rare = function.share_alike <= gates.max_same_output
             self.require("input_sensitivity", rare, "too many inputs print the same")
@@ -108,7 +108,7 @@ class Inputs:
     @property
     def _patience(self) -> int:
         """A flaw of the program shows on every input, so it is given up if the first few all fail."""
-        if not self._grammar or self._grammar.max_value:
+        if not self._grammar:
             return _TRIED_FOR_EACH
         return 4 + len(self._function.flat.statements) // _STATEMENTS_PER_TRY
 
@@ -138,10 +138,8 @@ class Inputs:
         run = trace(self._function.flat, data := self._function.input(lane))
         measures: dict[str, float] = {}
         if self._grammar:
-            if self._grammar.max_value:
-                real_work.require_small_values(run, self._grammar.max_value)
-            aim, rng = self._dials.get("work", 0), Rng(self._seed, "slips", lane)
-            measures = real_work.check_real_work(run, self._counters, self._gates, aim, rng)
+            aim = self._dials.get("work", 0)
+            measures = real_work.check_real_work(run, self._counters, self._gates, aim, self._seed)
         dials = real_work.dials_of(run, self._counters)
         if self._dials:
             measures["dial_error"] = real_work.dial_error(dials, self._dials)

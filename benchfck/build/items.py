@@ -15,7 +15,7 @@ from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
 from benchfck.build.entries import Entry, entry_of, guessed
 from benchfck.build.gates import CAUSES
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier
 from benchfck.build.spec import SuiteSpec
 from benchfck.build.tasks import word_tasks
 from benchfck.build.twins import twin_tasks
@@ -31,6 +31,7 @@ from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
 
 # Printing under every carrier is costly, so only the first items are measured that way.
 CARRIER_SAMPLE = 3
+_TOKENS_TO_GIVE_UP = 1_200_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """The first candidate after `attempts` that passes every gate that needs no other item."""
     constructor, tier = recipe.slot(index)
     place = f"item {index} (constructor '{constructor.spec.name}', tier {tier.number})"
-    while attempts.causes.total() < recipe.spec.gates.max_attempts:
+    while attempts.causes.total() < recipe.spec.gates.max_attempts and not _is_hopeless(tier, attempts):
         try:
             return try_candidate(recipe, index, attempts)
         except Rejected as rejection:
@@ -68,6 +69,12 @@ def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     lines = [f"{place}: the gate '{ranked[0][0]}' blocks it; all {attempts.causes.total()} candidates failed"]
     lines += [f"  {count:>4} {cause} (the last: {attempts.details[cause]})" for cause, count in ranked]
     raise CheckFailed("\n".join(lines) + hint_line(CAUSES[ranked[0][0]]))
+
+
+def _is_hopeless(tier: Tier, attempts: Attempts) -> bool:
+    """Long padding takes about as many steps in every draw, so a few that all take too many settle it."""
+    drawn = attempts.causes.total() * tier.tokens
+    return drawn >= _TOKENS_TO_GIVE_UP and attempts.causes.keys() <= {"step_cap", "step_range"}
 
 
 def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
@@ -117,7 +124,7 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     )
     tasks = [pair for pair, fit in zip(tasks, fits, strict=True) if fit]
     entry = entry_of(recipe, item, tasks, function)
-    if rejection := guessed(entry):
+    if rejection := guessed(recipe, entry):
         raise rejection
     return Made(item, tasks, attempts, entry)
 

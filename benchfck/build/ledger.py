@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from benchfck.build.duplicates import FunctionIndex
-from benchfck.build.entries import Asked, Counts, Entry
+from benchfck.build.entries import PATIENCE, Asked, Counts, Entry, may_be_guessable
 from benchfck.build.recipe import Recipe
 from benchfck.families.candidate import Rejected
 
-# A wish that a constructor may be unable to meet is given up after this many candidates.
-_PATIENCE = 12
 # A family, a unit and a rung. With the unit "", it is the whole family.
 Place = tuple[str, str, int]
 
@@ -34,7 +32,7 @@ class Ledger:
         self.counts = Counts()
         self.rungs: defaultdict[Place, Rung] = defaultdict(Rung)
         self.measures: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
-        self._recipe, self._constructors = recipe, {each.spec.name: each for each in recipe.constructors}
+        self._recipe = recipe
         self._tables = FunctionIndex(spec.gates.near_duplicate_inputs)
         self._store = sqlite3.connect("")
         self._store.executescript(
@@ -57,7 +55,7 @@ class Ledger:
         return self._repeats(entry) or self._is_guessable(entry)
 
     def _asks_whole_function(self, entry: Entry) -> bool:
-        families = self._recipe.families_of(self._constructors[entry.constructor])
+        families = self._recipe.families_of(self._recipe.constructor_named(entry.constructor))
         return any(questions.needs_reference for questions in families.values())
 
     def _near(self, entry: Entry) -> tuple[str, bool] | None:
@@ -69,8 +67,8 @@ class Ledger:
         if near := self._near(entry):
             return Rejected("duplicate", f"it is {'the same as' if near[1] else 'near'} {near[0]}")
         wants_new = (
-            self._constructors[entry.constructor].spec.grammar
-            and entry.counts.rejections["duplicate"] < _PATIENCE
+            self._recipe.constructor_named(entry.constructor).spec.grammar
+            and entry.counts.rejections["duplicate"] < PATIENCE
         )
         query = "SELECT item FROM runs WHERE function = ?"
         if wants_new or self._asks_whole_function(entry):
@@ -81,10 +79,8 @@ class Ledger:
         return Rejected("duplicate", f"it is the same as {found[0]}") if found else None
 
     def _is_guessable(self, entry: Entry) -> Rejected | None:
-        """An algorithm with few outputs cannot help repeating them. The audit then says so."""
         spec = self._spec
-        may_repeat = spec.gates.spread_outputs and not self._constructors[entry.constructor].spec.grammar
-        if may_repeat and entry.counts.rejections["blind_guess"] >= _PATIENCE:
+        if may_be_guessable(self._recipe, entry):
             return None
         places = [
             (place, question)

@@ -6,8 +6,6 @@ from benchfck.base.seeds import Rng
 from benchfck.families.candidate import Rejected
 from benchfck.families.settings import DIAL_TOLERANCE, REAL_WORK, Gates
 from benchfck.ir import measures
-from benchfck.ir.engine import LOG_VALUE
-from benchfck.ir.faults import Fault, prints
 from benchfck.ir.trace import Trace
 
 
@@ -24,14 +22,8 @@ def dial_error(measured: Mapping[str, int], wanted: Mapping[str, int]) -> float:
     return max(errors.values())
 
 
-def require_small_values(run: Trace, limit: int) -> None:
-    largest = int(run.log[:, LOG_VALUE].max())
-    if largest > limit or not prints(run.flat, run.data, [Fault.no_wrap()], run.output)[0]:
-        raise Rejected("small_values", f"a value wraps around, or is above {limit}")
-
-
 def check_real_work(
-    run: Trace, counters: Collection[str], gates: Gates, aim: int, rng: Rng
+    run: Trace, counters: Collection[str], gates: Gates, aim: int, seed: str
 ) -> dict[str, float]:
     """What was measured. `aim` is the tier's work: a run that falls just short of it is held to it too."""
     if gates.no_idle_statements and (idle := measures.idle_statements(run)):
@@ -50,7 +42,7 @@ def check_real_work(
     if gates.no_repeated_state and (at := measures.first_repeat(run, counters)) is not None:
         raise Rejected("repeated_state", f"the data repeats after {at:,} units of work")
     if gates.min_slip_share:
-        found["slip_share"] = measures.slip_share(run, counters, rng)
+        found["slip_share"] = measures.slip_share(run, counters, Rng(seed, "slips", *run.data))
         if found["slip_share"] < gates.min_slip_share:
             raise Rejected("slips", f"{found['slip_share']:.2f} of slips change the output")
     return found

@@ -7,6 +7,7 @@ from itertools import product
 from math import lcm
 from typing import Any, NamedTuple, TypeVar
 
+from benchfck.base.errors import CheckFailed
 from benchfck.base.seeds import derive
 from benchfck.base.specs import Kind, resolve, validate
 from benchfck.base.toml import Document
@@ -148,6 +149,11 @@ class Recipe:
     def families_of(self, constructor: Constructor) -> dict[str, Questions]:
         asked = (name for name in self.families if constructor.serves(name) and self.encodings_of(name))
         return {name: self.families[name] for name in asked}
+
+    def constructor_named(self, name: str) -> Constructor:
+        if not (found := next((each for each in self.constructors if each.spec.name == name), None)):
+            raise CheckFailed(f"the spec has no constructor called {name!r:.80}")
+        return found
 
     def encodings_of(self, family: str) -> list[EncodingSpec]:
         return [spec for spec in self.encodings if self.families[family].applies_to(spec)]

@@ -38,6 +38,6 @@ def word_tasks(
                     twin=twin,
                     **dials,
                 )
-                if listing.codec.spec.shuffle:
+                if listing.codec.spec.shuffle and variables["legend"] not in task.prompt:
                     template.require_symbols(encoding, variables)
                 yield task, Key(task_id=task.task_id, family=family, **question.key)

@@ -14,7 +14,7 @@ from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.compiler.equivalence import Proof
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.interpreter import Interpreted, interpret
-from benchfck.ir.nodes import Program
+from benchfck.ir.nodes import Program, While
 
 
 class Rejected(Exception):
@@ -56,6 +56,10 @@ class Function:
         """The output on every input, of a program that prints one byte."""
         table: Bytes = self.run.printed.bytes[0]
         return table
+
+    @cached_property
+    def has_loop(self) -> bool:
+        return bool(self.flat.numbers_of(While))
 
     @cached_property
     def prints_one_byte(self) -> bool:

@@ -1,7 +1,7 @@
 """A program as one encoding prints it, and running what that text stands for."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,7 @@ class Listing:
         assert isinstance(self.codec, RowCodec), "a source text has no rows"
         return self.codec
 
+    @cached_property
     def variables(self) -> dict[str, Any]:
         shown = {"program": self.text, "legend": legend(self.codec), "symbols": self.codec.symbols}
         return shown if self.codec.spec.on_tape else shown | {"on_tape": False}

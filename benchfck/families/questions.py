@@ -64,7 +64,7 @@ class Questions(ABC):
 
     def variables(self, question: Question, listing: Listing) -> dict[str, Any]:
         """What a template is given."""
-        return listing.variables() | question.variables
+        return listing.variables | question.variables
 
     def sample(self, program: str, data: list[int]) -> Question | None:
         """A question about any small program, to try a template or an encoding on."""

@@ -8,10 +8,22 @@ from collections.abc import Collection
 
 import numpy as np
 
-from benchfck.base.jit import Flags, Ints, jit
+from benchfck.base.jit import Bytes, Flags, Ints, jit
 from benchfck.base.seeds import Rng
 from benchfck.ir import nodes
-from benchfck.ir.engine import LOG_BEFORE, LOG_ROW, LOG_SLOT, LOG_VALUE, Counts
+from benchfck.ir.engine import (
+    LOG_BEFORE,
+    LOG_ROW,
+    LOG_SLOT,
+    LOG_VALUE,
+    NEXT,
+    NO_LIMIT,
+    NOBODY,
+    ROWS,
+    WORK,
+    Counts,
+    advance,
+)
 from benchfck.ir.faults import Fault, prints
 from benchfck.ir.flat import (
     LEFT,
@@ -114,6 +126,36 @@ def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
     states = changes.cumsum()[run.unit_entries[trips]] + by_statement[run.statements[trips]]
     repeats = np.delete(trips, np.unique(states, return_index=True)[1])
     return int(repeats[0]) if len(repeats) else None
+
+
+def stays_within(flat: FlatProgram, inputs: Bytes, limit: int) -> Flags:
+    """The inputs on which every value, inside an expression too, is from 0 to `limit` unwrapped."""
+    within: Flags = inputs.max(axis=0) <= limit
+    _find_large_values(flat.code, flat.initial, inputs, len(flat.statements), limit, within)
+    return within
+
+
+@jit
+def _find_large_values(
+    code: Code, initial: Ints, inputs: Bytes, statements: int, limit: int, within: Flags
+) -> None:
+    slots, registers = initial.copy(), np.zeros(5, np.int64)
+    output, tally, anything = (
+        np.zeros((0, 2), np.int64),
+        np.zeros((statements, 2), np.int64),
+        np.zeros(0, np.int64),
+    )
+    log = np.zeros((2 * len(code), 4), np.int32)  # room for one unit of work, with any arrays before it
+    for lane in range(inputs.shape[1]):
+        for slot in range(len(inputs)):
+            slots[slot] = inputs[slot, lane]
+        registers[:] = 0
+        while within[lane] and registers[NEXT] < len(code):
+            registers[ROWS] = 0
+            until = registers[WORK] + 1
+            advance(code, slots, registers, output, tally, log, anything, until, NO_LIMIT, NOBODY, NOBODY)
+            for entry in range(registers[ROWS]):
+                within[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
 
 
 def _prints_the_same(run: Trace, faults: list[Fault]) -> Flags:

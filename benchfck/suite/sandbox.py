@@ -18,6 +18,7 @@ MAX_PROMPT_CHARACTERS = 30_000_000
 MAX_SECONDS = 3
 # All the text that a template handles, whether or not it reaches the prompt.
 _MAX_HANDLED = 10 * MAX_PROMPT_CHARACTERS
+_CONTAINERS, _SCALARS = (list, tuple, dict), (str, int, float, jinja2.Undefined)
 _WIDTH = re.compile(r"[0-9]{7}")
 # What `map` gives, or a method that is never called, once it has been turned into text.
 _OBJECT = re.compile(r"<(?:generator|built-in|bound method|function|[\w.]+ object)[^<>]*(?:<[^<>]*>[^<>]*)*>")
@@ -39,7 +40,7 @@ class _Budget:
 
     def size(self, value: object) -> int:
         """About how long the value is as text. Measuring it is paid for."""
-        if isinstance(value, list | tuple | dict):
+        if isinstance(value, _CONTAINERS):
             size = 1 + sum(map(self.size, value.items() if isinstance(value, dict) else value))
         else:
             size = len(value) if isinstance(value, str) else 1
@@ -107,9 +108,9 @@ def _trips(values: Iterable[Any], characters: int) -> Iterator[Any]:
 
 
 def _is_plain(value: object) -> bool:
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, _CONTAINERS):
         return all(map(_is_plain, value.items() if isinstance(value, dict) else value))
-    return isinstance(value, str | int | float | jinja2.Undefined)
+    return isinstance(value, _SCALARS)
 
 
 def _printable(value: object) -> object:

@@ -46,6 +46,8 @@ def grow(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program | None:
 def why_not(dials: Mapping[str, int]) -> str:
     """The likeliest reason that `grow` gives nothing."""
     work, size, memory = dials["work"], dials.get("size"), dials.get("memory")
+    if work < 2:
+        return "a program does at least 2 units: it changes something, and prints it"
     if size and size > work:
         return "every statement must run, so `size` cannot be far above `work`"
     if memory and work > 256**memory:
@@ -110,11 +112,9 @@ class _Try:
         if shape == "straight":
             lead = self._work if self._size is None else self._size
             outputs = min(spec.max_outputs, max(1, lead // _STATEMENTS_PER_OUTPUT))
-            return (
-                _Outline(0, lead, outputs)
-                if lead > 0 and not self._needs_branch and not self._cells
-                else None
-            )
+            fits = abs(lead - self._work) <= DIAL_TOLERANCE * self._dials["work"] and self._dials["work"] > 1
+            plain = not self._needs_branch and not self._cells
+            return _Outline(0, lead, outputs) if lead > 0 and fits and plain else None
         for depth in _DEPTHS[shape]:
             lead, core = self._split_size(depth)
             share = round(spec.max_outputs * lead / max(self._work, 1))

@@ -11,12 +11,11 @@ from benchfck.base.domain import MAX_LISTED_INPUTS, domain
 from benchfck.base.errors import require
 from benchfck.families.candidate import Candidate, Function, NotAsked
 from benchfck.families.input.answer import input_answer
-from benchfck.families.listing import Listing, function_of, output_of, printed_by
+from benchfck.families.listing import Listing, output_of, printed_by
 from benchfck.families.questions import LOOPS_ONCE, Question, Questions
 from benchfck.families.settings import Settings
 from benchfck.ir import nodes
 from benchfck.ir.evaluation import Printed
-from benchfck.ir.trace import trace
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
@@ -25,7 +24,6 @@ _INPUTS_SHOWN = 50
 
 
 class InputQuestions(Questions):
-    baselines = ("echo-output",)
     max_baseline = 0.05
     minds_padding = False
 
@@ -72,17 +70,14 @@ class InputQuestions(Questions):
         stepped = output_of(listing.program, bytes(self.input_of(task, key, item)))
         require(stepped == output, f"the key's answer prints {stepped}")
 
-    def _output(self, task: TaskInfo, key: Key, item: Item) -> list[int]:
-        return trace(function_of(item.drawn.ir).flat, self.input_of(task, key, item)).output
-
-    def blind_answer(self, name: str, task: TaskInfo, key: Key, item: Item) -> str:
-        return input_answer((self._output(task, key, item) * len(item.input))[: len(item.input)])
-
     def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
         """Whoever runs each loop once looks for an input that then prints the right first number."""
-        first = function.run.printed.bytes[0, int.from_bytes(bytes(self.input_of(task, key, item)))]
-        lane = (_with_loops_once(function.program).run.printed.bytes[:1] == first).any(axis=0).argmax()
-        return {LOOPS_ONCE: input_answer(function.input(lane))}
+        output = function.run.printed.of(int.from_bytes(bytes(self.input_of(task, key, item))))
+        answers = {"echo-output": input_answer((output * len(item.input))[: len(item.input)])}
+        if function.has_loop:
+            firsts = _with_loops_once(function.program).run.printed.bytes[:1]
+            answers[LOOPS_ONCE] = input_answer(function.input((firsts == output[0]).any(axis=0).argmax()))
+        return answers
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         """A machine cannot search. It gives the key's input unless its own run contradicts it."""

@@ -55,8 +55,11 @@ class OutputQuestions(Questions):
         return output_answer(self.input_of(task, key, item))
 
     def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
-        (once,) = outputs_with(function.flat, self.input_of(task, key, item), [Fault.loops_once()])
-        return {IGNORE_INPUT: output_answer(function.run.printed.of(0)), LOOPS_ONCE: output_answer(once)}
+        answers = {IGNORE_INPUT: output_answer(function.run.printed.of(0))}
+        if function.has_loop:  # else that is no shortcut, but the whole work
+            (once,) = outputs_with(function.flat, self.input_of(task, key, item), [Fault.loops_once()])
+            answers[LOOPS_ONCE] = output_answer(once)
+        return answers
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         if not flaw.bites_within(item.drawn.measures["most_steps"]):

@@ -48,13 +48,15 @@ class StateQuestions(Questions):
     def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
         """A planned step that the run does not reach is replaced by the highest one that it does."""
         planned, length = self._planned(settings, index), candidate.steps
-        steps = [step for step in planned if step < length]
-        spare = [step for step in reversed(settings.probes.ladder) if step < length and step not in steps]
+        # Before the input is read, every program of a layout is in the same state.
+        reached = range(0 if candidate.padded else candidate.proof.program.find(",") + 1, length)
+        steps = [step for step in planned if step in reached]
+        spare = [step for step in reversed(settings.probes.ladder) if step in reached and step not in steps]
         steps += spare[: len(planned) - len(steps)]
         if candidate.padded and len(steps) < len(planned):
             raise Rejected("probes", f"the run ends after {length:,} steps")
         if not steps:
-            raise NotAsked("the run ends before the first step of probes.ladder")
+            raise NotAsked("no step of probes.ladder lies between its input and its end")
         return _probe(candidate.proof.program, candidate.input, sorted(steps))
 
     def sample(self, program: str, data: list[int]) -> Question:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import family_named
@@ -24,8 +25,21 @@ class Baselines:
             (row["family"], row["unit"], row["rung"]): row["baselines"]
             for row in rows.validation.get("rung_baselines", ())
         }
-        if method > 1 and not self._of_rung and rows.factors[STEPS].values:
+        if method > 1 and self._of_rung:
+            self._pool(rows.validation["rung_baselines"])
+        elif method > 1 and rows.factors[STEPS].values:
             self._score_from_keys(rows.run.suite)
+
+    def _pool(self, rungs: list[dict[str, Any]]) -> None:
+        """A shortcut's score on a whole family, from its rungs along one unit."""
+        for family, blind in self._of_family.items():
+            own = [row for row in rungs if row["family"] == family]
+            own = [row for row in own if row["unit"] == own[0]["unit"]]
+            total, names = sum(row["questions"] for row in own), {n for row in own for n in row["baselines"]}
+            pooled = {
+                n: sum(r["baselines"].get(n, 0) * r["questions"] for r in own) / total for n in sorted(names)
+            }
+            self._of_family[family] = pooled | {**blind}
 
     def _score_from_keys(self, suite: FrozenSuite) -> None:
         """For a suite that was frozen without baselines by rung."""
@@ -48,7 +62,8 @@ class Baselines:
         unit = next((unit for unit in UNITS if unit in where), None)
         if unit and self._method > 1:
             return self._of_rung.get((where["family"], unit, where[unit]), {})
-        return self._of_family.get(where["family"], {})
+        of_family = self._of_family.get(where["family"], {})
+        return self._of_rung.get((where["family"], "tier", where.get("tier", "")), of_family)
 
 
 def _scores(questions: list[_Guessed]) -> dict[str, float]:
