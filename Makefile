@@ -1,20 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The product alone, and the product with the tools that test it.
+USABLE := .venv/.usable
 READY := .venv/.installed
 
 .PHONY: demo test lint selfcheck benchmark schemas
 
-$(READY): pyproject.toml
+$(USABLE): pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(READY): $(USABLE)
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-demo: $(READY)
-	rm -rf out/demo-run
-	$(BIN)/benchfck compile quick -o out/demo
-	$(BIN)/benchfck verify out/demo
-	$(BIN)/benchfck run out/demo -o out/demo-run --control drift-after-500
-	$(BIN)/benchfck report out/demo-run
+demo: $(USABLE)
+	rm -rf out/demo
+	$(BIN)/benchfck measure ladder-short -o out/demo --control slip-every-100
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto --maxprocesses 4
@@ -29,8 +32,9 @@ selfcheck: $(READY)
 	$(BIN)/benchfck selfcheck
 
 benchmark: $(READY)
-	$(BIN)/pip install --quiet bfi
+	$(BIN)/pip install --quiet bfi reasoning-gym
 	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/stream.py
 
 schemas: $(READY)
 	for kind in suite encoding constructor pipeline template questions case; do \

@@ -73,7 +73,7 @@ def measure(model, tokenizer, suite, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path, help="a new folder for the test suite, the runs and the model")
-    parser.add_argument("--sft-steps", type=int, default=3_000)
+    parser.add_argument("--sft-steps", type=int, default=2_200)
     parser.add_argument("--grpo-steps", type=int, default=20)
     parser.add_argument("--test-programs", type=int, default=96)
     options = parser.parse_args()

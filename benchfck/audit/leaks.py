@@ -16,7 +16,7 @@ _CHUNK = 1 << 22
 
 def check_task(task: FrozenTask, key: Key, item: Item, template: Template, label: str) -> None:
     """Raises Mismatch. A template's own text is the same for every item, so it can give nothing away."""
-    extra = sorted(task.variables.keys() - family_named(task.family).variables)
+    extra = sorted(task.variables.keys() - {*family_named(task.family).variables, "examples"})
     require(not extra, f"leak: it has the variable {', '.join(extra)}")
     require(task.constructor == label, "leak: its constructor is not shown by its public label")
     secrets = {

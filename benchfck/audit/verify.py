@@ -18,6 +18,7 @@ from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.listing import Listing, function_of, printed_by, read_listing
 from benchfck.families.registry import family_named
 from benchfck.families.scoring import score_reply
+from benchfck.families.traces.solutions import worked_solution
 from benchfck.ir.measures import loop_counters
 from benchfck.ir.trace import trace
 from benchfck.suite import records
@@ -50,6 +51,10 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
                 is_own = data in item.all_inputs and task.variables.get("input", data) == data
                 require(is_own, "the prompt's input is not the item's")
                 questions.check(task, key, item, read_back[shown])
+                for example in task.variables.get("examples", ()):
+                    shown_too, answer = task.variables | example, example["solution"].rpartition("\n")[2]
+                    require(example["program"] != task.variables["program"], "it is its own worked example")
+                    worked_solution(task.family, encodings[task.encoding], shown_too, answer)
                 if not recipe.spec.tiers:
                     found = {dial: getattr(task, dial) for dial in records.DIALS}
                     require(found == _dials(item.drawn.ir, bytes(data)), "its dials are not those of its run")

@@ -112,8 +112,11 @@ def _template(document: Document, base: Recipe) -> Iterator[str]:
     template = load_template(document)
     if not family_named(template.family).about_programs:
         yield template.render(_SAMPLE_QUESTION)
+        return
+    base = base.narrowed(templates=[template])
+    base.require_buildable()
     for encoding in base.encodings:
-        for _, prompt, key in sample_prompts(_sample(), _SAMPLE_INPUT, codec_for(encoding, 0), [template]):
+        for _, prompt, key in sample_prompts(_sample(), _SAMPLE_INPUT, codec_for(encoding, 0), base):
             yield f"== in {encoding.name} ==\n{prompt}\n" + (f"\nKey: {key}\n" if key else "")
 
 

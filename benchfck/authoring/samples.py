@@ -1,7 +1,9 @@
 """Sample prompts for any small program, without the gates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from benchfck.build.recipe import Recipe
+from benchfck.build.worked_examples import worked_examples
 from benchfck.compiler.equivalence import Proof
 from benchfck.encodings.codec import AnyCodec, print_in
 from benchfck.families.listing import listing_of
@@ -10,15 +12,17 @@ from benchfck.suite.templates import Template
 
 
 def sample_prompts(
-    proof: Proof, data: list[int], codec: AnyCodec, templates: Sequence[Template]
+    proof: Proof, data: list[int], codec: AnyCodec, recipe: Recipe
 ) -> Iterator[tuple[Template, str, str | None]]:
     """Each template that has a question to ask of this program, with its prompt and, if known, its key."""
     listing = listing_of(codec, print_in(codec, proof.source, proof.program), proof)
-    for template in templates:
+    for template in recipe.templates:
         family = family_named(template.family)
         applies = family.about_programs and family.questions.applies_to(codec.spec)
         if applies and (question := family.questions.sample(proof.program, data)):
             variables = family.questions.variables(question, listing)
+            if template.examples:
+                variables["examples"] = worked_examples(recipe, template, codec)
             if codec.spec.shuffle:
                 template.require_symbols(codec.spec.name, variables)
             yield template, template.render(variables, codec.spec.name), question.key.get("answer")

@@ -52,7 +52,7 @@ def snapshots(case: Case) -> dict[str, str]:
     for name, codec in codecs.items():
         blocks = [
             f"== {template.id} ==\n{prompt}\n" + (f"== key ==\n{key}\n" if key else "")
-            for template, prompt, key in sample_prompts(proof, data, codec, case.recipe.templates)
+            for template, prompt, key in sample_prompts(proof, data, codec, case.recipe)
         ]
         text = "\n".join(blocks)
         quoted = len(files[name]) <= _LONGEST_QUOTED

@@ -77,6 +77,9 @@ class Recipe:
         for template, encoding in product(self.templates, self.encodings):
             if encoding.shuffle and encoding in self.encodings_of(template.family):
                 template.require_symbols(encoding.name)
+        for index, template in enumerate(self.templates):
+            if template.examples and not self.families[template.family].solve:
+                raise self.error(("templates", index), f"{template.family} has no worked solutions to show")
         for constructor in self.constructors:
             for name, questions in self.families_of(constructor).items():
                 if questions.needs_reference:
@@ -113,7 +116,14 @@ class Recipe:
     @cached_property
     def resolved(self) -> dict[str, Any]:
         """The whole spec, naming no other file."""
-        return self.spec.model_dump(exclude_none=True) | {
+        spec = self.spec.model_dump(exclude_none=True)
+        examples = spec.pop("examples")
+        if any(template.examples for template in self.templates):
+            source = load_constructor(
+                self._resolve("constructor", examples["constructor"], "examples", "constructor")
+            )
+            spec["examples"] = examples | {"constructor": source.spec.model_dump(exclude_none=True)}
+        return spec | {
             "constructors": [
                 constructor.spec.model_dump(exclude_none=True) for constructor in self.constructors
             ],

@@ -58,6 +58,13 @@ class Dials(Spec):
         return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
 
 
+class Examples(Spec):
+    """Where the worked examples come from, for a template that shows some."""
+
+    constructor: Reference = "mixing"
+    work: int = Field(default=16, ge=2, le=1000)
+
+
 class Audit(Spec):
     """What `benchfck audit` requires of the suite as a whole."""
 
@@ -102,6 +109,7 @@ class SuiteSpec(Spec):
     probes: Probes = Field(default_factory=Probes)
     edits: Edits = Field(default_factory=Edits)
     twins: Twins = Field(default_factory=Twins)
+    examples: Examples = Field(default_factory=Examples)
     audit: Audit = Field(default_factory=Audit)
 
     @model_validator(mode="after")

@@ -1,13 +1,16 @@
 """Wording an item's questions in one encoding."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from benchfck.build.recipe import Recipe
-from benchfck.families.candidate import Candidate
+from benchfck.build.worked_examples import example_questions, worked_examples
+from benchfck.families.candidate import Candidate, Rejected
 from benchfck.families.listing import Listing
 from benchfck.families.questions import Question
 from benchfck.families.registry import family_named
 from benchfck.suite.records import FrozenTask, Item, Key
+from benchfck.suite.templates import Template
 
 # An item's questions, by family.
 Asked = Mapping[str, Sequence[Question]]
@@ -26,8 +29,9 @@ def word_tasks(
             variables = family_named(family).questions.variables(question, listing)
             for template in recipe.templates_of(family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
+                shown = _with_examples(recipe, template, candidate, question, listing)
                 task = template.task(
-                    variables,
+                    variables | shown,
                     task_id=":".join(parts),
                     item_id=item.item_id,
                     encoding=encoding,
@@ -39,5 +43,19 @@ def word_tasks(
                     **dials,
                 )
                 if listing.codec.spec.shuffle and variables["legend"] not in task.prompt:
-                    template.require_symbols(encoding, variables)
+                    template.require_symbols(encoding, task.variables)
                 yield task, Key(task_id=task.task_id, family=family, **question.key)
+
+
+def _with_examples(
+    recipe: Recipe, template: Template, candidate: Candidate, question: Question, listing: Listing
+) -> dict[str, Any]:
+    if not template.examples:
+        return {}
+    for other, asked in example_questions(recipe, template.id):
+        if (
+            other.function.fingerprint == candidate.function.fingerprint
+            or asked.key["answer"] == question.key["answer"]
+        ):
+            raise Rejected("duplicate", "a worked example has the same program, or the same answer")
+    return {"examples": worked_examples(recipe, template, listing.codec)}

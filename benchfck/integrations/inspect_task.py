@@ -6,14 +6,16 @@ from typing import Any
 
 from benchfck.families.scoring import Parser, score_reply
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
+from benchfck.run.failures import failure_of
 from benchfck.run.policy import select
 from benchfck.suite.records import Key
 
 try:
     from inspect_ai import Task, task
     from inspect_ai.dataset import MemoryDataset, Sample
+    from inspect_ai.model import ModelOutput
     from inspect_ai.scorer import CORRECT, INCORRECT, Score, accuracy, grouped, scorer, stderr
-    from inspect_ai.solver import generate
+    from inspect_ai.solver import solver
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         'this needs Inspect AI; in a clone of benchfck, run: pip install ".[inspect]"'
@@ -47,10 +49,26 @@ def suite(path: str, family: Any = None, encoding: Any = None, tier: Any = None)
     ]
     return Task(
         dataset=MemoryDataset(samples, name=frozen.manifest.name),
-        solver=generate(),
+        solver=generate_if_it_fits(),
         scorer=[strict_exact(), permissive_extract()],
         metadata={"suite_id": frozen.suite_id},
     )
+
+
+@solver  # type: ignore[untyped-decorator]
+def generate_if_it_fits() -> Any:
+    """Inspect knows only some servers' words for a prompt that is too long. Any others would end the run."""
+
+    async def solve(state: Any, generate: Any) -> Any:
+        try:
+            return await generate(state)
+        except Exception as error:  # each provider raises its own
+            if failure_of(("", 0), getattr(error, "status_code", None), repr(error)).kind != "too_long":
+                raise
+            state.output = ModelOutput(model=str(state.model), error=str(error))
+            return state
+
+    return solve
 
 
 @scorer(metrics=_METRICS)  # type: ignore[untyped-decorator]

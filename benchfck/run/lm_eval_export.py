@@ -57,7 +57,8 @@ def export_tasks(suite: FrozenSuite, folder: Path) -> str:
     return (
         f"wrote {len(files) - 1} tasks; run them with: lm_eval --include_path {folder} --tasks {TAG} ...\n"
         f"the longest prompt has {longest:,} tokens; set max_length above that plus the output limit "
-        f"of {MAX_OUTPUT_TOKENS:,}"
+        f"of {MAX_OUTPUT_TOKENS:,}\n"
+        "for a server, also put timeout=3600 in --model_args: lm-eval gives up on a reply after 300 s"
     )
 
 

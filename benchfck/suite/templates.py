@@ -46,6 +46,8 @@ class Template(Spec):
     description: str = ""
     text: str = Field(max_length=MAX_TEMPLATE_CHARACTERS)
     """A Jinja2 template."""
+    examples: int = Field(default=0, ge=0, le=16)
+    """How many worked examples it is given, as the list `examples`."""
 
     _source: Source | None = PrivateAttr(default=None)
 
@@ -56,6 +58,7 @@ class Template(Spec):
     def render(self, variables: Mapping[str, Any], encoding: str = "") -> str:
         """The template's fences are made longer than any run of backticks in the program."""
         shown = [variables.get("program", ""), *variables.get("edit", {}).values()]
+        shown += variables.get("examples", ())
         runs = [run for text in map(str, shown) if "```" in text for run in _FENCE.findall(text)]
         text = _FENCE.sub(lambda fence: fence[0] + max(runs, key=len)[2:], self.text) if runs else self.text
         return self._run(text, variables, encoding, refuse_objects=True)
@@ -149,12 +152,13 @@ def load_template(document: Document) -> Template:
     except (RecursionError, SyntaxError):
         raise source.error("the template is nested too deeply", 1) from None
     family = FAMILIES[template.family]
-    known = family.variables
+    shows = ("examples",) if template.examples else ()
+    known = (*family.variables, *shows)
     for name in tree.find_all(nodes.Name):
         if name.name in used and name.name not in known:
             message = f"a {template.family} template has no variable '{name.name}'"
             raise source.error(message, name.lineno, hint=suggest(name.name, known))
-    for required in family.required:
+    for required in (*family.required, *shows):
         if required not in used:
             raise document.error(
                 ("text",), f"the prompt never shows '{required}'", f"add {{{{ {required} }}}}"
