@@ -51,7 +51,7 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
         "tokenizer": TOKENIZER,
         "reference_encoding": reference.name if reference else None,
         "encodings": [
-            encoding.model_dump(include={"name", "level", "shuffle", "carrier"})
+            {key: getattr(encoding, key) for key in ("name", "level", "shuffle", "carrier")}
             | _lengths(ledger, encoding.name)
             for encoding in recipe.encodings
         ],
