@@ -1,3 +1,4 @@
+import functools
 import subprocess
 import sys
 
@@ -30,6 +31,29 @@ def quick_suite(tmp_path_factory):
     done = run_cli("compile", "quick", "-o", folder)
     assert done.returncode == 0, done.stderr
     return folder
+
+
+@pytest.fixture(scope="session")
+def slice_of(tmp_path_factory):
+    """A few items of a shipped suite, with some of its settings changed. Each is compiled once."""
+
+    @functools.cache
+    def compiled(name, count, settings=""):
+        folder = tmp_path_factory.mktemp("slice")
+        (folder / "slice.toml").write_text(f'extends = "{name}"\n{settings}')
+        return compile_suite(folder / "slice.toml", folder / "suite", count=count).path
+
+    return compiled
+
+
+@pytest.fixture(scope="session")
+def ladder(slice_of):
+    return slice_of("ladder", 32, "[dials]\nwork = [2, 4, 8, 16, 32, 64, 128, 512]")
+
+
+@pytest.fixture(scope="session")
+def grown(slice_of):
+    return slice_of("grown", 10, "[dials]\nwork = [2, 8, 32, 64, 130]\n[probes]\nladder = [8, 64, 512, 4096]")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Interpreters of the printed text, written from the documented rules. They import nothing from benchfck."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 
 CAP = 8_000_000
@@ -146,27 +147,6 @@ def run_shown(encoding, prompt, text, data, limit=CAP):
     return run_rows({"E2": compact_rows, "E3": verbose_rows}[encoding](text), data, limit)
 
 
-def function_table(text):
-    """The byte that Brainfuck prints on each input. It is turned into Python, as stepping is too slow."""
-    lines, depth = ["def run(x):", " t, p, out = [0] * 99, 0, []"], 1
-    for run in re.findall(r">+|<+|\++|-+|.", text):
-        line = {
-            ">": f"p += {len(run)}",
-            "<": f"p -= {len(run)}",
-            "+": f"t[p] = (t[p] + {len(run)}) % 256",
-            "-": f"t[p] = (t[p] - {len(run)}) % 256",
-            ",": "t[p], x = x, 0",
-            ".": "out.append(t[p])",
-            "[": "while t[p]:",
-            "]": "pass",
-        }[run[0]]
-        lines.append(" " * depth + line)
-        depth += (run == "[") - (run == "]")
-    namespace = {}
-    exec("\n".join([*lines, " return out"]), namespace)
-    return [namespace["run"](x) for x in range(256)]
-
-
 def brainfuck_shown(encoding, prompt, text):
     if encoding in ("E0", "E1"):
         return text.translate(str.maketrans(symbols_in_legend(prompt)))
@@ -182,3 +162,59 @@ def brainfuck_shown(encoding, prompt, text):
             )
         pointer = cell
     return "".join(parts)
+
+
+def run_python(text, data, visit=None):
+    """What the suite's own Python text prints in CPython. `visit` sees each line just before it runs."""
+    unread, output = list(data), []
+    names = {"__builtins__": {}, "read": lambda: unread.pop(0), "write": output.append}
+
+    def tracer(frame, event, _):
+        if frame.f_code.co_filename != "<program>":
+            return None
+        if event in ("line", "return"):
+            visit(frame.f_lineno if event == "line" else None, frame.f_locals, output)
+        return tracer
+
+    before = sys.gettrace()
+    sys.settrace(tracer if visit else before)
+    try:
+        exec(compile(text, "<program>", "exec"), names)
+    finally:
+        sys.settrace(before)
+    return output
+
+
+def brainfuck_function(text):
+    """Brainfuck as a Python function of its input. A loop that only counts down is done in one go."""
+    lines, depth = ["def run(data):", " t, p, out, data = [0] * 999, 0, [], list(data)"], 1
+    for run in re.findall(r"\[[-+<>]+\]|>+|<+|\++|-+|.", text):
+        if len(run) > 1 and run[0] == "[":
+            place, changes = 0, {}
+            for symbol in run[1:-1]:
+                place += (symbol == ">") - (symbol == "<")
+                changes[place] = changes.get(place, 0) + (symbol == "+") - (symbol == "-")
+            assert place == 0
+            adds = "; ".join(f"t[p + {at}] = (t[p + {at}] + n * {by}) % 256" for at, by in changes.items())
+            line = f"n = t[p]; {adds}" if changes[0] == -1 else f"while t[p]: n = 1; {adds}"
+        else:
+            line = {
+                ">": f"p += {len(run)}",
+                "<": f"p -= {len(run)}",
+                "+": f"t[p] = (t[p] + {len(run)}) % 256",
+                "-": f"t[p] = (t[p] - {len(run)}) % 256",
+                ",": "t[p] = data.pop(0) if data else 0",
+                ".": "out.append(t[p])",
+                "[": "while t[p]:",
+                "]": "pass",
+            }[run[0]]
+        lines.append(" " * depth + line)
+        depth += (run == "[") - (run == "]")
+    namespace = {}
+    exec("\n".join([*lines, " return out"]), namespace)
+    return namespace["run"]
+
+
+def function_table(text):
+    run = brainfuck_function(text)
+    return [run([x]) for x in range(256)]

@@ -36,3 +36,9 @@ def seal(folder):
     text = json.dumps(committed, sort_keys=True, separators=(",", ":"))
     manifest["suite_id"] = hashlib.sha256(text.encode()).hexdigest()
     (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def keyed_tasks(folder):
+    """Each task, with its key's fields."""
+    keys = records(folder, "private/keys.jsonl")
+    return [task | key for task, key in zip(records(folder, "public/tasks.jsonl"), keys, strict=True)]

@@ -61,7 +61,7 @@ def test_the_published_schema_is_the_models(kind):
 
 
 def test_no_python_names_a_constructor_or_an_encoding():
-    other_meanings = {"branch", "mnemonics"}  # a kind of statement, and a spec key
+    other_meanings = {"branch", "mnemonics", "cells"}  # a kind of statement, a spec key, and a level
     names = {*shipped_specs("constructor"), *shipped_specs("encoding")} - other_meanings
     naming = [
         (path.name, node.value)

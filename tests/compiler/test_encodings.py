@@ -161,3 +161,47 @@ def test_an_ambiguous_or_incomplete_encoding_is_refused_on_load(spec, text, word
         load_codec(spec(text), 0)
     assert words in str(error.value)
     assert re.search(r"\.toml:\d+: ", str(error.value))
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        (
+            'extends = "E0"\n[ops]\nadd = ["+", "+{count}"]\nright = [">", ">{count}"]\nleft = ["<", "<{count}"]',
+            ",[->2+3<2].",
+        ),
+        (
+            'extends = "E0"\nseparator = " "\nrow_prefix = "{row}:"',
+            "0:, 1:[ 2:- 3:> 4:> 5:+ 6:+ 7:+ 8:< 9:< 10:] 11:.",
+        ),
+        (
+            'extends = "E2"\ncarrier = "omitted"\nindent = "  "\n[ops]\nadd = "addi r{cell}, r{cell}, {count}"\n'
+            'jump_if_zero = "while m[{cell}]:"\njump_if_nonzero = "end"',
+            "I0\nwhile m[0]:\n  -0\n  addi r2, r2, 3\nend\nO0",
+        ),
+        ('extends = "cells"', "m[0] = read()\nwhile m[0] != 0:\n    m[0] -= 1\n    m[2] += 3\nwrite(m[0])"),
+    ],
+    ids=["counts", "numbers", "nested", "cells"],
+)
+def test_fixed_texts_with_counts_numbers_and_nesting(spec, settings, text):
+    codec = load_codec(spec(settings), 0)
+    assert codec.print(PROGRAM) == text
+    assert codec.parse(Source(text)) == PROGRAM
+
+
+def test_a_repeated_operand_must_agree(spec):
+    with pytest.raises(InputError, match="the same each time"):
+        execute("r0 = r1 + 2", encoding=spec('extends = "E2"\n[ops]\nadd = "r{cell} = r{cell} + {count}"'))
+
+
+def test_a_legend_in_the_authors_words_follows_the_shuffle(spec):
+    codec = load_codec(
+        spec('extends = "E1"\n[legend]\nintro = "Légende :"\n[legend.ops]\nadd = "ajoute 1"'), 3
+    )
+    assert legend(codec).startswith("Légende :\n")
+    assert f"`{codec.symbols['+']}`: ajoute 1" in legend(codec)
+
+
+def test_placeholders_are_not_confused_with_a_forms_own_text(spec):
+    assert "`Z«cell»>«target»`" in legend(load_codec(spec('extends = "E2"'), 0))
+    assert "`Z<cell>><target>`" in legend(load_codec("E2", 0))

@@ -125,15 +125,19 @@ def test_inspect_filters_and_keeps_errors_truncation_and_refusal_apart(suite, se
         asked[0]: completion(f"Perhaps {right}, but", "length"),
         asked[1]: completion(None, refusal="No."),
         asked[2]: error(400, f"Too long: {server.answers[asked[2]]}", code="context_length_exceeded"),
+        asked[3]: error(400, "the request exceeds the available context size, try increasing it"),
+        asked[4]: error(
+            400, "The decoder prompt (length 9000) is longer than the maximum model length of 4096."
+        ),
     }
     server.script = lambda task_id, tries: odd.get(task_id)
     log = inspect_eval(suite, server, tmp_path, "-T", "family=T1", "-T", "tier=1")
     outcomes = {sample.id: sample.scores["permissive_extract"].metadata["outcome"] for sample in log.samples}
     assert outcomes == dict.fromkeys(asked, "correct") | dict(
-        zip(odd, ("truncated", "refused", "missing"), strict=True)
+        zip(odd, ("truncated", "refused", *["missing"] * 3), strict=True)
     )
     assert log.results.scores[1].metrics["accuracy"].value == pytest.approx(
-        (len(asked) - 3) / (len(asked) - 1)
+        (len(asked) - 5) / (len(asked) - 3)
     )
 
 
