@@ -58,6 +58,11 @@ def headline(scratch: Path) -> None:
     print(
         "compile two-inputs --jobs 1:", command("compile", "two-inputs", "--jobs", 1, "-o", scratch / "two")
     )
+    for name in ("ladder", "ladder-size", "ladder-memory", "grown"):
+        cost = command("compile", name, "--jobs", 1, "-o", scratch / name)
+        megabytes = sum(path.stat().st_size for path in (scratch / name).rglob("*")) / 1e6
+        print(f"compile {name} --jobs 1: {cost}; {megabytes:.0f} MB on disk")
+    print("verify ladder:", command("verify", scratch / "ladder"))
     stages = subprocess.check_output([sys.executable, Path(__file__).with_name("stages.py")])
     for stage, milliseconds in json.loads(stages).items():
         print(f"  {milliseconds:5.1f} ms an item: {stage}")

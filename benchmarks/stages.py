@@ -11,17 +11,17 @@ from benchfck.cli import tune_process
 
 # Each stage, and the functions that do it, by the names through which they are called.
 _STAGES = {
-    "draw and interpret": ["constructor.Constructor.draw", "constructor.Constructor.reference"],
+    "draw and interpret": ["constructor._Written.draw", "constructor._Written.reference"],
     "search for short answers": ["candidate.find_short_expression"],
     "passes": ["candidate.lower"],
     "run every input": ["candidate.prove", "candidate.run_plan"],
     "mutation gate": ["gates.mutation_share"],
-    "other gates": ["candidate._measure_text", "candidate._choose_input"],
+    "other gates": ["items.draw_candidate"],
     "print and parse back": ["items.check_encodings"],
-    "probes and edits": ["items.probe_answers", "items.choose_edits"],
-    "twins": ["items._twin_tasks"],
+    "probes and edits": ["items._ask"],
+    "twins": ["items.twin_tasks"],
+    "lazy solvers": ["items.entry_of"],
     "render and count tokens": ["items.try_candidate"],
-    "serialize": ["coordinator._pack_item"],
     "judge, hash and write": ["coordinator.build_suite"],
 }
 

@@ -73,6 +73,7 @@ def measure(model, tokenizer, suite, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path, help="a new folder for the test suite, the runs and the model")
+    parser.add_argument("--traces", type=int, default=20_000)
     parser.add_argument("--sft-steps", type=int, default=2_200)
     parser.add_argument("--grpo-steps", type=int, default=20)
     parser.add_argument("--test-programs", type=int, default=96)
@@ -85,9 +86,7 @@ def main():
     spec.write_text(TEST_SPEC, encoding="utf-8")
     suite = benchfck.compile_suite(spec, options.out / "test", seed="unseen", count=options.test_programs)
     stream = iter(benchfck.TaskStream(spec, seed=1, difficulty=[1, 2, 3], avoid=suite))
-    traces = [
-        {"prompt": t.prompt, "completion": t.solution} for t in islice(stream, options.sft_steps * BATCH)
-    ]
+    traces = [{"prompt": t.prompt, "completion": t.solution} for t in islice(stream, options.traces)]
     tokenizer = train_tokenizer(text for row in traces[:5_000] for text in row.values())
     model = new_model(tokenizer)
     measure(model, tokenizer, suite, options.out / "untrained")

@@ -31,8 +31,9 @@ def check(data):
     if permissive.answer and permissive.outcome in ("correct", "wrong") and key.table is None:
         again = score_reply(key, permissive.answer).strict_exact
         assert again == permissive or permissive.answer.endswith("…"), "the recorded answer reads differently"
-    assert score_reply(key, f"{reply}\n</think>{key.answer}").strict_exact.correct, "a draft hides the answer"
-    if not MARKS.search(f"{reply}\n"):
+    if not MARKS.search(f"{reply}\n"):  # text before a block of reasoning is part of the answer
+        closed = score_reply(key, f"{reply}\n</think>{key.answer}")
+        assert closed.strict_exact.correct, "a draft hides the answer"
         assert score_reply(key, f"<think>{reply}").permissive_extract.answer is None, "a draft is graded"
         final = score_reply(key, f"{reply}\n\nThat was a draft.\n\nFinal answer:\n{key.answer}")
         assert final.permissive_extract.correct, "the final answer does not win"

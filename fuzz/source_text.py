@@ -3,16 +3,17 @@
 from contextlib import suppress
 
 import driver
+import numpy as np
+
+# Imported first, since numba cannot compile code that the fuzzer has instrumented.
+from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.interpreter import interpret
 
 with driver.instrumented():
-    import numpy as np
-
     from benchfck.api.programs import load_codec
     from benchfck.base.errors import InputError, Source
     from benchfck.base.specs import shipped_specs
     from benchfck.compiler.population import random_program
-    from benchfck.ir.evaluation import Unfinished
-    from benchfck.ir.interpreter import interpret
 
 EVERY_CODEC = (load_codec(name, 1) for name in shipped_specs("encoding"))
 CODECS = [codec for codec in EVERY_CODEC if codec.spec.level == "source"]

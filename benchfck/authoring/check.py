@@ -130,7 +130,8 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
             asked = [each for each in base.templates if not base.families[each.family].needs_reference]
             base = base.narrowed(templates=asked)
     base = base.narrowed(constructors=[constructor])
-    base.tiers = [tier for tier in base.tiers if base.constructors_of(tier)] or base.tiers
+    if fitting := [tier for tier in base.tiers if base.constructors_of(tier)]:
+        base = base.narrowed(tiers=[fitting[0]._replace(number=1)])
     base.require_buildable()
     try:
         item = make_item(base, 0, Attempts()).item

@@ -42,6 +42,9 @@ class Document:
     def locate(self, key: Key) -> tuple[Source, int | None]:
         """The file that set `key` and the offset of its value, or of the nearest table around it."""
         offsets = [(source, prefix, _value_offsets(source.text)) for source, prefix in self.origins]
+        if listed := next((key[:i] for i, part in enumerate(key) if isinstance(part, int)), None):
+            # A list is replaced whole, so its entries are in the nearest file that sets it.
+            offsets = [each for each in offsets if (*each[1], *listed) in each[2]][:1] or offsets
         for length in range(len(key), -1, -1):
             for source, prefix, known in offsets:
                 if (offset := known.get((*prefix, *key[:length]))) is not None:

@@ -133,7 +133,7 @@ class Recipe:
         }
 
     def narrowed(self, **lists: list[Any]) -> "Recipe":
-        """The same, with other `constructors`, `encodings` or `templates`. For use in this process only."""
+        """The same, with other constructors, encodings, templates or tiers. For use in this process only."""
         twin = object.__new__(Recipe)
         shared = {name: value for name, value in vars(self).items() if not hasattr(Recipe, name)}
         vars(twin).update(shared | lists | {"_serving": {}})

@@ -241,6 +241,6 @@ def load_encoding(document: Document) -> EncodingSpec:
             del legend[key]
     if "text" in legend and any(distance("legend", key) < distance("legend", "text") for key in legend):
         del legend["text"]
-    if legend.get("placeholders") == ANGLES and distance("name") < distance("legend", "placeholders"):
+    if legend.get("placeholders") == ANGLES and distance("legend", "placeholders"):
         del legend["placeholders"]
     return validate(EncodingSpec, Document(data | {"legend": legend}, document.origins))

@@ -44,14 +44,14 @@ TERMS = {
     "truncated": "the output limit cut the reply off",
 }
 MISTAKES = {
-    "no_wrap": "No wrap-around",
-    "extra_trip": "A loop trip too many",
-    "missed_trip": "A loop trip too few",
-    "wrong_branch": "A branch the wrong way",
-    "usual_meanings": "Symbols read with their usual meanings",
-    "pointer_off_by_one": "Pointer off by one",
-    "stopped_early": "Stopped early",
-    "unexplained": "Unexplained",
+    "no_wrap": "values that do not wrap around at 256",
+    "extra_trip": "a loop that runs once too often",
+    "missed_trip": "a loop that runs once too seldom",
+    "wrong_branch": "a branch that is taken the wrong way",
+    "usual_meanings": "permuted symbols that are read with their usual meanings",
+    "pointer_off_by_one": "a pointer that is off by one cell",
+    "stopped_early": "a run that stops before its end",
+    "unexplained": "none of those that were tried; perhaps a slip in arithmetic",
 }
 _FEW_ITEMS = 20
 _PAIRS_NAMED = 6

@@ -102,7 +102,9 @@ class FrozenSuite:
     @cached_property
     def templates(self) -> dict[str, Template]:
         frozen = self.document(records.TEMPLATES)["templates"]
-        return {t["id"]: Template(**{key: t[key] for key in Template.model_fields}) for t in frozen}
+        return {
+            t["id"]: Template(**{key: t[key] for key in t.keys() & Template.model_fields}) for t in frozen
+        }
 
     def index(self) -> Iterator[IndexEntry]:
         return self._records(IndexEntry, records.INDEX)

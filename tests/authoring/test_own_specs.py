@@ -61,7 +61,12 @@ def test_the_published_schema_is_the_models(kind):
 
 
 def test_no_python_names_a_constructor_or_an_encoding():
-    other_meanings = {"branch", "mnemonics", "cells"}  # a kind of statement, a spec key, and a level
+    other_meanings = {
+        "branch",
+        "mnemonics",
+        "cells",
+        "c",
+    }  # a statement, a spec key, a level, and a cell's prefix
     names = {*shipped_specs("constructor"), *shipped_specs("encoding")} - other_meanings
     naming = [
         (path.name, node.value)
@@ -69,4 +74,5 @@ def test_no_python_names_a_constructor_or_an_encoding():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Constant) and node.value in names
     ]
-    assert naming == [("programs.py", "E0")] * 2  # the default of `exec` and of `execute`
+    # The defaults of `exec`, of `execute`, and of examples.constructor.
+    assert sorted(naming) == [("programs.py", "E0"), ("programs.py", "E0"), ("spec.py", "mixing")]

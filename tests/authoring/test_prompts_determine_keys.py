@@ -45,7 +45,8 @@ def test_check_renders_every_encoding(check):
         ("{{ program.upper }}", "a Python object"),
         ("{{ 'x' | center(999999999) }}", "limit of 30,000,000 characters"),
         (
-            "{% for a in program | center(90000) %}{% for b in program | center(90000) %}x{% endfor %}{% endfor %}",
+            "{% for a in program | center(90000) %}{% for b in program | center(90000) %}"
+            "x{% endfor %}{% endfor %}",
             "limit of",
         ),
     ],

@@ -6,7 +6,7 @@ from benchfck.authoring.check import check_spec
 from benchfck.base.files import shipped
 
 CONSTRUCTOR = 'reference = "x"\nir = """\ninput x\n{}\n"""\n'
-TEMPLATE = "family = 'T2'\ntext = '''\n{{{{ program }}}}\n{}\n'''"
+TEMPLATE = "family = 'T2'\ntext = '''\n{{{{ legend }}}} {{{{ program }}}}\n{}\n'''"
 
 
 def refusal(path):

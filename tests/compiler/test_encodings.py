@@ -167,7 +167,8 @@ def test_an_ambiguous_or_incomplete_encoding_is_refused_on_load(spec, text, word
     ("settings", "text"),
     [
         (
-            'extends = "E0"\n[ops]\nadd = ["+", "+{count}"]\nright = [">", ">{count}"]\nleft = ["<", "<{count}"]',
+            'extends = "E0"\n[ops]\nadd = ["+", "+{count}"]\nsubtract = ["-", "-{count}"]\n'
+            'right = [">", ">{count}"]\nleft = ["<", "<{count}"]',
             ",[->2+3<2].",
         ),
         (
@@ -175,7 +176,8 @@ def test_an_ambiguous_or_incomplete_encoding_is_refused_on_load(spec, text, word
             "0:, 1:[ 2:- 3:> 4:> 5:+ 6:+ 7:+ 8:< 9:< 10:] 11:.",
         ),
         (
-            'extends = "E2"\ncarrier = "omitted"\nindent = "  "\n[ops]\nadd = "addi r{cell}, r{cell}, {count}"\n'
+            'extends = "E2"\ncarrier = "omitted"\nindent = "  "\n[ops]\n'
+            'add = "addi r{cell}, r{cell}, {count}"\n'
             'jump_if_zero = "while m[{cell}]:"\njump_if_nonzero = "end"',
             "I0\nwhile m[0]:\n  -0\n  addi r2, r2, 3\nend\nO0",
         ),

@@ -1,4 +1,4 @@
-"""Source-level encodings. Their text is run by CPython and a C compiler, which know nothing of the package."""
+"""Source-level encodings. CPython and a C compiler run their text, and know nothing of the package."""
 
 import re
 import shutil
@@ -70,8 +70,10 @@ AWKWARD = [
     "input x, y; output x // y; output x % y; output x // 0; output x % (y - y)",
     "input x, y; output x - (y - 3); output x // (y * 2); output -x * 3; output u8(not x < y and y != 0) + 1",
     "input x; array m[5]; m[x - 9] = x; m[m[x] + 255] += 250; output m[x * 7]; output m[9]",
-    "input class, int; let read = class + int; let main = read * 2; let EOF = main; let None = EOF; output None",
-    "input div; proc write(char, lambda: bool) -> bool { return lambda or char > 7 } output u8(write(div, false)) // div",
+    "input class, int; let read = class + int; let main = read * 2; "
+    "let EOF = main; let None = EOF; output None",
+    "input div; proc write(char, lambda: bool) -> bool { return lambda or char > 7 } "
+    "output u8(write(div, false)) // div",
     "input x; let a = x < 3; let b = (x > 9) == a; if b { } else { output u8(a) } output u8(b)",
 ]
 VALUES = [0, 1, 2, 7, 128, 200, 255]

@@ -15,7 +15,11 @@ from benchfck.base.tokens import tokenizer
 
 def start(*arguments):
     command = [sys.executable, "-m", "benchfck", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A shell's background job ignores Ctrl-C, and its children inherit that.
+    return subprocess.Popen(
+        command, **pipes, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
 
 
 def wait_for_items(process, folder, count):

@@ -61,7 +61,8 @@ def test_the_shipped_examples(suite_of, name):
 
 
 def test_a_tiny_program_gets_every_family_and_the_suite_says_what_it_left_out(suite_of):
-    own = '{ name = "own", ir = "param a; input x; output 3 * x + a", reference = "(3*x+a)%256", parameters.a = [4, 5, 6, 7, 8, 9] }'
+    own = '{ name = "own", ir = "param a; input x; output 3 * x + a", reference = "(3*x+a)%256", '
+    own += "parameters.a = [4, 5, 6, 7, 8, 9] }"
     suite = suite_of(own, [f"t{number}-plain" for number in range(1, 6)])
     asked = {(task["family"], task["encoding"]) for task in keyed_tasks(suite)}
     assert {family for family, encoding in asked if encoding == "python"} == {"T2", "T4", "T5"}

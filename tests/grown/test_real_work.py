@@ -99,7 +99,7 @@ def test_the_audit_holds_each_rung_to_the_limit(write, tmp_path):
     parity = '{ name = "parity", ir = "input x; let n = 9; while n != 0 { n -= 1 } output x % 2" }'
     spec = f'extends = "ladder"\nconstructors = [{parity}]\ninputs_per_item = 1\n[dials]\nwork = 20'
     suite = compile_suite(write("own.toml", spec), tmp_path / "suite", count=4).path
-    with pytest.raises(CheckFailed, match="best baseline on a rung of T4 is 1, not <= 0.050"):
+    with pytest.raises(CheckFailed, match=r"best baseline on a rung of T4 is 1, not <= 0\.050"):
         list(audit_suite(suite))
 
 
@@ -120,8 +120,8 @@ MIXES, FAIR = "this = this + last + 1", "if last < 128 { this = this + 7 }"
         ("branch", [MIXES, "if last < 250 { this = this + 7 }"], "no_idle_statements = false"),
         (
             "repeated_state",
-            ["this = last - this", "this = 0 - this"],
-            "min_branch_share = 0\nno_idle_statements = false",
+            ["this = 0 - this"],
+            "min_branch_share = 0\nno_idle_statements = false\nmax_same_output = 0",
         ),
         (
             "slips",

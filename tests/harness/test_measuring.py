@@ -1,7 +1,7 @@
 import json
 import math
 
-from harness.loopback import serving
+from harness.loopback import completion, serving
 from harness.small import lines
 
 from benchfck.suite.reader import FrozenSuite
@@ -45,6 +45,8 @@ def test_the_seed_is_fresh_and_the_same_command_resumes(call, write, tmp_path):
 
 def test_it_prints_the_cost_and_the_rate_of_work(call, ladder, tmp_path):
     with serving(FrozenSuite(ladder)) as server:
+        usage = {"prompt_tokens": 300, "completion_tokens": 50}
+        server.script = lambda task_id, tries: completion(server.answers[task_id], usage=usage)
         endpoint = ["--model", "m", "--base-url", server.url, "--price", "1,2", "--adaptive", 12]
         done = call("measure", ladder, "-o", tmp_path, *endpoint)
     assert done.returncode == 0

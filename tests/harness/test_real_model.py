@@ -87,3 +87,21 @@ def test_smollm2(llama, call, tmp_path):
     assert "all agree" in verify_run(run)
     first = lines(replies)[0]
     assert first["response"].strip().split("\n")[0] in call("trace", run, first["task_id"]).stdout
+
+
+def test_measure_is_killed_and_resumed(llama, call, tmp_path):
+    replies = tmp_path / "out/run/responses.jsonl"
+    args = ["measure", "ladder-short", "-o", tmp_path / "out", "--model", "SmolLM2", "--base-url", llama]
+    args += ["--max-tokens", "32", "--adaptive", "12"]
+    with subprocess.Popen([sys.executable, "-m", "benchfck", *args]) as process:
+        try:
+            wait_for(lambda: replies.exists() and replies.read_bytes().count(b"\n") >= 5, process)
+        finally:
+            process.kill()
+    before = replies.read_bytes().rpartition(b"\n")[0]
+
+    result = call(*args)
+    assert (result.returncode, len(lines(replies))) == (0, 24)
+    assert replies.read_bytes().startswith(before)
+    assert "50% horizon" in result.stdout
+    assert "24 choices" in call("verify", tmp_path / "out/run").stdout

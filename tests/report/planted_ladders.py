@@ -45,6 +45,7 @@ def planted_ladder(folder: Path, programs=8, dial="work", name="ladder") -> Froz
                     "family": "T4",
                     "unit": dial,
                     "rung": rung,
+                    "questions": 2 * programs,
                     "baselines": {"most-common": 0, "once": 1 / rung},
                 }
                 for rung in RUNGS

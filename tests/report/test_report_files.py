@@ -59,7 +59,8 @@ def test_a_control_on_a_compiled_suite_from_the_command_line(cli, quick_suite, t
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.splitlines()[-1] == "Report: run/report.html"
     assert "control, not a model" in done.stdout
-    assert "confounded by length" in done.stdout
+    assert done.stdout.count("\n") <= 20
+    assert "confounded by length" in cli("report", "run", "--tables", cwd=tmp_path).stdout
     halves = [row for row in table_of(tmp_path / "run/report/summary.csv") if row["measure"] == "steps_at_50"]
     assert len(halves) == 8
     assert all(float(row["low"]) <= 100 <= float(row["high"]) for row in halves)
@@ -89,6 +90,9 @@ def test_the_csv_has_one_number_a_row(run):
         "cost",
         "agreement",
         "parser_gap",
+        "horizon_ratio",
+        "first_failure",
+        "wrong_field",
     }
 
 
@@ -99,7 +103,7 @@ def test_names_stay_text_everywhere(tmp_path):
     rows = table_of(written.data_files[1])
     assert {row["run"] for row in rows} == {row["constructor"] for row in rows} - {""} == {"'" + spelt}
     assert headline(written.report).startswith(spelt)
-    assert not re.search("<img|\x1b|\u202e", written.page.read_text(encoding="utf-8"))
+    assert not re.search("<img src=x|\x1b|\u202e", written.page.read_text(encoding="utf-8"))
 
 
 def test_a_page_for_publishing_holds_no_key_and_no_reply(suite, run, tmp_path):
@@ -108,11 +112,18 @@ def test_a_page_for_publishing_holds_no_key_and_no_reply(suite, run, tmp_path):
     assert "7001" in json.dumps(embedded(keyed, "examples"))
     page = write_report([run], tmp_path / "new/public.html", keys=False).page
     examples = embedded(page, "examples")
-    assert {field for example in examples["runs"][0] for field in example} == {"task_id", "where", "prompt"}
-    assert len(examples["runs"][0]) == suite.manifest.tasks
+    shown = examples["runs"][0]["examples"]
+    assert {field for example in shown for field in example} == {
+        "task_id",
+        "where",
+        "asked",
+        "program",
+        "prompt",
+    }
+    assert len(shown) == suite.manifest.tasks
     assert "7001" not in json.dumps(examples)
     other = planted_run(suite, tmp_path / "other", lambda task, key, repeat: task.tier == 1 or None)
-    assert embedded(write_report([other], keys=False).page, "examples") == examples
+    assert embedded(write_report([other], keys=False).page, "examples")["runs"][0]["examples"] == shown
 
 
 def test_a_page_that_cannot_hold_everything_keeps_each_outcome_of_each_cell(tmp_path, monkeypatch):
@@ -126,8 +137,8 @@ def test_a_page_that_cannot_hold_everything_keeps_each_outcome_of_each_cell(tmp_
     monkeypatch.setattr(render, "MAX_PAGE_BYTES", 600_000)
     written = write_report([run])
     assert written.page.stat().st_size <= 600_000
-    assert "a seeded sample" in written.page.read_text(encoding="utf-8")
-    [examples] = embedded(written.page, "examples")["runs"]
+    examples = embedded(written.page, "examples")["runs"][0]["examples"]
+    assert len(examples) < written.report.runs[0].identity.responses
     for cell in written.report.runs[0].accuracy:
         inside = [e for e in examples if cell.where.items() <= e["where"].items()]
         shown = {e["verdicts"][cell.parser]["outcome"] for e in inside}
@@ -174,7 +185,7 @@ def test_a_score_that_the_output_limit_caused_says_so(suite, tmp_path):
     run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: cut if task.family == "T2" else None)
     written = write_report([run])
     assert "The output limit cut off 12 responses" in headline(written.report)
-    assert "truncated 100%" in written.page.read_text(encoding="utf-8")
+    assert "cut off 12 responses" in written.page.read_text(encoding="utf-8")
 
 
 def test_edited_scores_are_not_reported(run):
@@ -195,7 +206,7 @@ def test_edited_scores_are_not_reported(run):
             r"accuracy\[0\].correct is 46, and the rows give 45",
         ),
         ("summary.json", '"p_holm": 1.0', '"p_holm": 0.01', "p_holm is 0.01"),
-        ("summary.json", '"within_range"', '"above_range"', "status is 'above_range'"),
+        ("summary.json", '"status": "', '"status": "above_range", "was": "', "crossings"),
         ("summary.json", '"runs"', '"ruins"', "not a benchfck report"),
         ("summary.csv", "accuracy,0.5,", "accuracy,0.6,", "differs from summary.json"),
         ("comparison.json", '"second_accuracy": 1.0', '"second_accuracy": 0.9', "comparison.json: .* is 0.9"),

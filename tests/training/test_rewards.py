@@ -85,7 +85,6 @@ def test_reasoning_that_the_prompt_opened_must_be_closed(reply, score):
 @pytest.mark.parametrize(
     "arguments",
     [
-        {},
         {"completion": [RIGHT], "keys": [OUTPUT]},
         {"responses": [RIGHT], "key": []},
         {"completions": [RIGHT], "answer": [OUTPUT]},

@@ -182,7 +182,7 @@ def _rows(sheet: Sheet, labels: Sequence[str], headings: Sequence[str]) -> tuple
     labels = [printable(label) for label in labels]
     widest = max(map(text_width, labels))
     beside = widest <= _WIDEST_SIDE_LABEL
-    left, top, middles = MARGIN + (widest + 6 if beside else 6), sheet.y, []
+    left, top, middles = MARGIN + (widest + 6 if beside else 12), sheet.y, []
     backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}  # grid lines pass behind the text
     for label, heading, before in zip(labels, headings, ["", *headings], strict=False):
         if heading != before:

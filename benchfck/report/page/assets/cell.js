@@ -32,7 +32,7 @@ function programView(example, { texts, questions }) {
 
 function verdictView(example, parser, { mistakes }) {
   const verdict = example.verdicts[parser];
-  const notes = [verdict.why, verdict.mistake && `Kind of mistake: ${mistakes[verdict.mistake]}`];
+  const notes = [verdict.why, verdict.mistake && `Kind of mistake: ${mistakes[verdict.mistake]}.`];
   if (verdict.wrong_fields) notes.push(`Wrong in ${verdict.wrong_fields.join(", ")}.`);
   if (verdict.slip_between) notes.push(`It slipped between work ${verdict.slip_between.map(count).join(" and ")}.`);
   if (verdict.counterexample) {

@@ -67,7 +67,7 @@ function aligned(reply, key) {
   while (first < ours.length && ours[first] === theirs[first]) first++;
   const row = (name, tokens) => [
     element("span", { className: "quiet" }, name),
-    element("code", { className: "same" }, element("bdi", {}, tokens.slice(0, first).join(""))),
+    element("code", { className: "same" }, element("bdi", {}, tokens.slice(0, first).join("").replace(/ $/, "\u00a0"))),
     element("code", { className: "rest" }, element("mark", {}, tokens[first] ?? " "), tokens.slice(first + 1).join("")),
   ];
   return element("div", { className: "aligned" }, ...row("Reply", ours), ...row("Key", theirs));

@@ -1,0 +1,58 @@
+"""`report --figures`."""
+
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from planted_ladders import planted_ladder, slipping_at
+from planted_runs import planted_run
+
+from benchfck.base.errors import InputError
+from benchfck.report.build import write_report
+
+NAME = r"m_1 \input{x} 50% $a$ <b> & é 模"
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("figures")
+    suite = planted_ladder(folder / "suite", programs=2)
+    run = planted_run(suite, folder / "run", lambda task, key, repeat: slipping_at(100, key), model=NAME)
+    return write_report([run], figures=folder / "figures")
+
+
+def of_kind(written, suffix):
+    return [path for path in written.figure_files if path.suffix == suffix]
+
+
+def test_each_plot_is_an_svg_and_a_pdf_one_column_wide(written):
+    assert [path.stem for path in of_kind(written, ".svg")] == [
+        path.stem for path in of_kind(written, ".pdf")
+    ]
+    assert {"accuracy-T4-work", "still-right-T4"} <= {path.stem for path in of_kind(written, ".svg")}
+    pictures = [ElementTree.parse(path).getroot() for path in of_kind(written, ".svg")]
+    assert {picture.get("width") for picture in pictures} == {"234pt"}
+    assert any(NAME in text for picture in pictures for text in picture.itertext())
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_the_tables_compile_and_a_name_stays_text(written, tmp_path):
+    tables = [path.read_text(encoding="utf-8") for path in of_kind(written, ".tex")]
+    assert any(r"m\_1 \textbackslash{}input\{x\} 50\%" in table for table in tables)
+    body = "\\clearpage\n".join(tables)
+    paper = (
+        rf"\documentclass{{article}}\usepackage{{booktabs,graphicx}}\begin{{document}}{body}\end{{document}}"
+    )
+    (tmp_path / "paper.tex").write_text(paper, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+def test_a_figure_that_was_edited_is_not_replaced(written, tmp_path):
+    figures = shutil.copytree(written.figure_files[0].parent, tmp_path / "figures")
+    (figures / "horizons.tex").write_text("mine")
+    with pytest.raises(InputError, match="this was edited"):
+        write_report([written.page.parent], figures=figures)
+    assert (figures / "horizons.tex").read_text() == "mine"
