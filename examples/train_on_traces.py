@@ -1,7 +1,7 @@
 """Teach a tiny model to run programs: fine-tune it on worked traces, take a few GRPO steps, and measure it.
 
     pip install torch trl
-    python examples/train_on_traces.py out/training
+    HF_HUB_DISABLE_TELEMETRY=1 python examples/train_on_traces.py out/training
 
 It runs on the CPU and downloads nothing. docs/training.md has what one run measured.
 """
@@ -74,9 +74,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path, help="a new folder for the test suite, the runs and the model")
     parser.add_argument("--traces", type=int, default=20_000)
-    parser.add_argument("--sft-steps", type=int, default=2_200)
+    parser.add_argument("--sft-steps", type=int, default=1_700)
     parser.add_argument("--grpo-steps", type=int, default=20)
-    parser.add_argument("--test-programs", type=int, default=96)
+    parser.add_argument("--test-programs", type=int, default=48)
     options = parser.parse_args()
     options.out.mkdir(parents=True)
     set_seed(0)
