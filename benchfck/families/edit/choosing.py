@@ -53,6 +53,8 @@ def choose_edits(candidate: Candidate, serials: Sequence[int], settings: Setting
         # A short program may have nothing to edit in that third.
         groups = [free[in_band]] if candidate.padded else [free[in_band], free[~in_band]]
         guessable = [candidate.output, candidate.input, *(edit.output for edit in edits)]
+        if not candidate.padded:  # in a short program, many edits leave a cell untouched
+            guessable.append([0] * len(candidate.output))
         wants_endless = bool(every) and serial % every == every - 1
         found = None
         for offset, old, new in chain.from_iterable(_changes(program, sites, rng) for sites in groups):
