@@ -1,5 +1,6 @@
 """Suites and runs that earlier releases stored. The fixtures are never regenerated."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def test_a_stored_suite_and_its_run_open_whole(cli, tmp_path, manifest):
         ("verify", suite),
         ("audit", suite),
         ("verify", run),
-        ("trace", run, tasks[0].task_id),
+        ("trace", run, scores[0]["task_id"]),
         ("score", suite, run / "responses.jsonl", "-o", run),
         ("report", run),
     ):
@@ -33,5 +34,16 @@ def test_a_stored_suite_and_its_run_open_whole(cli, tmp_path, manifest):
     assert records(run, "scores.jsonl") == scores
 
 
-def test_both_kinds_are_stored():
-    assert {path.parent.name for path in STORED} == {"programs", "questions"}
+def test_every_kind_is_stored():
+    assert {path.parent.name for path in STORED} == {"programs", "questions", "ladder"}
+
+
+def test_a_run_is_scored_by_the_newest_parsers_only_on_request(cli, write, tmp_path):
+    suite = Path(__file__).parent / "fixtures/format-1/questions"
+    task, run = next(iter(Suite(suite))), tmp_path / "run"
+    draft = f"<seed:think>The answer is {task.answer}"
+    replies = write("replies.jsonl", json.dumps({"task_id": task.task_id, "response": draft}))
+    for flags, outcome in (((), "correct"), (("--newest-parser",), "unparsed")):
+        assert cli("score", suite, replies, "-o", run, *flags).returncode == 0
+        assert records(run, "scores.jsonl")[1]["outcome"] == outcome
+    assert "scored again under version 2" in cli("report", run).stdout
