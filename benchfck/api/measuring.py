@@ -15,6 +15,7 @@ from benchfck.base.errors import InputError
 from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import canonical_json, json_document, sha256
 from benchfck.controls.replies import control_families
+from benchfck.run.display import cost_line
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, VALIDATION, from_line
 
@@ -47,7 +48,8 @@ def measure_model(
         from benchfck.report.terminal import headline
 
         written = report_runs([result.path])
-        result.text = f"{headline(written.report)}\nReport: {written.page}"
+        lines = [headline(written.report), cost_line(result.summary), f"Report: {written.page}"]
+        result.text = "\n".join(filter(None, lines))
     return result
 
 

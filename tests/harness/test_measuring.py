@@ -51,4 +51,4 @@ def test_it_prints_the_cost_and_the_rate_of_work(call, ladder, tmp_path):
         done = call("measure", ladder, "-o", tmp_path, *endpoint)
     assert done.returncode == 0
     assert "work per 1,000 output tokens" in done.stdout
-    assert "$" in done.stdout
+    assert f"cost: ${24 * (300 * 1 + 50 * 2) / 1e6:.4f}, at --price" in done.stdout
