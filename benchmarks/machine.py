@@ -25,7 +25,7 @@ def _lanes_seconds(item: Item) -> float:
         started = time.process_time()
         runs = run_plan(plan_program(item.brainfuck), domain(1))
         times.append(time.process_time() - started)
-    if runs.output[0].tobytes().hex() != item.details["table"]:
+    if runs.output[0].tobytes().hex() != item.details.table:
         raise RuntimeError(f"the VM is wrong on {item.item_id}")
     return min(times)
 
@@ -37,7 +37,7 @@ def _c_run(library: ctypes.CDLL, item: Item) -> tuple[float, int]:
         item.brainfuck.encode(), ctypes.c_long(len(partners)), partners.ctypes, outputs.ctypes
     )
     seconds = time.process_time() - started
-    if outputs.tobytes().hex() != item.details["table"]:
+    if outputs.tobytes().hex() != item.details.table:
         raise RuntimeError(f"the C interpreter is wrong on {item.item_id}")
     return seconds, steps
 
@@ -51,7 +51,7 @@ def _bfi_seconds(item: Item) -> float:
     for value in range(256):
         bfi.execute(opcodes, write_byte=outputs.append, read_byte=lambda value=value: value)
     seconds = time.process_time() - started
-    if bytes(outputs).hex() != item.details["table"]:
+    if bytes(outputs).hex() != item.details.table:
         raise RuntimeError(f"bfi is wrong on {item.item_id}")
     return seconds
 
