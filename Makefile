@@ -19,7 +19,9 @@ demo: $(USABLE)
 	rm -rf out/demo
 	$(BIN)/benchfck measure ladder-short -o out/demo --control slip-every-100
 
+# Tests start the command line hundreds of times, so its bytecode is written once.
 test: $(READY)
+	$(BIN)/python -m compileall -q benchfck
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 lint: $(READY)

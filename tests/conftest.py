@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchfck import compile_suite
+from benchfck.cli import main, tune_process
 
+tune_process()  # as the command line does; the workers inherit its limit on BLAS threads
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
@@ -22,7 +24,21 @@ def run_cli(*args, stdin=b"", cwd=None):
 
 @pytest.fixture(scope="session")
 def cli():
+    """The command line in a new process."""
     return run_cli
+
+
+@pytest.fixture
+def call(monkeypatch, capsys):
+    """The command line within this process, which saves the two seconds that a new one takes to start."""
+
+    def call(*args):
+        monkeypatch.setattr(sys, "argv", ["benchfck", *map(str, args)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(args, stop.value.code, *capsys.readouterr())
+
+    return call
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,8 @@ PAGES = {
     page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 }
 RUNNERS = {"sh": ["bash", "-eo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+# These need no shell, and so no new process.
+PLAIN_COMMANDS = re.compile(r"(benchfck [\w ./,=-]+(#.*)?\n)+")
 
 
 @pytest.mark.parametrize(
@@ -20,12 +23,17 @@ RUNNERS = {"sh": ["bash", "-eo", "pipefail", "-c"], "python": [sys.executable, "
     [page for page, text in PAGES.items() if "```sh\n" in text or "```python\n" in text],
     ids=lambda p: p.name,
 )
-def test_the_examples_run(page, tmp_path):
+def test_the_examples_run(page, tmp_path, call, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```$", PAGES[page], re.M | re.S):
         if named := re.match(r"# file: (.+)\n", code):
             (tmp_path / named[1]).parent.mkdir(exist_ok=True)
             (tmp_path / named[1]).write_text(code[named.end() :], encoding="utf-8")
+        elif language == "sh" and PLAIN_COMMANDS.fullmatch(joined := code.replace("\\\n", "")):
+            for line in joined.splitlines():
+                done = call(*shlex.split(line, comments=True)[1:])
+                assert done.returncode == 0, f"{line}\n{done.stderr}"
         elif language in RUNNERS:
             command = [*RUNNERS[language], code]
             done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=False)

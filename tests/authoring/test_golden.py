@@ -72,17 +72,17 @@ def test_a_stored_program_with_another_meaning_is_told_apart(cases):
     assert "MEANING CHANGED: on input [0] the stored encoding-E0.txt prints [1], not [0]" in review(cases)
 
 
-def test_missing_and_orphaned_files_from_the_command_line(cli, cases, write):
+def test_missing_and_orphaned_files_from_the_command_line(call, cases, write):
     (cases / "triple.golden/07-emit.txt").unlink()
     write("cases/gone.golden/00-source.txt", "")
     notes = write("cases/triple.golden/notes.md", "mine")
     before = checksums(cases)
-    done = cli("golden", "check", cases)
+    done = call("golden", "check", cases)
     assert done.returncode == 1
     assert all(
         f"  {line}" in done.stdout for line in ("missing: 07-emit", "orphaned: 00-source", "orphaned: notes")
     )
     assert checksums(cases) == before
-    assert "left notes.md alone" in cli("golden", "update", cases).stdout
+    assert "left notes.md alone" in call("golden", "update", cases).stdout
     notes.unlink()
-    assert cli("golden", "check", cases).stdout == "ok: 1 golden cases match\n"
+    assert call("golden", "check", cases).stdout == "ok: 1 golden cases match\n"

@@ -25,8 +25,8 @@ def test_a_starter_works_and_overwrites_nothing(kind, tmp_path):
         write_starter(kind, str(tmp_path / "mine"), private=False)
 
 
-def test_what_ships_is_listed_and_valid(cli):
-    listed = cli("list").stdout
+def test_what_ships_is_listed_and_valid(call):
+    listed = call("list").stdout
     for kind in KINDS:
         for name in shipped_specs(kind):
             assert re.search(rf"^  {name}  +\w", listed, re.M)

@@ -57,7 +57,7 @@ def test_neighbouring_seeds_share_nothing(build):
 
 
 def test_a_killed_build_resumes_to_the_same_bytes(cli, tmp_path):
-    arguments = ("compile", "quick", "--count", 60, "--jobs", 1, "-o", tmp_path / "suite")
+    arguments = ("compile", "quick", "--count", 40, "--jobs", 1, "-o", tmp_path / "suite")
     for count, kill in ((3, signal.SIGINT), (15, signal.SIGKILL)):
         with start(*arguments) as process:
             journal = wait_for_items(process, tmp_path / "suite", count)
@@ -69,7 +69,7 @@ def test_a_killed_build_resumes_to_the_same_bytes(cli, tmp_path):
     done = cli(*arguments)
     assert int(done.stderr.split()[1].split("/")[0]) >= 13
     assert checksums(tmp_path / "suite") == checksums(
-        compile_suite("quick", tmp_path / "whole", count=60).path
+        compile_suite("quick", tmp_path / "whole", count=40).path
     )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["suite", "whole"]
 
@@ -78,7 +78,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(write, tmp_path):
     from distributed import Client, LocalCluster
 
     own = write("specs/own.toml", 'extends = "E2"\nseparator = ";"')
-    spec = write("specs/s.toml", 'extends = "quick"\ncount = 80\nencodings = ["E0", "own.toml"]')
+    spec = write("specs/s.toml", 'extends = "quick"\ncount = 48\nencodings = ["E0", "own.toml"]')
     expected = checksums(compile_suite(spec, tmp_path / "local").path)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path / "dask"}
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:

@@ -144,10 +144,10 @@ def test_profile_buckets(table, bucket):
     assert profile(table.astype(np.uint8)) == bucket
 
 
-def test_census_of_a_users_constructor(cli, write):
+def test_census_of_a_users_constructor(call, write):
     ir = 'ir = "param a; input x; output x + a"\nreference = "(x+a)%256"\nparameters = { a = [1, 2, 3] }'
-    done = cli("census", write("few.toml", ir), "digits", "--samples", 50, "--gated", 3, "--json")
+    done = call("census", write("few.toml", ir), "digits", "--samples", 50, "--gated", 3, "--json")
     census = json.loads(done.stdout)
     assert (census["functions"], census["functions_up_to_a_constant"]) == (53, 51)
     assert census["constructors"][0]["rejected"] == {"short_answer": 3}
-    assert re.search(r"short_answer +100.0%", cli("census", "digits", "--samples", 5, "--gated", 2).stdout)
+    assert re.search(r"short_answer +100.0%", call("census", "digits", "--samples", 5, "--gated", 2).stdout)

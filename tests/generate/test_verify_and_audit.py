@@ -26,17 +26,17 @@ def first(rows, family):
     return next(row for row in rows if row["family"] == family and ":E3:" in row["task_id"])
 
 
-def test_verify_and_audit_pass(cli, quick_suite):
-    assert "336 keys derived again" in cli("verify", quick_suite).stdout
-    done = cli("audit", quick_suite)
+def test_verify_and_audit_pass(call, quick_suite):
+    assert "336 keys derived again" in call("verify", quick_suite).stdout
+    done = call("audit", quick_suite)
     assert done.returncode == 0
     assert done.stdout.startswith((quick_suite / "public/validation.txt").read_text())
 
 
-def test_a_changed_byte_fails(cli, suite):
+def test_a_changed_byte_fails(call, suite):
     with (suite / KEYS).open("a") as keys:
         keys.write(" ")
-    done = cli("verify", suite)
+    done = call("verify", suite)
     assert done.returncode == 1
     assert "private/keys.jsonl does not match its SHA-256" in done.stderr
 
@@ -91,24 +91,24 @@ def test_a_leaked_seed_fails(build):
         verify(build(f'seed = "{seed}"\ntemplates = [{template}]'))
 
 
-def test_a_missed_threshold_fails_the_audit(cli, build):
-    done = cli("audit", build("[audit]\nmax_constructor_share = 0.25"))
+def test_a_missed_threshold_fails_the_audit(call, build):
+    done = call("audit", build("[audit]\nmax_constructor_share = 0.25"))
     assert done.returncode == 1
     assert "largest constructor's share is 0.500, not <= 0.250" in done.stderr
 
 
-def test_overlap_between_suites(cli, quick_suite, build):
-    done = cli("audit", quick_suite, build(count=3))
+def test_overlap_between_suites(call, quick_suite, build):
+    done = call("audit", quick_suite, build(count=3))
     assert done.returncode == 1
     assert re.search(r"the same function: [23]\n", done.stdout)
-    done = cli("audit", quick_suite, build("seed = 99"))
+    done = call("audit", quick_suite, build("seed = 99"))
     assert done.returncode == 0
     assert "the same function: 0\n  a near-duplicate: 0" in done.stdout
 
 
-def test_release_passes_its_audit(cli, tmp_path):
+def test_release_passes_its_audit(call, tmp_path):
     folder = compile_suite("release", tmp_path / "release").path
-    assert cli("audit", folder).returncode == 0
+    assert call("audit", folder).returncode == 0
     report = document(folder, "public/validation.json")
     assert report["twins"] == {"E2": 30, "E3": 30}
     keys = [key for key in records(folder, KEYS) if ":E2:" in key["task_id"]]
@@ -118,9 +118,10 @@ def test_release_passes_its_audit(cli, tmp_path):
         assert most_common == report["baselines"][family]["most-common"] <= limit
 
 
-def test_a_private_suite(cli, tmp_path):
+def test_a_private_suite(call, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for arguments in (("constructor", "my-secret"), ("suite", "held", "--private")):
-        assert cli("new", *arguments, cwd=tmp_path).returncode == 0
+        assert call("new", *arguments).returncode == 0
     spec = tmp_path / "held.toml"
     spec.write_text(
         spec.read_text().replace('# constructors = ["digits", "my-constructor', 'constructors = ["my-secret')
@@ -152,9 +153,9 @@ def test_a_private_suite_needs_a_seed_that_cannot_be_guessed(build):
 @pytest.mark.parametrize(
     ("family", "words"), [("T1", "->"), ("T2", "first outputs"), ("T3", "edited: halts")]
 )
-def test_show(cli, quick_suite, family, words):
+def test_show(call, quick_suite, family, words):
     task, key = (first(records(quick_suite, name), family) for name in (TASKS, KEYS))
-    shown = cli("show", quick_suite, task["task_id"]).stdout
+    shown = call("show", quick_suite, task["task_id"]).stdout
     assert task["prompt"] in shown
     assert key["answer"] in shown
     assert words in shown.split("== key ==")[1]

@@ -1,29 +1,11 @@
-import sys
-from subprocess import CompletedProcess
-
 import pytest
 from harness.loopback import serving
 from harness.small import build_small
-
-from benchfck.cli import main
 
 
 @pytest.fixture(scope="session")
 def small(tmp_path_factory):
     return build_small(tmp_path_factory.mktemp("small") / "suite")
-
-
-@pytest.fixture
-def call(monkeypatch, capsys):
-    """The command line within this process, which saves loading the SDK for each call."""
-
-    def call(*args):
-        monkeypatch.setattr(sys, "argv", ["benchfck", *map(str, args)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return CompletedProcess(args, stop.value.code, *capsys.readouterr())
-
-    return call
 
 
 @pytest.fixture

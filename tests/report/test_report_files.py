@@ -53,18 +53,19 @@ def table_of(path):
         return list(csv.DictReader(file))
 
 
-def test_a_control_on_a_compiled_suite_from_the_command_line(cli, quick_suite, tmp_path):
-    assert cli("run", quick_suite, "-o", "run", "--control", "drift-after-100", cwd=tmp_path).returncode == 0
-    done = cli("report", "run", cwd=tmp_path)
+def test_a_control_on_a_compiled_suite_from_the_command_line(call, quick_suite, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert call("run", quick_suite, "-o", "run", "--control", "drift-after-100").returncode == 0
+    done = call("report", "run")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.splitlines()[-1] == "Report: run/report.html"
     assert "control, not a model" in done.stdout
     assert done.stdout.count("\n") <= 20
-    assert "confounded by length" in cli("report", "run", "--tables", cwd=tmp_path).stdout
+    assert "confounded by length" in call("report", "run", "--tables").stdout
     halves = [row for row in table_of(tmp_path / "run/report/summary.csv") if row["measure"] == "steps_at_50"]
     assert len(halves) == 8
     assert all(float(row["low"]) <= 100 <= float(row["high"]) for row in halves)
-    assert "reported numbers match" in cli("verify", "run", cwd=tmp_path).stdout
+    assert "reported numbers match" in call("verify", "run").stdout
 
 
 def test_the_same_run_gives_the_same_bytes(run):

@@ -52,14 +52,14 @@ def test_a_tier_that_lacks_the_family_is_named():
 
 
 @pytest.mark.parametrize("kind", ["sft", "grpo", "verl"])
-def test_exports_hold_what_their_trainer_reads(cli, tmp_path, kind):
+def test_exports_hold_what_their_trainer_reads(call, tmp_path, kind):
     command = ["export", "tasks", "ladder", "--count", 40, "--format", kind, "--difficulty", "1-2,4:2", "-o"]
-    assert cli(*command, tmp_path / "t.jsonl").returncode == 0
+    assert call(*command, tmp_path / "t.jsonl").returncode == 0
     rows = records(tmp_path, "t.jsonl")
     stream = TaskStream("ladder", seed=0, difficulty={1: 1, 2: 1, 4: 2})
     assert [row["prompt"] for row in rows] == [stream[n].row(chat=True)["prompt"] for n in range(40)]
     if kind == "verl":
-        assert cli(*command, tmp_path / "t.parquet", "--jobs", 2).returncode == 0
+        assert call(*command, tmp_path / "t.parquet", "--jobs", 2).returncode == 0
         assert pyarrow.parquet.read_table(tmp_path / "t.parquet").to_pylist() == rows
         truth = rows[7]["reward_model"]["ground_truth"]
         assert [compute_score(rows[7]["data_source"], stream[n].answer, truth) for n in (7, 20)] == [1.0, 0.0]
