@@ -4,7 +4,7 @@ BIN := .venv/bin
 USABLE := .venv/.usable
 READY := .venv/.installed
 
-.PHONY: demo test lint selfcheck benchmark schemas
+.PHONY: demo test slow lint selfcheck benchmark schemas
 
 $(USABLE): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,9 @@ demo: $(USABLE)
 test: $(READY)
 	$(BIN)/python -m compileall -q benchfck
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+slow: $(READY)
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "slow and not optin"
 
 lint: $(READY)
 	$(BIN)/ruff check .

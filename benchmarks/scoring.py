@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchfck.run.importing import imported
-from benchfck.run.scoring import score_run
+from benchfck.run.exchange.importing import imported
+from benchfck.run.scoring.scores import score_run
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Key
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import driver
 
 with driver.instrumented():
-    from benchfck.families.reasoning import MARKS
+    from benchfck.families.reading.reasoning import MARKS
+    from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
     from benchfck.families.registry import FAMILIES
-    from benchfck.families.scoring import PARSER_VERSION, score_reply
     from benchfck.suite.records import Key, to_line
 
 KEYS = [

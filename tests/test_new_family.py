@@ -6,8 +6,8 @@ import pytest
 
 import benchfck
 from benchfck.cli import build_app
+from benchfck.families.asking.questions import Question, Questions, require_answer
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family
-from benchfck.families.questions import Question, Questions, require_answer
 from benchfck.families.registry import FAMILIES
 from benchfck.machine import stepper
 

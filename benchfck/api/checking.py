@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.run.records import RUN
+from benchfck.run.store.records import RUN
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 
@@ -16,7 +16,7 @@ def verify_folder(folder: Path, suite: Path | None, progress: Callable[[int, int
     if (folder / RUN).is_file():
         from benchfck.api.reporting import kinds_of_mistakes
         from benchfck.report.verify import verify_reports
-        from benchfck.run.verify import verify_run
+        from benchfck.run.scoring.verify import verify_run
 
         return [*filter(None, (verify_run(folder, suite), verify_reports(folder, suite, kinds_of_mistakes)))]
     if folder.is_dir() and not (folder / records.MANIFEST).is_file():

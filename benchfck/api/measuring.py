@@ -15,7 +15,7 @@ from benchfck.base.errors import InputError
 from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import canonical_json, json_document, sha256
 from benchfck.controls.replies import control_families
-from benchfck.run.display import cost_line
+from benchfck.run.scoring.display import cost_line
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, VALIDATION, from_line
 
@@ -67,7 +67,7 @@ def _check_before_compiling(options: RunOptions) -> None:
     if options.control is not None:
         control_families(options.name)
     if options.base_url:
-        from benchfck.run.endpoint import api_key, checked_url
+        from benchfck.run.providers.endpoint import api_key, checked_url
 
         checked_url(options.base_url)
         api_key(options.api_key_env)

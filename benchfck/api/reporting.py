@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from benchfck.families.registry import family_named
-from benchfck.run.reader import StoredRun
-from benchfck.run.records import Slot
+from benchfck.run.store.reader import StoredRun
+from benchfck.run.store.records import Slot
 
 if TYPE_CHECKING:
     from benchfck.report.build import Written
@@ -30,7 +30,7 @@ def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:
     if not wrong or suite.manifest.kind != "programs":
         return {}
     from benchfck.audit.frozen import frozen_recipe  # loads the compiler
-    from benchfck.families.mistakes import WrongAnswer
+    from benchfck.families.asking.mistakes import WrongAnswer
 
     encodings = {encoding.name: encoding for encoding in frozen_recipe(suite).encodings}
     item_named = lru_cache(maxsize=1)(suite.item)

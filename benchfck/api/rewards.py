@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 from benchfck.api.tasks import Completion, judge, last_message, read_key, text_of
 from benchfck.base.errors import InputError
+from benchfck.families.reading.scoring import Parser
 from benchfck.families.registry import family_named
-from benchfck.families.scoring import Parser
 
 _OPTIONS = ("parser", "partial", "thinking")
 # Where a trainer or a server puts the reasoning once it has split it from the reply.

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.run.chat import checked_name, settings_of
-from benchfck.run.records import MAX_REPEATS, Price
+from benchfck.run.providers.chat import checked_name, settings_of
+from benchfck.run.store.records import MAX_REPEATS, Price
 
 _NAMED_SETTINGS = ("temperature", "max_tokens", "max_completion_tokens", "reasoning_effort")
 

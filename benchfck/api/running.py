@@ -13,15 +13,16 @@ from benchfck.api.run_options import RunOptions, price_of, run_options
 from benchfck.api.suite import Suite
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.controls import control_provider, control_selection
-from benchfck.run import display, usage
-from benchfck.run.batch import BatchFiles
+from benchfck.run import usage
+from benchfck.run.exchange.batch import BatchFiles
 from benchfck.run.loop import Advance, Limits, RunLoop
-from benchfck.run.policy import EveryTask, Policy, select
-from benchfck.run.provider import FunctionProvider, Provider
-from benchfck.run.records import ERRORS, RESPONSES, RunInfo, Summary
-from benchfck.run.scoring import score_run
+from benchfck.run.policies.policy import EveryTask, Policy, select
+from benchfck.run.providers.provider import FunctionProvider, Provider
+from benchfck.run.scoring import display
+from benchfck.run.scoring.scores import score_run
 from benchfck.run.spending import system_tokens
-from benchfck.run.store import RunWriter, open_run, refuse_foreign_folder, settle, stored_slots
+from benchfck.run.store.records import ERRORS, RESPONSES, RunInfo, Summary
+from benchfck.run.store.writer import RunWriter, open_run, refuse_foreign_folder, settle, stored_slots
 from benchfck.suite.reader import FrozenSuite
 
 
@@ -109,11 +110,11 @@ def _describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         context=options.context,
     )
     if options.base_url:
-        from benchfck.run.endpoint import checked_url  # the SDK takes a second to load
+        from benchfck.run.providers.endpoint import checked_url  # the SDK takes a second to load
 
         info.source, info.base_url = "endpoint", checked_url(options.base_url)
     if options.adaptive:
-        from benchfck.run.adaptive import adaptive_selection, frozen_policy  # and so does scipy
+        from benchfck.run.policies.adaptive import adaptive_selection, frozen_policy  # and so does scipy
 
         info.selection = adaptive_selection(suite, info.selection)
         info.adaptive = frozen_policy(suite, options.adaptive)
@@ -146,7 +147,7 @@ def _check_limits(
 
 def _estimate(suite: FrozenSuite, folder: Path, info: RunInfo, limit: int | None) -> str:
     if info.adaptive:
-        from benchfck.run.adaptive import prompts_ahead
+        from benchfck.run.policies.adaptive import prompts_ahead
 
         stored = stored_slots(folder)
         shortest, longest = prompts_ahead(suite, info.selection, info.adaptive, stored)
@@ -164,7 +165,7 @@ def _policy(writer: RunWriter) -> Policy:
     run = writer.run
     if not run.info.adaptive:
         return EveryTask(run.folder, run.suite, run.info.selection)
-    from benchfck.run.adaptive import AdaptivePolicy
+    from benchfck.run.policies.adaptive import AdaptivePolicy
 
     return AdaptivePolicy(writer, run.info.adaptive)
 
@@ -173,7 +174,7 @@ def _provider(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOptio
     if options.respond:
         return FunctionProvider(options.respond)
     if options.base_url:
-        from benchfck.run.endpoint import Endpoint, api_key
+        from benchfck.run.providers.endpoint import Endpoint, api_key
 
         return Endpoint(info, api_key(options.api_key_env), options.timeout, stream=options.stream)
     if options.batch:

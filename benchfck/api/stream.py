@@ -20,7 +20,7 @@ from benchfck.base.toml import Document
 from benchfck.build.items import Attempts, make_item
 from benchfck.build.recipe import Recipe
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.candidate import Rejected
+from benchfck.families.asking.candidate import Rejected
 from benchfck.suite.reader import FrozenSuite
 
 Difficulty = int | Sequence[int] | Mapping[int, float]

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from benchfck.base.errors import InputError
 from benchfck.families.family import Verdict
+from benchfck.families.reading.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
 from benchfck.families.registry import family_named
-from benchfck.families.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
 from benchfck.suite import records
 
 if TYPE_CHECKING:

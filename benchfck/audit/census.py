@@ -16,7 +16,7 @@ from benchfck.base.seeds import Rng
 from benchfck.build.gates import CAUSES
 from benchfck.build.items import Attempts, try_candidate
 from benchfck.build.recipe import Recipe
-from benchfck.families.candidate import Function, Rejected
+from benchfck.families.asking.candidate import Function, Rejected
 from benchfck.ir.printer import print_program
 from benchfck.suite.records import FORMAT_VERSION
 

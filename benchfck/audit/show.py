@@ -3,7 +3,7 @@
 from benchfck.audit.frozen import frozen_recipe
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.encodings.codec import codec_with
-from benchfck.families.listing import read_listing
+from benchfck.families.asking.listing import read_listing
 from benchfck.families.registry import family_named
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import FrozenTask

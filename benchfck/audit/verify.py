@@ -14,10 +14,10 @@ from benchfck.build.real_work import dials_of
 from benchfck.encodings.codec import codec_with
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec
+from benchfck.families.asking.listing import Listing, function_of, printed_by, read_listing
 from benchfck.families.family import PROGRAM_VARIABLES
-from benchfck.families.listing import Listing, function_of, printed_by, read_listing
+from benchfck.families.reading.scoring import score_reply
 from benchfck.families.registry import family_named
-from benchfck.families.scoring import score_reply
 from benchfck.families.traces.solutions import worked_solution
 from benchfck.ir.measures import loop_counters
 from benchfck.ir.trace import trace

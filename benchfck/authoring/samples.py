@@ -6,7 +6,7 @@ from benchfck.build.recipe import Recipe
 from benchfck.build.worked_examples import worked_examples
 from benchfck.compiler.equivalence import Proof
 from benchfck.encodings.codec import AnyCodec, print_in
-from benchfck.families.listing import listing_of
+from benchfck.families.asking.listing import listing_of
 from benchfck.families.registry import family_named
 from benchfck.suite.templates import Template
 

@@ -14,9 +14,9 @@ from benchfck.build.inputs import Inputs
 from benchfck.build.recipe import Recipe, Tier
 from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.pipeline import lower
-from benchfck.families.candidate import Candidate, Function, Reference, Rejected
+from benchfck.families.asking.candidate import Candidate, Function, Reference, Rejected
+from benchfck.families.asking.settings import Gates
 from benchfck.families.function.shortcuts.search import find_short_expression
-from benchfck.families.settings import Gates
 from benchfck.ir.evaluation import Unfinished
 from benchfck.machine.lanes import run_plan
 from benchfck.machine.variants import Variants

@@ -19,11 +19,11 @@ from benchfck.build.grammar.growing import grow, why_not
 from benchfck.build.grammar.rules import Rules
 from benchfck.build.grammar.spec import GrammarSpec
 from benchfck.build.ranges import Range, values_of
-from benchfck.families.candidate import Function, Reference, Rejected
+from benchfck.families.asking.candidate import Function, Reference, Rejected
+from benchfck.families.asking.settings import MAX_WORK, REAL_WORK
 from benchfck.families.function.expression import MAX_TOKEN_CAP, Expression, ExpressionError, parse_expression
 from benchfck.families.function.reference import NoReference, reference_of
 from benchfck.families.registry import FamilyName
-from benchfck.families.settings import MAX_WORK, REAL_WORK
 from benchfck.ir.checker import load_program
 from benchfck.ir.evaluation import Unfinished
 from benchfck.ir.printer import print_program

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from benchfck.build.recipe import Recipe
-from benchfck.families.candidate import Function, Rejected
-from benchfck.families.listing import function_of
+from benchfck.families.asking.candidate import Function, Rejected
+from benchfck.families.asking.listing import function_of
 from benchfck.families.registry import family_named
 from benchfck.suite.records import STEPS, Item, Key, TaskInfo, rung_of
 

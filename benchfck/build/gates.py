@@ -8,7 +8,7 @@ import numpy as np
 
 from benchfck.base.jit import Flags
 from benchfck.base.seeds import Rng
-from benchfck.families.candidate import Function, Rejected
+from benchfck.families.asking.candidate import Function, Rejected
 from benchfck.ir.interpreter import interpret
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import ADD, OUTPUT, codes_of

@@ -9,8 +9,8 @@ from benchfck.base.jit import Flags, Ints
 from benchfck.base.seeds import Rng
 from benchfck.build import real_work
 from benchfck.build.grammar.spec import GrammarSpec
-from benchfck.families.candidate import Case, Function, Rejected
-from benchfck.families.settings import DIAL_TOLERANCE, Gates
+from benchfck.families.asking.candidate import Case, Function, Rejected
+from benchfck.families.asking.settings import DIAL_TOLERANCE, Gates
 from benchfck.ir.measures import loop_counters, stays_within
 from benchfck.ir.trace import trace
 

@@ -22,9 +22,9 @@ from benchfck.build.twins import twin_tasks
 from benchfck.compiler.equivalence import Disagreement, Proof, check_encodings
 from benchfck.encodings.codec import codec_for, print_in
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.candidate import Candidate, Case, NotAsked, Rejected
-from benchfck.families.listing import listing_of
-from benchfck.families.questions import Question, Questions
+from benchfck.families.asking.candidate import Candidate, Case, NotAsked, Rejected
+from benchfck.families.asking.listing import listing_of
+from benchfck.families.asking.questions import Question, Questions
 from benchfck.ir.printer import print_program
 from benchfck.machine.explicit import Carrier
 from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails

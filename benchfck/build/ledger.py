@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from benchfck.build.duplicates import FunctionIndex
 from benchfck.build.entries import PATIENCE, Asked, Counts, Entry, may_be_guessable
 from benchfck.build.recipe import Recipe
-from benchfck.families.candidate import Rejected
+from benchfck.families.asking.candidate import Rejected
 
 # A family, a unit and a rung. With the unit "", it is the whole family.
 Place = tuple[str, str, int]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from benchfck.base.seeds import Rng
-from benchfck.families.candidate import Rejected
-from benchfck.families.settings import DIAL_TOLERANCE, REAL_WORK, Gates
+from benchfck.families.asking.candidate import Rejected
+from benchfck.families.asking.settings import DIAL_TOLERANCE, REAL_WORK, Gates
 from benchfck.ir import measures
 from benchfck.ir.trace import Trace
 

@@ -15,9 +15,9 @@ from benchfck.build.constructor import Constructor, load_constructor
 from benchfck.build.spec import SuiteSpec
 from benchfck.compiler.pipeline import PipelineSpec
 from benchfck.encodings.spec import EncodingSpec, load_encoding
-from benchfck.families.questions import Questions
+from benchfck.families.asking.questions import Questions
+from benchfck.families.asking.settings import OPEN_GATES, Gates
 from benchfck.families.registry import FAMILIES, family_named
-from benchfck.families.settings import OPEN_GATES, Gates
 from benchfck.suite.templates import Template, load_template
 
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from benchfck.base.specs import Invalid, Name, SeedValue, Spec
 from benchfck.compiler.pipeline import MAX_SIZE
+from benchfck.families.asking.settings import MAX_WORK, Edits, Gates, Probes, Share, require_rising
 from benchfck.families.registry import FamilyName
-from benchfck.families.settings import MAX_WORK, Edits, Gates, Probes, Share, require_rising
 from benchfck.suite.records import FORMAT_VERSION
 
 MAX_COUNT = 10_000_000

@@ -5,9 +5,9 @@ from typing import Any
 
 from benchfck.build.recipe import Recipe
 from benchfck.build.worked_examples import example_questions, worked_examples
-from benchfck.families.candidate import Candidate, Rejected
-from benchfck.families.listing import Listing
-from benchfck.families.questions import Question
+from benchfck.families.asking.candidate import Candidate, Rejected
+from benchfck.families.asking.listing import Listing
+from benchfck.families.asking.questions import Question
 from benchfck.families.registry import family_named
 from benchfck.suite.records import FrozenTask, Item, Key
 from benchfck.suite.templates import Template

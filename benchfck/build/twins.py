@@ -7,8 +7,8 @@ from benchfck.build.recipe import Recipe
 from benchfck.build.tasks import Asked, word_tasks
 from benchfck.compiler.equivalence import check_encodings, prove
 from benchfck.compiler.pipeline import MAX_SIZE, lower
-from benchfck.families.candidate import Candidate, Rejected
-from benchfck.families.listing import Listing
+from benchfck.families.asking.candidate import Candidate, Rejected
+from benchfck.families.asking.listing import Listing
 from benchfck.suite.records import FrozenTask, Item, Key
 
 _TRIES = 8

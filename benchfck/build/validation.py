@@ -11,10 +11,10 @@ from benchfck.base.tokens import TOKENIZER
 from benchfck.build.gates import CAUSES
 from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
+from benchfck.families.asking.settings import DIAL_TOLERANCE, Gates
 from benchfck.families.edit.choosing import BANDS
 from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import family_named
-from benchfck.families.settings import DIAL_TOLERANCE, Gates
 from benchfck.suite.records import FORMAT_VERSION
 
 # A report without this number lacks the parts on dials and rungs, and the newer gates.

@@ -10,10 +10,10 @@ from benchfck.build.candidate import draw_candidate
 from benchfck.build.recipe import Recipe
 from benchfck.compiler.equivalence import check_encodings
 from benchfck.encodings.codec import AnyCodec
-from benchfck.families.candidate import Candidate, NotAsked, Rejected
+from benchfck.families.asking.candidate import Candidate, NotAsked, Rejected
+from benchfck.families.asking.listing import listing_of
+from benchfck.families.asking.questions import Question
 from benchfck.families.family import PROGRAM_VARIABLES
-from benchfck.families.listing import listing_of
-from benchfck.families.questions import Question
 from benchfck.families.traces.solutions import worked_solution
 from benchfck.suite.templates import Template
 

@@ -38,7 +38,7 @@ def check(
 ) -> None:
     """Validate one spec, and show a sample of what it gives."""
     from benchfck.authoring.check import check_spec
-    from benchfck.run.display import inert
+    from benchfck.run.scoring.display import inert
 
     print(inert("\n".join(check_spec(file, kind, suite))))
 

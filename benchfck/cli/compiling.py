@@ -62,7 +62,7 @@ def audit(
 def show(suite: Suite, task: Annotated[str, typer.Argument(help="A task_id.")]) -> None:
     """Print a task's prompt, its key, and the tape around the probed step."""
     from benchfck.audit.show import show_task
-    from benchfck.run.display import inert
+    from benchfck.run.scoring.display import inert
     from benchfck.suite.reader import FrozenSuite
 
     print(inert(show_task(FrozenSuite(suite), task)))

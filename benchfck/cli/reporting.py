@@ -45,7 +45,7 @@ def report(
 ) -> None:
     """Summarize runs as a headline, JSON, CSV and one self-contained HTML page."""
     from benchfck.api.reporting import report_runs
-    from benchfck.families.scoring import Parser
+    from benchfck.families.reading.scoring import Parser
     from benchfck.report.terminal import all_tables, headline
 
     parser: Parser = "strict_exact" if strict else "permissive_extract"

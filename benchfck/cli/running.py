@@ -101,9 +101,9 @@ def score(
     """Score replies that were obtained anywhere."""
     from benchfck.api import running
     from benchfck.api.run_options import price_of
-    from benchfck.families.scoring import PARSER_VERSION
-    from benchfck.run.chat import checked_name
-    from benchfck.run.importing import imported
+    from benchfck.families.reading.scoring import PARSER_VERSION
+    from benchfck.run.exchange.importing import imported
+    from benchfck.run.providers.chat import checked_name
     from benchfck.suite.reader import FrozenSuite
 
     frozen, name = FrozenSuite(suite), model and checked_name(model)
@@ -119,8 +119,8 @@ def trace(
     suite: Annotated[Path | None, typer.Option(metavar="DIR", help="The suite, if it has moved.")] = None,
 ) -> None:
     """Follow a score back to its reply, prompt, template, item and spec, or those to all their scores."""
-    from benchfck.run import trace as tracing
-    from benchfck.run.reader import StoredRun
+    from benchfck.run.scoring import trace as tracing
+    from benchfck.run.store.reader import StoredRun
 
     for block in tracing.trace(StoredRun(run, suite), name):
         _show(block)
@@ -136,7 +136,7 @@ def export_lm_eval(
     """Write a task folder for lm-evaluation-harness."""
     from importlib.util import find_spec
 
-    from benchfck.run.lm_eval_export import export_tasks
+    from benchfck.run.exchange.lm_eval_export import export_tasks
     from benchfck.suite.reader import FrozenSuite
 
     _show(export_tasks(FrozenSuite(suite), output))
@@ -158,7 +158,7 @@ def _resumable() -> Iterator[None]:
 
 
 def _show(text: str, file: TextIO | None = None) -> None:
-    from benchfck.run.display import inert
+    from benchfck.run.scoring.display import inert
 
     encoding = (file or sys.stdout).encoding or "utf-8"
     print(inert(text).encode(encoding, "backslashreplace").decode(encoding), file=file)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from benchfck.base.errors import InputError
 from benchfck.controls.replies import control_families, control_replier
-from benchfck.run.provider import ControlProvider
-from benchfck.run.records import Selection
+from benchfck.run.providers.provider import ControlProvider
+from benchfck.run.store.records import Selection
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS
 

@@ -9,11 +9,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from benchfck.base.errors import CheckFailed
-from benchfck.families import reasoning
+from benchfck.families.reading import reasoning
 from benchfck.suite.records import Key, TaskInfo
 
 if TYPE_CHECKING:
-    from benchfck.families.questions import Questions
+    from benchfck.families.asking.questions import Questions
 
 Outcome = Literal["correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing"]
 Answer = TypeVar("Answer")

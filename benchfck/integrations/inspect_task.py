@@ -4,10 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from benchfck.families.scoring import Parser, score_reply
+from benchfck.families.reading.scoring import Parser, score_reply
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
-from benchfck.run.failures import failure_of
-from benchfck.run.policy import select
+from benchfck.run.policies.policy import select
+from benchfck.run.providers.failures import failure_of
 from benchfck.suite.records import Key
 
 try:

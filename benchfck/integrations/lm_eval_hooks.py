@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from benchfck.base.errors import CheckFailed
-from benchfck.families.scoring import score_reply
+from benchfck.families.reading.scoring import score_reply
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
 from benchfck.suite.records import Key, from_line, to_line
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchfck.families.conformance import departures
+from benchfck.families.reading.conformance import departures
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS, PARSERS, IndexEntry, Key
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchfck.base.errors import InputError
 from benchfck.base.hashing import json_document
-from benchfck.families.scoring import Parser
+from benchfck.families.reading.scoring import Parser
 from benchfck.report import records
 from benchfck.report.figures.drawing import draw
 from benchfck.report.figures.export import exported

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from benchfck.families.family import Outcome
-from benchfck.families.scoring import Parser
-from benchfck.run.records import Selection
+from benchfck.families.reading.scoring import Parser
+from benchfck.run.store.records import Selection
 from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
 from benchfck.suite.records import DIALS, STEPS

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.report.records import Where
-from benchfck.run import records as run_records
-from benchfck.run.reader import StoredRun, read_lines
-from benchfck.run.records import Response, ScoreRow, Slot
+from benchfck.run.store import records as run_records
+from benchfck.run.store.reader import StoredRun, read_lines
+from benchfck.run.store.records import Response, ScoreRow, Slot
 from benchfck.statistics.intervals import Estimate, Floats, share_interval
 from benchfck.suite.records import DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
 

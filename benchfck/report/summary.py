@@ -15,7 +15,7 @@ from benchfck.report.measures.horizons import horizons, ratios_between, ratios_w
 from benchfck.report.measures.reading import chosen_labels, parser_gaps
 from benchfck.report.records import METHOD, Identity, Report, RunReport
 from benchfck.report.rows import Rows
-from benchfck.run.reader import StoredRun, read_run_info
+from benchfck.run.store.reader import StoredRun, read_run_info
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import PARSERS
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchfck.base.columns import columns
-from benchfck.families.scoring import Parser
+from benchfck.families.reading.scoring import Parser
 from benchfck.report import wording
 from benchfck.report.figures.comparisons import difference_cell, ratio_cell
 from benchfck.report.figures.exhibits import RunView, share_cell

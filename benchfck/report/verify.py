@@ -13,7 +13,7 @@ from benchfck.report.rows import Explain, Rows, load_rows
 from benchfck.report.summary import compare, summarize
 from benchfck.report.tidy import tidy_csv
 from benchfck.report.wording import printable
-from benchfck.run.reader import StoredRun
+from benchfck.run.store.reader import StoredRun
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import from_line
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from benchfck.base.errors import CheckFailed
 from benchfck.run import usage
-from benchfck.run.chat import standardize
-from benchfck.run.failures import may_be_billed
-from benchfck.run.policy import Policy, Request
-from benchfck.run.provider import Provider, Result
-from benchfck.run.reader import frozen_prompt
-from benchfck.run.records import ERRORS, TRIES, Failure, Response, Try
+from benchfck.run.policies.policy import Policy, Request
+from benchfck.run.providers.chat import standardize
+from benchfck.run.providers.failures import may_be_billed
+from benchfck.run.providers.provider import Provider, Result
 from benchfck.run.spending import Budget
-from benchfck.run.store import RunWriter
+from benchfck.run.store.reader import frozen_prompt
+from benchfck.run.store.records import ERRORS, TRIES, Failure, Response, Try
+from benchfck.run.store.writer import RunWriter
 
 Advance = Callable[[int, int], None]
 MAX_FAILURES_IN_A_ROW = 10

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from benchfck.base.tokens import count_tokens
 from benchfck.run import usage
-from benchfck.run.reader import StoredRun
-from benchfck.run.records import Price, Response, RunInfo, Slot, Try
+from benchfck.run.store.reader import StoredRun
+from benchfck.run.store.records import Price, Response, RunInfo, Slot, Try
 from benchfck.suite.records import TaskInfo
 
 # What a chat template may add around the messages.

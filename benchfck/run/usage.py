@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from benchfck.base.tokens import count_tokens
-from benchfck.run.records import Response, RunInfo
+from benchfck.run.store.records import Response, RunInfo
 from benchfck.suite.records import TaskInfo
 
 _OUTPUT_LIMITS = ("max_completion_tokens", "max_tokens")

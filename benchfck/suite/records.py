@@ -71,6 +71,11 @@ class TaskInfo:
     work: int | None = None
     size: int | None = None
     memory: int | None = None
+    # These two are recorded only where the suite sets them.
+    depth: int | None = None
+    forks: int | None = None
+    # The kind of algorithm, where its constructor names one.
+    kind: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)

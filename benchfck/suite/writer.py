@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from benchfck.base.errors import BenchfckError, InputError, hint_line
 from benchfck.base.hashing import canonical_json, json_document, sha256, sha256_file
-from benchfck.families.conformance import frozen_parsers
+from benchfck.families.reading.conformance import frozen_parsers
 from benchfck.suite import records
 from benchfck.suite.reader import read_manifest, suite_id_of
 from benchfck.suite.records import FrozenTask, IndexEntry, Item, Key, Manifest, TaskInfo, to_line

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchfck.families.function.answer import function_answer
 from benchfck.families.function.expression import ExpressionError, parse_expression
-from benchfck.families.scoring import score_reply
+from benchfck.families.reading.scoring import score_reply
 from benchfck.suite.records import Key
 
 _OPERATORS = {

@@ -1,6 +1,6 @@
 import pytest
 
-from benchfck.families.scoring import score_reply
+from benchfck.families.reading.scoring import score_reply
 from benchfck.suite.records import Key
 
 OUTPUT = Key(task_id="", family="T4", answer='{"output": [17, 4, 250]}', work_at=[10, 20, 31])

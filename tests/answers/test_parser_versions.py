@@ -9,9 +9,9 @@ import pytest
 from question_files import build
 
 from benchfck import Suite, reward
-from benchfck.families.conformance import departures
+from benchfck.families.reading.conformance import departures
+from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
 from benchfck.families.registry import FAMILIES
-from benchfck.families.scoring import PARSER_VERSION, score_reply
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import PARSERS, Key
 

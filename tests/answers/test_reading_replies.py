@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchfck.families.conformance import departures, frozen_parsers
-from benchfck.families.scoring import score_reply
+from benchfck.families.reading.conformance import departures, frozen_parsers
+from benchfck.families.reading.scoring import score_reply
 from benchfck.suite.records import Key
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/replies.toml").read_text(encoding="utf-8"))

@@ -7,7 +7,7 @@ from harness.small import TASKS, lines, outcomes
 
 from benchfck.families.registry import family_named
 from benchfck.machine.flawed import Flaw, FlawedMachine
-from benchfck.run.reader import StoredRun
+from benchfck.run.store.reader import StoredRun
 from benchfck.suite.reader import FrozenSuite
 
 

@@ -11,8 +11,8 @@ import pytest
 from harness.loopback import DROP, completion, error
 from harness.small import TASKS, lines, outcomes, summary
 
-from benchfck.run.endpoint import Endpoint, retry_after
-from benchfck.run.verify import verify_run
+from benchfck.run.providers.endpoint import Endpoint, retry_after
+from benchfck.run.scoring.verify import verify_run
 
 ONE = "item-add:T3.0:E0"
 RIGHT = '{"output": [251]}'

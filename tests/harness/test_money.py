@@ -6,7 +6,7 @@ import pytest
 from harness.loopback import DROP, completion, error
 from harness.small import TASKS, lines, summary
 
-from benchfck.run.verify import verify_run
+from benchfck.run.scoring.verify import verify_run
 
 USAGE = {"prompt_tokens": 250, "completion_tokens": 750}
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from benchfck.families.scoring import score_reply
+from benchfck.families.reading.scoring import score_reply
 from benchfck.suite.reader import FrozenSuite
 
 SPEC = """

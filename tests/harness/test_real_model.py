@@ -15,7 +15,7 @@ from urllib.request import urlopen
 import pytest
 from harness.small import lines, summary
 
-from benchfck.run.verify import verify_run
+from benchfck.run.scoring.verify import verify_run
 from benchfck.suite.reader import FrozenSuite
 
 pytestmark = pytest.mark.optin

@@ -13,7 +13,7 @@ import pytest
 from harness.loopback import DROP
 from harness.small import TASKS, build_small, lines, outcomes
 
-from benchfck.run.verify import verify_run
+from benchfck.run.scoring.verify import verify_run
 
 
 def test_two_kills_and_a_ctrl_c_lose_and_repeat_nothing(ask, server, small, run):

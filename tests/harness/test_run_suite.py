@@ -7,7 +7,7 @@ from harness.loopback import error
 from harness.small import TASKS, lines, outcomes
 
 from benchfck import CheckFailed, InputError, Suite, run_suite
-from benchfck.run.verify import verify_run
+from benchfck.run.scoring.verify import verify_run
 
 
 @pytest.fixture

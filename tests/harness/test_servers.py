@@ -7,9 +7,9 @@ from harness.loopback import ENDLESS, completion, error, streamed
 from harness.small import TASKS, lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, only, stored
 
-from benchfck.run.records import Response, RunInfo
+from benchfck.run.scoring.verify import verify_run
+from benchfck.run.store.records import Response, RunInfo
 from benchfck.run.usage import doubts
-from benchfck.run.verify import verify_run
 
 DRAFT = f"Perhaps {RIGHT}, but let me"
 T3 = ("--family", "T3", "--encoding", "E0")
@@ -82,7 +82,7 @@ UPSTREAM = {"raw": "prompt is too long: 210000 tokens", "provider_name": "Elsewh
 def test_an_error_that_cannot_pass_is_tried_once_and_keeps_its_cause(
     ask, server, run, reply, kind, kept, monkeypatch
 ):
-    monkeypatch.setattr("benchfck.run.endpoint.MAX_REPLY_BYTES", 200_000)
+    monkeypatch.setattr("benchfck.run.providers.endpoint.MAX_REPLY_BYTES", 200_000)
     server.script = only(reply)
     assert ask(*T3).returncode == 1
     (failure,) = lines(run / "errors.jsonl")

@@ -8,7 +8,7 @@ from harness.small import build_small
 
 from benchfck.base.errors import InputError
 from benchfck.integrations import lm_eval_hooks
-from benchfck.run.lm_eval_export import export_tasks
+from benchfck.run.exchange.lm_eval_export import export_tasks
 from benchfck.suite.records import to_line
 
 

@@ -7,7 +7,7 @@ from question_files import COLUMNS, EXAM, HEADER, RIGHT_OPTIONS, build, build_fr
 from benchfck.audit.question_files import verify_questions
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
-from benchfck.families.scoring import score_reply
+from benchfck.families.reading.scoring import score_reply
 from benchfck.suite.reader import FrozenSuite
 
 MANY = HEADER + "".join(f"Q{n},w,x,y,longest,{'AAAD'[n % 4]}\n" for n in range(40))

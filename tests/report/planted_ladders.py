@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
-from benchfck.families.json_answers import output_answer
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Item, Key

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from benchfck.base.hashing import json_document
 from benchfck.families.function.answer import function_answer
-from benchfck.families.json_answers import output_answer
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.families.state.answer import state_answer
 from benchfck.report.rows import load_rows
 from benchfck.report.summary import compare, open_runs, run_names, summarize
-from benchfck.run.importing import imported
-from benchfck.run.scoring import score_run
+from benchfck.run.exchange.importing import imported
+from benchfck.run.scoring.scores import score_run
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Item, Key

@@ -11,7 +11,7 @@ from planted_runs import planted_run, summary_of
 
 from benchfck import run_suite
 from benchfck.api.reporting import kinds_of_mistakes
-from benchfck.run.reader import StoredRun
+from benchfck.run.store.reader import StoredRun
 from benchfck.suite.reader import FrozenSuite
 
 

@@ -11,7 +11,7 @@ from benchfck.base.seeds import Rng
 from benchfck.build.grammar.loops import COUNTERS, STATEMENTS_PER_LOOP, Nest, nest_for
 from benchfck.build.grammar.rules import PLACEHOLDERS, STATEMENTS, TABLE, Rules
 from benchfck.build.grammar.statements import ARRAY, Drawer, NoFit
-from benchfck.families.settings import DIAL_TOLERANCE, REAL_WORK
+from benchfck.families.asking.settings import DIAL_TOLERANCE, REAL_WORK
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Program, Statement
 

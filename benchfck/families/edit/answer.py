@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family
-from benchfck.families.json_answers import output_answer, read_output
-from benchfck.families.json_faults import json_fault
+from benchfck.families.reading.json_answers import output_answer, read_output
+from benchfck.families.reading.json_faults import json_fault
 
 
 class EditFamily(Family[str]):

@@ -9,8 +9,8 @@ import numpy as np
 from benchfck.base.jit import Ints
 from benchfck.base.seeds import Rng
 from benchfck.compiler.equivalence import Disagreement
-from benchfck.families.candidate import Candidate, Rejected
-from benchfck.families.settings import Settings
+from benchfck.families.asking.candidate import Candidate, Rejected
+from benchfck.families.asking.settings import Settings
 from benchfck.machine import stepper
 from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.machine.variants import End, Variant, Variants

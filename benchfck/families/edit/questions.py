@@ -6,15 +6,15 @@ from typing import Any
 
 from benchfck.base.errors import Mismatch, Source, require
 from benchfck.encodings.edits import show_edit
-from benchfck.families.candidate import Candidate, Function
+from benchfck.families.asking.candidate import Candidate, Function
+from benchfck.families.asking.listing import Listing
+from benchfck.families.asking.mistakes import WrongAnswer
+from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
+from benchfck.families.asking.settings import Settings
 from benchfck.families.edit.choosing import choose_edits, edit_step_cap, edited, flipped, most_output
 from benchfck.families.edit.solution import solve
-from benchfck.families.json_answers import output_answer
-from benchfck.families.listing import Listing
-from benchfck.families.mistakes import WrongAnswer
 from benchfck.families.output.mistakes import tape_mistake
-from benchfck.families.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
-from benchfck.families.settings import Settings
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.machine import stepper
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.plan import plan_program

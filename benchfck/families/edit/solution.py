@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchfck.base.errors import Source
-from benchfck.families.json_answers import output_answer
-from benchfck.families.listing import Listing
+from benchfck.families.asking.listing import Listing
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.families.traces.tape import TapeTrace
 
 

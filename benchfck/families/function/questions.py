@@ -2,12 +2,12 @@
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
-from benchfck.families.candidate import Candidate, Function
+from benchfck.families.asking.candidate import Candidate, Function
+from benchfck.families.asking.listing import Listing, output_of, printed_by
+from benchfck.families.asking.questions import IGNORE_INPUT, Question, Questions
+from benchfck.families.asking.settings import Settings
 from benchfck.families.function.answer import function_answer
 from benchfck.families.function.expression import MAX_TOKEN_CAP, token_cap
-from benchfck.families.listing import Listing, output_of, printed_by
-from benchfck.families.questions import IGNORE_INPUT, Question, Questions
-from benchfck.families.settings import Settings
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.program import STEP_CAP
 from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo

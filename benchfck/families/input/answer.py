@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.families.json_answers import LIST, NUMBER, find, member
-from benchfck.families.json_faults import json_fault
+from benchfck.families.reading.json_answers import LIST, NUMBER, find, member
+from benchfck.families.reading.json_faults import json_fault
 from benchfck.suite.records import Key
 
 _INPUT = re.compile(rf"\{{{member('input', LIST)}\}}")

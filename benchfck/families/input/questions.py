@@ -9,11 +9,11 @@ import numpy as np
 
 from benchfck.base.domain import MAX_LISTED_INPUTS, domain
 from benchfck.base.errors import require
-from benchfck.families.candidate import Candidate, Function, NotAsked
+from benchfck.families.asking.candidate import Candidate, Function, NotAsked
+from benchfck.families.asking.listing import Listing, output_of, printed_by
+from benchfck.families.asking.questions import LOOPS_ONCE, Question, Questions
+from benchfck.families.asking.settings import Settings
 from benchfck.families.input.answer import input_answer
-from benchfck.families.listing import Listing, output_of, printed_by
-from benchfck.families.questions import LOOPS_ONCE, Question, Questions
-from benchfck.families.settings import Settings
 from benchfck.ir import nodes
 from benchfck.ir.evaluation import Printed
 from benchfck.machine.flawed import Flaw, FlawedMachine

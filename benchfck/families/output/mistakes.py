@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from benchfck.families import mistakes
-from benchfck.families.json_answers import output_answer
-from benchfck.families.listing import function_of
-from benchfck.families.mistakes import Suspects, WrongAnswer
+from benchfck.families.asking import mistakes
+from benchfck.families.asking.listing import function_of
+from benchfck.families.asking.mistakes import Suspects, WrongAnswer
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.ir import nodes
 from benchfck.ir.faults import Fault, outputs_with
 from benchfck.ir.flat import FlatProgram, flatten

@@ -3,15 +3,15 @@
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
-from benchfck.families.candidate import Candidate, Function
-from benchfck.families.json_answers import output_answer
-from benchfck.families.listing import Listing, function_of, output_of
-from benchfck.families.mistakes import WrongAnswer
+from benchfck.families.asking.candidate import Candidate, Function
+from benchfck.families.asking.listing import Listing, function_of, output_of
+from benchfck.families.asking.mistakes import WrongAnswer
+from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
+from benchfck.families.asking.settings import Settings
 from benchfck.families.output.answer import OutputFamily
 from benchfck.families.output.mistakes import mistake
 from benchfck.families.output.solution import solve
-from benchfck.families.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
-from benchfck.families.settings import Settings
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.ir.faults import Fault, outputs_with
 from benchfck.ir.measures import live_data, loop_counters
 from benchfck.ir.trace import trace

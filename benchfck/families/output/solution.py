@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchfck.families.json_answers import output_answer
-from benchfck.families.listing import Listing
+from benchfck.families.asking.listing import Listing
+from benchfck.families.reading.json_answers import output_answer
 from benchfck.families.traces.source import source_trace
 from benchfck.families.traces.tape import TapeTrace
 from benchfck.ir.nodes import Program

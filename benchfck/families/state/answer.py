@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.families.json_answers import INTEGER, LIST, NUMBER, find, member
-from benchfck.families.json_faults import json_fault
+from benchfck.families.reading.json_answers import INTEGER, LIST, NUMBER, find, member
+from benchfck.families.reading.json_faults import json_fault
 from benchfck.suite.records import Key, TaskInfo
 
 _POINTER, _CELLS = member("pointer", INTEGER), member("cells", LIST)

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from benchfck.families import mistakes
-from benchfck.families.mistakes import WrongAnswer
+from benchfck.families.asking import mistakes
+from benchfck.families.asking.mistakes import WrongAnswer
 from benchfck.families.state.answer import state_answer
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.stepper import Machine

@@ -5,11 +5,11 @@ import json
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
-from benchfck.families.candidate import Candidate, Function, NotAsked, Rejected
-from benchfck.families.listing import Listing
-from benchfck.families.mistakes import WrongAnswer
-from benchfck.families.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
-from benchfck.families.settings import Settings
+from benchfck.families.asking.candidate import Candidate, Function, NotAsked, Rejected
+from benchfck.families.asking.listing import Listing
+from benchfck.families.asking.mistakes import WrongAnswer
+from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
+from benchfck.families.asking.settings import Settings
 from benchfck.families.state.answer import state_answer
 from benchfck.families.state.mistakes import mistake
 from benchfck.families.state.solution import solve

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchfck.families.listing import Listing
+from benchfck.families.asking.listing import Listing
 from benchfck.families.state.answer import state_answer
 from benchfck.families.traces.tape import TapeTrace
 

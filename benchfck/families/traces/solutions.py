@@ -6,7 +6,7 @@ from typing import Any
 from benchfck.base.errors import CheckFailed
 from benchfck.encodings.codec import codec_with
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.listing import read_listing
+from benchfck.families.asking.listing import read_listing
 from benchfck.families.registry import family_named
 from benchfck.families.traces.lines import TooLong
 

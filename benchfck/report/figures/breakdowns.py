@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchfck.families.scoring import OUTCOMES
+from benchfck.families.reading.scoring import OUTCOMES
 from benchfck.report import wording
 from benchfck.report.figures.charts import Interval, Intervals
 from benchfck.report.figures.exhibits import (

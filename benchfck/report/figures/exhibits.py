@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from benchfck.families.scoring import Parser
+from benchfck.families.reading.scoring import Parser
 from benchfck.report import wording
 from benchfck.report.figures.charts import Chart, Link
 from benchfck.report.figures.tables import Cell, Table

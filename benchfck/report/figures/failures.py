@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from benchfck.families.scoring import OUTCOMES
+from benchfck.families.reading.scoring import OUTCOMES
 from benchfck.report import wording
 from benchfck.report.figures.charts import Bar, Bars, Curves, Part, Point, Series
 from benchfck.report.figures.exhibits import EMPTY, Exhibit, Plot, RunView, amount_cell, share_cell, table

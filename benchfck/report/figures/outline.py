@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from benchfck.families.scoring import Parser
+from benchfck.families.reading.scoring import Parser
 from benchfck.report import wording
 from benchfck.report.figures import breakdowns, comparisons, failures, horizons
 from benchfck.report.figures.exhibits import Exhibit, RunView, Section

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.report.measures.baselines import Baselines, Scores
 from benchfck.report.records import UNITS, Accuracy, Where
 from benchfck.report.rows import MISSING, Numbers, Rows

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.families.registry import family_named
-from benchfck.families.scoring import PARSERS, Parser
 from benchfck.report.records import Across, Agreement, Where
 from benchfck.report.rows import NO_ANSWER, Numbers, Rows, numbered
 from benchfck.statistics.intervals import Floats

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchfck.families.scoring import PARSERS
+from benchfck.families.reading.scoring import PARSERS
 from benchfck.report.records import Contrast, ContrastKind, Unpaired
 from benchfck.report.rows import Mask, Numbers, Rows, numbered
 from benchfck.statistics.intervals import Floats, difference_interval

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from benchfck.families.scoring import PARSERS, Parser
+from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.report.records import FirstFailures, StillRight, Where, WrongShare
 from benchfck.report.rows import Numbers, Rows, numbered
-from benchfck.run.records import Diagnosis
+from benchfck.run.store.records import Diagnosis
 from benchfck.suite.records import STEPS, rung_of
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from benchfck.families.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.report.records import Cause, Horizon, HorizonRatio, Limit, RunReport, Where
 from benchfck.report.rows import Mask, Numbers, Rows
 from benchfck.run.usage import output_limit

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchfck.families.scoring import PARSERS
+from benchfck.families.reading.scoring import PARSERS
 from benchfck.report.records import ChosenLabel, ParserGap, Where
 from benchfck.report.rows import Numbers, Rows
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from benchfck.base.seeds import Rng
 from benchfck.families.family import PROGRAM_VARIABLES
+from benchfck.families.reading.scoring import PARSERS
 from benchfck.families.registry import FAMILIES, family_named
-from benchfck.families.scoring import PARSERS
 from benchfck.report import wording
 from benchfck.report.records import Accuracy, Report
 from benchfck.report.rows import Numbers, Rows, numbered
-from benchfck.run.records import RESPONSES, Response, ScoreRow
+from benchfck.run.store.records import RESPONSES, Response, ScoreRow
 from benchfck.suite.records import Key, from_line
 
 MAX_TEXT_CHARACTERS = 40_000

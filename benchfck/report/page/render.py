@@ -11,8 +11,8 @@ from pathlib import Path
 
 import jinja2
 
+from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.families.registry import FAMILIES
-from benchfck.families.scoring import PARSERS, Parser
 from benchfck.report import wording
 from benchfck.report.figures.charts import Chart, Link
 from benchfck.report.figures.drawing import Drawing

@@ -11,7 +11,7 @@ from benchfck.base.errors import Mismatch, Source, require
 from benchfck.compiler.equivalence import Proof
 from benchfck.encodings.codec import AnyCodec, RowCodec
 from benchfck.encodings.legend import legend
-from benchfck.families.candidate import Function
+from benchfck.families.asking.candidate import Function
 from benchfck.ir.checker import load_program
 from benchfck.ir.evaluation import Printed, Unfinished
 from benchfck.ir.interpreter import interpret

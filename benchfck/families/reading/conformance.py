@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, score_reply
 from benchfck.families.registry import FAMILIES
-from benchfck.families.scoring import PARSER_VERSION, PARSERS, score_reply
 from benchfck.suite.records import Key
 
 _RULES = {

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from benchfck.base.errors import InputError
-from benchfck.run.store import refuse_frozen_folder
+from benchfck.run.store.writer import refuse_frozen_folder
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS
 

@@ -8,10 +8,10 @@ from typing import Any
 from benchfck.base.errors import Mismatch
 from benchfck.base.seeds import Rng
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.candidate import Candidate, Case, Function
-from benchfck.families.listing import Listing
-from benchfck.families.mistakes import WrongAnswer
-from benchfck.families.settings import Settings
+from benchfck.families.asking.candidate import Candidate, Case, Function
+from benchfck.families.asking.listing import Listing
+from benchfck.families.asking.mistakes import WrongAnswer
+from benchfck.families.asking.settings import Settings
 from benchfck.machine.flawed import Flaw
 from benchfck.suite.records import Edit, FrozenTask, Item, Key, TaskInfo
 

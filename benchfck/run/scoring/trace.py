@@ -7,9 +7,9 @@ from dataclasses import asdict
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.run import records
-from benchfck.run.reader import Scored, StoredRun, read_lines
-from benchfck.run.records import Response, ScoreRow
+from benchfck.run.store import records
+from benchfck.run.store.reader import Scored, StoredRun, read_lines
+from benchfck.run.store.records import Response, ScoreRow
 from benchfck.suite import records as suite_files
 from benchfck.suite.records import IndexEntry
 

@@ -5,9 +5,9 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 
 from benchfck.base.errors import InputError
-from benchfck.run.policy import Request
-from benchfck.run.records import Failure, Response
-from benchfck.run.reply_files import read_fields
+from benchfck.run.exchange.reply_files import read_fields
+from benchfck.run.policies.policy import Request
+from benchfck.run.store.records import Failure, Response
 from benchfck.suite.records import IndexEntry
 
 # None: there is no reply now, and nothing went wrong.

@@ -15,12 +15,12 @@ from typing import Literal
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
-from benchfck.families.scoring import score_reply
-from benchfck.run import records
-from benchfck.run.policy import Policy, Request
-from benchfck.run.reader import StoredRun
-from benchfck.run.records import Adaptive, Choice, Failure, Response, Selection, Slot
-from benchfck.run.store import RunWriter
+from benchfck.families.reading.scoring import score_reply
+from benchfck.run.policies.policy import Policy, Request
+from benchfck.run.store import records
+from benchfck.run.store.reader import StoredRun
+from benchfck.run.store.records import Adaptive, Choice, Failure, Response, Selection, Slot
+from benchfck.run.store.writer import RunWriter
 from benchfck.statistics import placement
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS, VALIDATION, IndexEntry

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from benchfck.run.reader import Scored
-from benchfck.run.records import Diagnosis, ScoreRow
+from benchfck.run.store.reader import Scored
+from benchfck.run.store.records import Diagnosis, ScoreRow
 from benchfck.suite.records import IndexEntry
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256_file
-from benchfck.run import records
-from benchfck.run.reader import StoredRun, read_lines, read_summary
-from benchfck.run.records import Diagnosis, ScoreRow, Summary
-from benchfck.run.scoring import derive
+from benchfck.run.scoring.scores import derive
+from benchfck.run.store import records
+from benchfck.run.store.reader import StoredRun, read_lines, read_summary
+from benchfck.run.store.records import Diagnosis, ScoreRow, Summary
 from benchfck.suite.records import from_line
 
 # A summary of revision 1 lacks these, or counted them by another rule. No score depends on them.
@@ -46,7 +46,7 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
         raise CheckFailed(f"{folder / records.SUMMARY}: the replies give other values for {', '.join(names)}")
     line = f"{folder}: {fresh.responses:,} of {fresh.expected:,} responses scored again, and all agree"
     if run.info.adaptive:
-        from benchfck.run.adaptive import verify_choices  # scipy takes a second to load
+        from benchfck.run.policies.adaptive import verify_choices  # scipy takes a second to load
 
         line += f"; so do the policy's {verify_choices(run, run.info.adaptive):,} choices, made again"
     if stored.parser_version != run.suite.parser_version:

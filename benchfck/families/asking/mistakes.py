@@ -7,7 +7,7 @@ from itertools import zip_longest
 from benchfck.base.errors import InputError, Source
 from benchfck.encodings.codec import usual_codec
 from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.json_answers import NUMBER
+from benchfck.families.reading.json_answers import NUMBER
 from benchfck.ir.nodes import Program
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.suite.records import FrozenTask, Item, Key

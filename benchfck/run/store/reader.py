@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import read_bytes
 from benchfck.base.hashing import sha256, sha256_file
-from benchfck.families.scoring import PARSERS, Parser
-from benchfck.run import records
-from benchfck.run.records import Choice, Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary, Try
+from benchfck.families.reading.scoring import PARSERS, Parser
+from benchfck.run.store import records
+from benchfck.run.store.records import Choice, Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary, Try
 from benchfck.suite.reader import FrozenSuite, read_manifest
 from benchfck.suite.records import MANIFEST, IndexEntry, from_line
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from benchfck.families.family import Counterexample, Outcome
-from benchfck.families.scoring import Parser
+from benchfck.families.reading.scoring import Parser
 from benchfck.suite.records import TaskInfo, to_line
 
 FORMAT_VERSION = 1

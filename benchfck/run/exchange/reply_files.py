@@ -9,9 +9,9 @@ from typing import Any
 
 from benchfck.base.errors import InputError, suggest
 from benchfck.base.files import read_source
-from benchfck.run.chat import counts_of, read_completion, read_error
-from benchfck.run.failures import text_of
-from benchfck.run.records import Failure, Response
+from benchfck.run.providers.chat import counts_of, read_completion, read_error
+from benchfck.run.providers.failures import text_of
+from benchfck.run.store.records import Failure, Response
 
 SHAPE = 'each line is one object: {"task_id": "...", "response": "..."}'
 MAX_ARRAY_BYTES = 200_000_000

@@ -13,14 +13,15 @@ from typing import Any
 from benchfck.base.errors import CheckFailed
 from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
-from benchfck.families.conformance import departures
 from benchfck.families.family import Outcome, Verdict
-from benchfck.families.scoring import OUTCOMES, PARSER_VERSION, PARSERS, Parser, score_reply
-from benchfck.run import records, spending, usage
-from benchfck.run.diagnosis import earliest_failures
-from benchfck.run.reader import Scored, StoredRun, frozen_prompt, read_lines
-from benchfck.run.records import Response, ScoreRow, Slot, Summary, Tally
-from benchfck.run.store import RunWriter
+from benchfck.families.reading.conformance import departures
+from benchfck.families.reading.scoring import OUTCOMES, PARSER_VERSION, PARSERS, Parser, score_reply
+from benchfck.run import spending, usage
+from benchfck.run.scoring.diagnosis import earliest_failures
+from benchfck.run.store import records
+from benchfck.run.store.reader import Scored, StoredRun, frozen_prompt, read_lines
+from benchfck.run.store.records import Response, ScoreRow, Slot, Summary, Tally
+from benchfck.run.store.writer import RunWriter
 from benchfck.suite.records import PARSERS as FROZEN_PARSERS
 from benchfck.suite.records import IndexEntry, from_line, to_line
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from benchfck.base.errors import InputError
 from benchfck.run import usage
-from benchfck.run.failures import failure_of, is_filtered, text_of
-from benchfck.run.records import Failure, Response, RunInfo, Slot
+from benchfck.run.providers.failures import failure_of, is_filtered, text_of
+from benchfck.run.store.records import Failure, Response, RunInfo, Slot
 
 _NOT_SETTINGS = {
     "model": "use --model",

@@ -3,7 +3,7 @@
 import json
 import re
 
-from benchfck.run.records import Failure, FailureKind, Slot
+from benchfck.run.store.records import Failure, FailureKind, Slot
 
 _MAX_MESSAGE, _MAX_BODY = 500, 4_000
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from benchfck.base.files import replacing
-from benchfck.run import records
-from benchfck.run.chat import messages_of, request_of
-from benchfck.run.policy import Request
-from benchfck.run.provider import Provider
-from benchfck.run.records import RunInfo
+from benchfck.run.policies.policy import Request
+from benchfck.run.providers.chat import messages_of, request_of
+from benchfck.run.providers.provider import Provider
 from benchfck.run.spending import system_tokens
+from benchfck.run.store import records
+from benchfck.run.store.records import RunInfo
 
 # OpenAI's limits on one input file.
 MAX_REQUESTS, MAX_BYTES = 50_000, 200_000_000

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import IO
 
 from benchfck.base.errors import InputError
-from benchfck.run import records
-from benchfck.run.chat import request_of, standardize
-from benchfck.run.failures import text_of
-from benchfck.run.reader import read_run_info
-from benchfck.run.records import MAX_REPEATS, Failure, Price, RunInfo, Selection, Slot
-from benchfck.run.reply_files import SHAPE, entries
-from benchfck.run.store import RunWriter, fingerprint, open_run, stored_slots
+from benchfck.run.exchange.reply_files import SHAPE, entries
+from benchfck.run.providers.chat import request_of, standardize
+from benchfck.run.providers.failures import text_of
+from benchfck.run.store import records
+from benchfck.run.store.reader import read_run_info
+from benchfck.run.store.records import MAX_REPEATS, Failure, Price, RunInfo, Selection, Slot
+from benchfck.run.store.writer import RunWriter, fingerprint, open_run, stored_slots
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS
 

@@ -17,12 +17,12 @@ import openai
 from anyio.from_thread import start_blocking_portal
 
 from benchfck.base.errors import InputError
-from benchfck.run.chat import messages_of, read_completion, request_of
-from benchfck.run.failures import failure_of
-from benchfck.run.policy import Request
-from benchfck.run.provider import Provider, Result
-from benchfck.run.records import Failure, Response, RunInfo, Slot
-from benchfck.run.streaming import whole_body
+from benchfck.run.policies.policy import Request
+from benchfck.run.providers.chat import messages_of, read_completion, request_of
+from benchfck.run.providers.failures import failure_of
+from benchfck.run.providers.provider import Provider, Result
+from benchfck.run.providers.streaming import whole_body
+from benchfck.run.store.records import Failure, Response, RunInfo, Slot
 
 DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
 MAX_RETRY_AFTER_SECONDS = 900

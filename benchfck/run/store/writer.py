@@ -17,9 +17,9 @@ from pydantic import ValidationError
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import replacing
 from benchfck.base.hashing import canonical_json, json_document
-from benchfck.run import records
-from benchfck.run.reader import StoredRun, read_lines, read_run_info
-from benchfck.run.records import Choice, Failure, Response, RunInfo, Slot, Try, Widening
+from benchfck.run.store import records
+from benchfck.run.store.reader import StoredRun, read_lines, read_run_info
+from benchfck.run.store.records import Choice, Failure, Response, RunInfo, Slot, Try, Widening
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, from_line, to_line
 

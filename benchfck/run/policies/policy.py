@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.hashing import sha256
-from benchfck.run import records
-from benchfck.run.reader import read_lines
-from benchfck.run.records import Failure, Response, Selection, Slot
-from benchfck.run.store import stored_slots
+from benchfck.run.store import records
+from benchfck.run.store.reader import read_lines
+from benchfck.run.store.records import Failure, Response, Selection, Slot
+from benchfck.run.store.writer import stored_slots
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry
 

@@ -6,10 +6,10 @@ from collections import Counter
 from benchfck.base.columns import columns
 from benchfck.base.tokens import TOKENIZER
 from benchfck.families.family import Outcome
-from benchfck.families.scoring import OUTCOMES, PARSERS
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS
 from benchfck.run import usage
-from benchfck.run.records import RunInfo, Summary
 from benchfck.run.spending import money, priced
+from benchfck.run.store.records import RunInfo, Summary
 
 # What could move the cursor, retitle the window or reorder the lines around it.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

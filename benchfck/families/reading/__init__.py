@@ -1,0 +1,1 @@
+"""What the families share to read and score a reply."""

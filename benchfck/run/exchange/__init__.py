@@ -1,0 +1,1 @@
+"""Requests and replies as files, for batches and other tools."""

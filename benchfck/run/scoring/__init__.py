@@ -1,0 +1,1 @@
+"""From stored replies to scores, and checking and tracing them."""

@@ -1,0 +1,1 @@
+"""A run's files: their records, reading them and writing them."""
