@@ -33,12 +33,14 @@ class Selection:
     encodings: list[str] = field(default_factory=list)
     tiers: list[int] = field(default_factory=list)
     repeats: int = 1
+    templates: list[str] = field(default_factory=list)
 
     def holds(self, task: TaskInfo) -> bool:
         return (
             (not self.families or task.family in self.families)
             and (not self.encodings or task.encoding in self.encodings)
             and (not self.tiers or task.tier in self.tiers)
+            and (not self.templates or task.template_id in self.templates)
         )
 
     def covers(self, other: "Selection") -> bool:
@@ -46,6 +48,7 @@ class Selection:
             (self.families, other.families),
             (self.encodings, other.encodings),
             (self.tiers, other.tiers),
+            (self.templates, other.templates),
         ]
         filters_cover = all(not mine or (theirs and {*theirs} <= {*mine}) for mine, theirs in pairs)
         return filters_cover and self.repeats >= other.repeats
