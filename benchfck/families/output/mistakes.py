@@ -20,7 +20,7 @@ _MAX_FLAWED_STEPS = 1_000_000
 
 
 def tape_mistake(wrong: WrongAnswer, brainfuck: str, data: list[int], others: Suspects = ()) -> str:
-    """For any question about what a tape program prints. `others` are tried before a pointer that slips."""
+    """For any question about what a program prints. `others` are tried before a pointer that slips."""
     if wrong.only_unwrapped:
         return mistakes.NO_WRAP
     if wrong.is_cut_short:
@@ -37,6 +37,8 @@ def tape_mistake(wrong: WrongAnswer, brainfuck: str, data: list[int], others: Su
             else:
                 yield from _outputs(flatten(program), data, [Fault.stop(_WORK_FOR_A_KIND)], _WORK_FOR_A_KIND)
 
+    if not brainfuck:
+        return wrong.first_match([(mistakes.USUAL_MEANINGS, misread), *others])
     steps = int(wrong.item.drawn.measures["most_steps"]) if wrong.encoding.on_tape else 0
     return wrong.first_match(
         [

@@ -71,16 +71,24 @@ class EveryTask(Policy):
 
 
 def select(
-    suite: FrozenSuite, families: Sequence[str], encodings: Sequence[str], tiers: Sequence[str], repeats: int
+    suite: FrozenSuite,
+    families: Sequence[str],
+    encodings: Sequence[str],
+    tiers: Sequence[str],
+    repeats: int,
+    templates: Sequence[str] = (),
 ) -> Selection:
     """The filters as typed, checked against the suite and put in one spelling."""
-    if not (families or encodings or tiers):
+    if not (families or encodings or tiers or templates):
         return Selection(repeats=repeats)
-    tasks = {(task.family, task.encoding, task.tier): task for task in suite.index()}.values()
+    tasks = {
+        (task.family, task.encoding, task.tier, task.template_id): task for task in suite.index()
+    }.values()
     selection = Selection(
         families=_chosen("--family", families, {str(task.family) for task in tasks}),
         encodings=_chosen("--encoding", encodings, {task.encoding for task in tasks}),
         tiers=_chosen("--tier", tiers, {task.tier for task in tasks}),
+        templates=_chosen("--template", templates, {task.template_id for task in tasks}),
         repeats=repeats,
     )
     if not any(map(selection.holds, tasks)):
