@@ -53,9 +53,11 @@ def summary(folder: Path) -> str:
     ]
     if manifest.kind == "programs":
         report = suite.document(records.VALIDATION)
-        ratios = ", ".join(f"{e['name']} {e['token_ratio']:.1f}x" for e in report["encodings"])
+        if all(e["token_ratio"] for e in report["encodings"]):  # there are none without the tape
+            ratios = ", ".join(f"{e['name']} {e['token_ratio']:.1f}x" for e in report["encodings"])
+            lines.append(f"  tokens, against Brainfuck: {ratios}")
         causes = ", ".join(f"{cause} {count:,}" for cause, count in report["rejections"].items() if count)
-        lines += [f"  tokens, against Brainfuck: {ratios}", f"  rejected candidates: {causes or 'none'}"]
+        lines.append(f"  rejected candidates: {causes or 'none'}")
         if left_out := sum(encoding["left_out"] for encoding in report["encodings"]):
             lines.append(f"  left out by max_prompt_tokens: {left_out:,} tasks")
         lines += [f"  note: {caveat}" for caveat in caveats(report)]

@@ -78,7 +78,7 @@ class Entry(BaseModel):
 def entry_of(
     recipe: Recipe, item: Item, tasks: Iterable[tuple[TaskInfo, Key]], function: Function | None = None
 ) -> Entry:
-    details, size = item.drawn, int(item.drawn.measures["tokens"])
+    details, size = item.drawn, int(item.drawn.measures.get("tokens", 0))
     counts = Counts(
         left_out=Counter(details.left_out),
         tokens=Counter(details.tokens),

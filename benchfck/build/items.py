@@ -15,17 +15,17 @@ from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
 from benchfck.build.entries import Entry, entry_of, guessed
 from benchfck.build.gates import CAUSES
-from benchfck.build.recipe import Recipe, Tier
+from benchfck.build.parts import Tier
+from benchfck.build.recipe import Recipe
 from benchfck.build.spec import SuiteSpec
 from benchfck.build.tasks import word_tasks
 from benchfck.build.twins import twin_tasks
-from benchfck.compiler.equivalence import Disagreement, Proof, check_encodings
+from benchfck.compiler.equivalence import Disagreement, Proof
 from benchfck.encodings.codec import codec_for, print_in
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.candidate import Candidate, Case, NotAsked, Rejected
-from benchfck.families.asking.listing import listing_of
+from benchfck.families.asking.listing import checked_listing
 from benchfck.families.asking.questions import Question, Questions
-from benchfck.ir.printer import print_program
 from benchfck.machine.explicit import Carrier
 from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
 
@@ -84,24 +84,24 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     families = recipe.families_of(constructor)
     reach = max(questions.reach(spec, index) for questions in families.values())
     candidate = draw_candidate(recipe, constructor, tier, seed, reach)
-    function, proof = candidate.function, candidate.proof
+    function, tape = candidate.function, candidate.tape
     asked, not_asked = _ask(families, candidate, spec, index)
     questions = [question for own in asked.values() for question in own]
     cases = {case.lane: case for case in (*candidate.cases, *(q.case for q in questions if q.case))}.values()
     codecs = [codec_for(encoding, seed) for encoding in recipe.encodings]
-    texts = check_encodings(proof, codecs, function.inputs, spec.gates.most_steps)
+    listings = [checked_listing(candidate, codec, spec.gates.most_steps) for codec in codecs]
+    texts = {listing.codec.spec.name: listing.text for listing in listings}
     item = Item(
-        item_id=f"i{index:04}-{sha256(proof.program)[:8]}",
+        item_id=f"i{index:04}-{sha256(tape.program if tape else function.text)[:8]}",
         constructor=constructor.spec.name,
         tier=tier.number,
         input=candidate.input,
         more_inputs=[case.input for case in cases][1:] or None,
-        programs=dict(texts),
-        brainfuck=proof.program,
+        programs=texts,
+        brainfuck=tape.program if tape else "",
         output=candidate.output,
         edits=[question.edit for question in questions if question.edit],
     )
-    listings = [listing_of(codec, texts[codec.spec.name], proof) for codec in codecs]
     tasks = [pair for listing in listings for pair in word_tasks(recipe, item, candidate, asked, listing)]
     if tier.tokens and tier.number <= spec.twins.tiers:
         tasks += twin_tasks(recipe, item, candidate, asked, listings)
@@ -111,14 +111,14 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     item.details = ProgramDetails(
         seed=seed,
         parameters=function.parameters,
-        ir=print_program(function.program),
+        ir=function.text,
         reference=candidate.reference.text,
         table=function.table.tobytes().hex() if has_table else "",
         fingerprint=None if has_table else function.fingerprint,
         measures=candidate.measures | _worst(cases),
         rejections=dict(sorted(attempts.causes.items())),
         tokens={name: count_program_tokens(text) for name, text in texts.items()},
-        carrier_tokens=_carrier_tokens(recipe, proof, seed) if index < CARRIER_SAMPLE else {},
+        carrier_tokens=_carrier_tokens(recipe, tape, seed) if tape and index < CARRIER_SAMPLE else {},
         left_out=Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
         not_asked=not_asked or None,
     )

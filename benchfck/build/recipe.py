@@ -1,71 +1,41 @@
 """A suite spec with everything that it names loaded and checked."""
 
 import json
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import product
 from math import lcm
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.seeds import derive
-from benchfck.base.specs import Kind, resolve, validate
+from benchfck.base.specs import resolve
 from benchfck.base.toml import Document
 from benchfck.build.constructor import Constructor, load_constructor
-from benchfck.build.spec import SuiteSpec
-from benchfck.compiler.pipeline import PipelineSpec
-from benchfck.encodings.spec import EncodingSpec, load_encoding
+from benchfck.build.parts import Parts, Tier, families_asked_by, load_parts
+from benchfck.build.tape import gates_need_tape
+from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.questions import Questions
-from benchfck.families.asking.settings import OPEN_GATES, Gates
-from benchfck.families.registry import FAMILIES, family_named
-from benchfck.suite.templates import Template, load_template
+from benchfck.suite.templates import Template
 
-T = TypeVar("T")
 # A shorter seed would turn up in public files by chance, and could be found by trying.
 MIN_SECRET_SEED = 16
 
 
-class Tier(NamedTuple):
-    number: int
-    # The size to pad to, or 0.
-    tokens: int
-    dials: dict[str, int]
-
-
 class Recipe:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, parts: Parts | None = None) -> None:
+        """`parts` stand in for what the document names."""
         self._document, self.error = document, document.error
-        if not document.data.keys() - SuiteSpec.model_fields.keys():
-            for key, field in SuiteSpec.model_fields.items():
-                if field.is_required() and key not in document.data:
-                    hint = 'set it, or take the usual settings with a first line extends = "quick"'
-                    raise document.error((key,), "this key is required", hint)
-        self.spec = spec = validate(SuiteSpec, document)
-        self.constructors = self._load_each("constructor", spec.constructors, load_constructor)
-        self.encodings = self._load_each("encoding", spec.encodings, load_encoding)
-        self.templates = self._load_each("template", spec.templates, load_template)
-        pipeline = spec.pipeline or ("default" if spec.tiers else "plain")
-        self.pipeline = validate(PipelineSpec, self._resolve("pipeline", pipeline, "pipeline"))
-        for index, template in enumerate(self.templates):
-            if not family_named(template.family).about_programs:
-                raise document.error(("templates", index), "this template is for a [questions] suite")
-        self.tiers = [Tier(number, tokens, {}) for number, tokens in enumerate(spec.tiers, 1)] or [
-            Tier(number, 0, dials) for number, dials in enumerate(spec.dials.combinations(), 1)
-        ]
-        limits = {name: questions.max_baseline for name, questions in self.families.items()}
-        audit = spec.audit.model_copy(update={"max_baseline": limits | spec.audit.max_baseline})
-        self.spec = spec.model_copy(update={"audit": audit, "gates": self._gates()})
+        parts = parts or load_parts(document)
+        self.spec, self.constructors, self.encodings, self.templates, self.pipeline, self.tiers = parts
+        # Those that have a template.
+        self.families = families_asked_by(self.templates)
         self._serving: dict[int, list[Constructor]] = {}
 
-    def _gates(self) -> Gates:
-        gates = self.spec.gates
-        if not self.spec.tiers or not any(questions.minds_padding for questions in self.families.values()):
-            gates = Gates.model_validate(OPEN_GATES | gates.model_dump(exclude_unset=True))
-        if gates.min_steps > min(gates.max_steps or gates.most_steps, gates.most_steps):
-            raise self.error(
-                ("gates", "min_steps"), "no run can meet this: it is above max_steps or step_cap"
-            )
-        return gates
+    @cached_property
+    def needs_tape(self) -> bool:
+        """Whether programs are lowered to Brainfuck. A family that needs the tape is asked only in it."""
+        shown = any(encoding.level != "source" for encoding in self.encodings)
+        return shown or bool(self.spec.tiers) or gates_need_tape(self.spec.gates)
 
     def require_buildable(self) -> None:
         """Refuse at once what no number of draws could give. A frozen suite is never asked this."""
@@ -98,30 +68,14 @@ class Recipe:
             )
             raise self.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
 
-    def _resolve(self, kind: Kind, value: object, *key: str | int) -> Document:
-        return resolve(self._document, key, value, kind)
-
-    def _load_each(self, kind: Kind, entries: list[Any], load: Callable[[Document], T]) -> list[T]:
-        loaded, names = [], set()
-        for index, entry in enumerate(entries):
-            document = self._resolve(kind, entry, f"{kind}s", index)
-            loaded.append(load(document))
-            key = "id" if kind == "template" else "name"
-            if (name := document.data[key]).casefold() in names:
-                message = f"the suite already has a {kind} called '{name}'"
-                raise self.error((f"{kind}s", index), message, f"give one of them another `{key}`")
-            names.add(name.casefold())
-        return loaded
-
     @cached_property
     def resolved(self) -> dict[str, Any]:
         """The whole spec, naming no other file."""
         spec = self.spec.model_dump(exclude_none=True)
         examples = spec.pop("examples")
         if any(template.examples for template in self.templates):
-            source = load_constructor(
-                self._resolve("constructor", examples["constructor"], "examples", "constructor")
-            )
+            place = ("examples", "constructor")
+            source = load_constructor(resolve(self._document, place, examples["constructor"], "constructor"))
             spec["examples"] = examples | {"constructor": source.spec.model_dump(exclude_none=True)}
         return spec | {
             "constructors": [
@@ -132,12 +86,10 @@ class Recipe:
             "pipeline": self.pipeline.model_dump(),
         }
 
-    def narrowed(self, **lists: list[Any]) -> "Recipe":
+    def narrowed(self, **lists: Any) -> "Recipe":
         """The same, with other constructors, encodings, templates or tiers. For use in this process only."""
-        twin = object.__new__(Recipe)
-        shared = {name: value for name, value in vars(self).items() if not hasattr(Recipe, name)}
-        vars(twin).update(shared | lists | {"_serving": {}})
-        return twin
+        parts = Parts(self.spec, self.constructors, self.encodings, self.templates, self.pipeline, self.tiers)
+        return Recipe(self._document, parts._replace(**lists))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travels to a worker as text, so that workers need none of the user's files."""
@@ -146,11 +98,6 @@ class Recipe:
     @cached_property
     def _json(self) -> str:
         return json.dumps(self.resolved)
-
-    @cached_property
-    def families(self) -> dict[str, Questions]:
-        """Those that have a template."""
-        return {name: family.questions for name, family in FAMILIES.items() if self.templates_of(name)}
 
     @property
     def varied_dials(self) -> list[str]:

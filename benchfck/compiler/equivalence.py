@@ -8,7 +8,7 @@ from benchfck.base.jit import Bytes, Flags
 from benchfck.compiler.cells import plan_cells
 from benchfck.compiler.core import run_core
 from benchfck.compiler.pipeline import Stage
-from benchfck.encodings.codec import AnyCodec, SourceCodec, print_in
+from benchfck.encodings.codec import AnyCodec, RowCodec, SourceCodec
 from benchfck.ir.evaluation import Printed, Unfinished
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.nodes import Program
@@ -51,11 +51,11 @@ def check_stages(
     """Run the program after every pass, each at its own level."""
     for stage in stages[1:]:
         culprit = f"pass '{stage.name}'"
-        if stage.level != "core":
+        if stage.level not in ("ir", "core"):
             _check_plan(culprit, _plan(stage), expected, inputs, step_cap)
             continue
         try:
-            printed = run_core(stage.program, inputs)
+            printed = _printed_above_cells(stage, inputs)
         except Unfinished:
             raise Disagreement(
                 f"{culprit} changed the meaning: the source halts, and its result does not"
@@ -63,40 +63,52 @@ def check_stages(
         _compare(culprit, expected, printed, printed.differs_from(expected), inputs)
 
 
+def _printed_above_cells(stage: Stage, inputs: Bytes) -> Printed:
+    if stage.level == "core":
+        return run_core(stage.program, inputs)
+    return interpret(stage.program, inputs, patience=8).printed  # a rewrite may add work
+
+
 def check_encodings(
     proof: Proof, codecs: Sequence[AnyCodec], inputs: Bytes, step_cap: int
 ) -> Mapping[str, str]:
-    """Print in each encoding, parse that back, and return the texts.
+    """Print in each encoding, parse that back, and return the texts."""
+    return {
+        codec.spec.name: source_text(codec, proof.source, inputs)
+        if isinstance(codec, SourceCodec)
+        else tape_text(codec, proof, inputs, step_cap)
+        for codec in codecs
+    }
 
-    Text that reads back as the very same instructions is in the same state after every step on every input.
-    Anything else on the tape is refused, and is run only to say how it differs. A source text may read
-    back with other names, say, so it is run, and must print the same for the same work.
-    """
-    texts = {}
-    for codec in codecs:
-        culprit = f"encoding '{codec.spec.name}'"
-        texts[codec.spec.name] = text = print_in(codec, proof.source, proof.program)
-        source = Source(text, codec.spec.name)
-        try:
-            read_back = (
-                codec.parse(source, known=proof.source)
-                if isinstance(codec, SourceCodec)
-                else codec.parse(source)
-            )
-        except InputError as error:
-            raise Disagreement(f"{culprit} cannot read its own text: {error}") from None
-        if isinstance(read_back, Program):
-            if read_back != proof.source:
-                _check_source(culprit, proof.source, read_back, inputs)
-        elif read_back != proof.program:
-            if plan := plan_program(read_back):
-                runs = _check_plan(culprit, plan, _printed(proof.runs), inputs, step_cap)
-                if (differs := runs.steps != proof.runs.steps).any():
-                    lane = differs.argmax()
-                    counts = f"{runs.steps[lane]} steps, not {proof.runs.steps[lane]}"
-                    raise Disagreement(f"{culprit} takes {counts}, on input {inputs[:, lane].tolist()}")
-            raise Disagreement(f"{culprit} reads back as other instructions")
-    return texts
+
+def source_text(codec: SourceCodec, program: Program, inputs: Bytes) -> str:
+    """If it reads back with other names, say, it is run, and must print the same for the same work."""
+    culprit, text = f"encoding '{codec.spec.name}'", codec.print(program)
+    try:
+        read_back = codec.parse(Source(text, codec.spec.name), known=program)
+    except InputError as error:
+        raise Disagreement(f"{culprit} cannot read its own text: {error}") from None
+    if read_back != program:
+        _check_source(culprit, program, read_back, inputs)
+    return text
+
+
+def tape_text(codec: RowCodec, proof: Proof, inputs: Bytes, step_cap: int) -> str:
+    """The text must read back as the very same instructions. Any other is run only to say how it differs."""
+    culprit, text = f"encoding '{codec.spec.name}'", codec.print(proof.program)
+    try:
+        read_back = codec.parse(Source(text, codec.spec.name))
+    except InputError as error:
+        raise Disagreement(f"{culprit} cannot read its own text: {error}") from None
+    if read_back == proof.program:
+        return text
+    if plan := plan_program(read_back):
+        runs = _check_plan(culprit, plan, _printed(proof.runs), inputs, step_cap)
+        if (differs := runs.steps != proof.runs.steps).any():
+            lane = differs.argmax()
+            counts = f"{runs.steps[lane]} steps, not {proof.runs.steps[lane]}"
+            raise Disagreement(f"{culprit} takes {counts}, on input {inputs[:, lane].tolist()}")
+    raise Disagreement(f"{culprit} reads back as other instructions")
 
 
 def _check_source(culprit: str, source: Program, read_back: Program, inputs: Bytes) -> None:

@@ -15,6 +15,7 @@ from benchfck.compiler.equivalence import Proof
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.interpreter import Interpreted, interpret
 from benchfck.ir.nodes import Program, While
+from benchfck.ir.printer import print_program
 
 
 class Rejected(Exception):
@@ -44,6 +45,10 @@ class Function:
         return list(self.inputs[:, lane].tobytes())
 
     @cached_property
+    def text(self) -> str:
+        return print_program(self.program)
+
+    @cached_property
     def flat(self) -> FlatProgram:
         return flatten(self.program)
 
@@ -68,6 +73,8 @@ class Function:
     @cached_property
     def fingerprint(self) -> str:
         """Of what it prints on every input, so that other names or another layout do not disguise it."""
+        if not self.program.inputs:  # many different programs print the same few numbers
+            return sha256(self.text)[:16]
         printed = self.run.printed
         lengths = b"" if self.prints_one_byte else printed.lengths.astype("<u4").tobytes()
         return sha256((printed.bytes.tobytes() + lengths).hex())[:16]
@@ -111,13 +118,19 @@ class Candidate:
     seed: str
     function: Function
     reference: Reference
-    proof: Proof
+    # None where nothing needs the tape.
+    tape: Proof | None
     padded: bool
     # The item's inputs. A family that asks about one takes the first.
     cases: list[Case]
     # Other inputs that pass the gates, from among the given lanes.
     other_cases: Callable[[Flags], Iterator[Case]]
     measures: dict[str, float]
+
+    @property
+    def proof(self) -> Proof:
+        assert self.tape, "a family that looks at the tape sets `needs_tape`"
+        return self.tape
 
     @property
     def input(self) -> list[int]:

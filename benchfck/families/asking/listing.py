@@ -8,10 +8,10 @@ import numpy as np
 
 from benchfck.base.domain import domain
 from benchfck.base.errors import Mismatch, Source, require
-from benchfck.compiler.equivalence import Proof
+from benchfck.compiler.equivalence import Proof, source_text, tape_text
 from benchfck.encodings.codec import AnyCodec, RowCodec
 from benchfck.encodings.legend import legend
-from benchfck.families.asking.candidate import Function
+from benchfck.families.asking.candidate import Candidate, Function
 from benchfck.ir.checker import load_program
 from benchfck.ir.evaluation import Printed, Unfinished
 from benchfck.ir.interpreter import interpret
@@ -48,6 +48,15 @@ class Listing:
 def listing_of(codec: AnyCodec, text: str, proof: Proof) -> Listing:
     """For a text that has been checked against the proof."""
     return Listing(codec, text, proof.program if isinstance(codec, RowCodec) else proof.source)
+
+
+def checked_listing(candidate: Candidate, codec: AnyCodec, step_cap: int) -> Listing:
+    """Printed, and parsed back. Raises Disagreement."""
+    function = candidate.function
+    if isinstance(codec, RowCodec):
+        text = tape_text(codec, candidate.proof, function.inputs, step_cap)
+        return Listing(codec, text, candidate.proof.program)
+    return Listing(codec, source_text(codec, function.program, function.inputs), function.program)
 
 
 def read_listing(codec: AnyCodec, text: str) -> Listing:
