@@ -5,10 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchfck.base.jit import Bytes, Flags, Ints
+from benchfck.ir.nodes import MAX_CALL_DEPTH
 
 
 class Unfinished(Exception):
     """The run went on too long, or printed too much, so some input may never halt."""
+
+
+class TooDeep(Unfinished):
+    def __str__(self) -> str:
+        return f"the recursion goes deeper than the limit of {MAX_CALL_DEPTH} calls"
 
 
 @dataclass(frozen=True)

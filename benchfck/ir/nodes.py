@@ -1,10 +1,14 @@
 """The IR's syntax tree. Two trees are equal if they differ only in where they stood in the text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, TypeVar, cast
 
 Type = Literal["u8", "bool"]
+Tree = TypeVar("Tree")
+
+# The most calls of recursive procedures that may be under way at once.
+MAX_CALL_DEPTH = 64
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,14 @@ class Element(Node):
     index: "Expression"
 
 
-Expression = Constant | Name | Unary | Binary | Call | Element
+@dataclass(frozen=True)
+class Length(Node):
+    """`len(name)`."""
+
+    name: str
+
+
+Expression = Constant | Name | Unary | Binary | Call | Element | Length
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,14 @@ class Array(Node):
 
     name: str
     values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ArrayOf(Node):
+    """A new array of which some first value is not a plain number."""
+
+    name: str
+    values: tuple[Expression, ...]
 
 
 @dataclass(frozen=True)
@@ -101,14 +120,48 @@ class While(Node):
     body: "Block"
 
 
-Statement = Let | Assign | Array | Store | Output | If | While
+@dataclass(frozen=True)
+class For(Node):
+    """`for name in range(start, stop)`. The bounds are read once."""
+
+    name: str
+    start: Expression
+    stop: Expression
+    body: "Block"
+
+
+@dataclass(frozen=True)
+class Break(Node):
+    pass
+
+
+@dataclass(frozen=True)
+class Continue(Node):
+    pass
+
+
+@dataclass(frozen=True)
+class Return(Node):
+    value: Expression | None
+
+
+@dataclass(frozen=True)
+class Perform(Node):
+    """A call as a statement. Any result is dropped."""
+
+    call: Call
+
+
+Loop = While | For
+Jump = Break | Continue | Return
+Statement = Let | Assign | Array | ArrayOf | Store | Output | If | Loop | Jump | Perform
 Block = tuple[Statement, ...]
 
 
 @dataclass(frozen=True)
 class Binding(Node):
     name: str
-    type: Type = "u8"
+    type: Type | Literal["array"] = "u8"
 
 
 @dataclass(frozen=True)
@@ -121,13 +174,21 @@ class Parameter(Node):
 class Procedure(Node):
     name: str
     arguments: tuple[Binding, ...]
-    type: Type
+    type: Type | None
     body: Block
-    result: Expression
+    # What the last line returns, if that is a `return` with a value. It is not a statement of `body`.
+    result: Expression | None
+
+    @property
+    def whole(self) -> Block:
+        """The body, with its closing `return`."""
+        if self.result is None:
+            return self.body
+        return (*self.body, Return(self.result, offset=self.result.offset))
 
 
 @dataclass(frozen=True)
-class Program:
+class Program(Node):
     parameters: tuple[Parameter, ...]
     inputs: tuple[Binding, ...]
     procedures: tuple[Procedure, ...]
@@ -138,32 +199,58 @@ class Program:
         return replace(self, parameters=bound)
 
 
+def new_array(name: str, values: Sequence[Expression], *, offset: int = 0) -> Array | ArrayOf:
+    numbers = [value.value for value in values if isinstance(value, Constant) and value.type == "u8"]
+    if len(numbers) == len(values):
+        return Array(name, tuple(numbers), offset=offset)
+    return ArrayOf(name, tuple(values), offset=offset)
+
+
+def new_procedure(
+    name: str, arguments: tuple[Binding, ...], type: Type | None, whole: Block, *, offset: int = 0
+) -> Procedure:
+    last = whole[-1] if whole else None
+    if isinstance(last, Return) and last.value is not None:
+        return Procedure(name, arguments, type, whole[:-1], last.value, offset=offset)
+    return Procedure(name, arguments, type, whole, None, offset=offset)
+
+
 def statements_in(block: Block) -> Iterator[Statement]:
     """Every statement, nested ones included."""
     for statement in block:
         yield statement
         if isinstance(statement, If):
             yield from statements_in(statement.then + statement.otherwise)
-        elif isinstance(statement, While):
+        elif isinstance(statement, Loop):
             yield from statements_in(statement.body)
+
+
+def nodes_in(tree: object) -> Iterator[Node]:
+    """Every node in a node, or in a tuple of them, in the order of the text. A node precedes its parts."""
+    pending = [tree]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Node):
+            yield part
+            pending += reversed(vars(part).values())
+        elif isinstance(part, tuple):
+            pending += reversed(part)
 
 
 def names_in(tree: object) -> Iterator[str]:
     """Every variable and array that a node, or a tuple of nodes, reads or changes, each time it does."""
-    match tree:
-        case Name(name):
-            yield name
-        case Assign(name, inner) | Element(name, inner):
-            yield name
-            yield from names_in(inner)
-        case Store(name, index, value):
-            yield name
-            yield from names_in((index, value))
-        case Binary(_, left, right):
-            yield from names_in(left)
-            yield from names_in(right)
-        case tuple():
-            for part in tree:
-                yield from names_in(part)
-        case Node():
-            yield from names_in(tuple(vars(tree).values()))
+    return (node.name for node in nodes_in(tree) if isinstance(node, (Name, Assign, Element, Store, Length)))
+
+
+def transformed(tree: Tree, change: Callable[[Any], Any]) -> Tree:
+    """The tree with `change` applied to each node, its parts first. A statement may become several."""
+    if isinstance(tree, Node):
+        parts = {name: transformed(part, change) for name, part in vars(tree).items()}
+        return cast(Tree, change(type(tree)(**parts)))
+    if not isinstance(tree, tuple):
+        return tree
+    changed: list[object] = []
+    for part in tree:
+        new = transformed(part, change)
+        changed += new if isinstance(new, tuple) else [new]
+    return cast(Tree, tuple(changed))
