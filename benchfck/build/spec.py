@@ -16,6 +16,8 @@ MAX_COUNT = 10_000_000
 MAX_TIERS = 100
 MAX_STATEMENTS = 2048
 MAX_MEMORY = 256
+MAX_DEPTH = 256
+MAX_FORKS = 255
 
 # A shipped name, a path or an inline table. It is checked when it is resolved.
 Reference = Annotated[Any, PlainValidator(lambda value: value, json_schema_input_type=str | dict[str, Any])]
@@ -44,6 +46,10 @@ class Dials(Spec):
     """Statements in the IR's text."""
     memory: Annotated[list[Annotated[int, Field(ge=1, le=MAX_MEMORY)]], _Listed] = []
     """Bytes of state that bear on the output, loop counters aside."""
+    depth: Annotated[list[Annotated[int, Field(ge=1, le=MAX_DEPTH)]], _Listed] = []
+    """Steps on the longest chain from the start value to the printed number, each using the one before."""
+    forks: Annotated[list[Annotated[int, Field(ge=1, le=MAX_FORKS)]], _Listed] = []
+    """Tests on the data between one printed number and the next."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -63,6 +69,8 @@ class Examples(Spec):
 
     constructor: Reference = "mixing"
     work: int = Field(default=16, ge=2, le=1000)
+    depth: list[Annotated[int, Field(ge=1, le=MAX_DEPTH)]] = Field(default=[], max_length=16)
+    """In place of `work`: the depth of each example in turn."""
 
 
 class Audit(Spec):
@@ -120,4 +128,10 @@ class SuiteSpec(Spec):
             raise Invalid(
                 "`tiers` pads programs and `dials` sets their difficulty: a suite has one", "dials", hint=hint
             )
+        # An empty list takes back an inherited dial, and a frozen spec writes every dial out.
+        emptied = sorted(self.dials.model_fields_set)
+        is_frozen = {"work", "size", "memory"} <= {*emptied}
+        if emptied and not is_frozen and not self.tiers and self.dials.combinations() == [{}]:
+            hint = "list the values, as in [8, 16, 32]"
+            raise Invalid("this is empty, and no other dial is set", "dials", emptied[0], hint=hint)
         return self

@@ -20,6 +20,7 @@ THIS, LAST, OTHER, GIVEN, COUNTER, TABLE = PLACEHOLDERS = (
     "counter",
     "table",
 )
+START_PLACEHOLDERS = frozenset((LAST, OTHER, GIVEN))
 # The tables of statements and of first values. No name in a grammar can clash with these.
 STATEMENTS, START = "[statements]", "[start]"
 _MAX_NAMES = 100
@@ -73,6 +74,18 @@ class Rules:
             self._width(name, ())
         self._check_types()
         self.given = cache(self._given)
+
+    def require_usable(self) -> None:
+        """For a grammar that has grown nothing: raise the fault, if it is the grammar's own."""
+        if self.spec.chain:
+            return
+        if not self.given(START_PLACEHOLDERS)[START] and max(self.variable_counts) > self.spec.inputs:
+            message = "a first value may read only `last`, `other` and `given`"
+            raise self._error(self._tables[START][0].key, message)
+        changing = max(self.variable_counts) - (self.spec.inputs if self.spec.keep_inputs else 0)
+        if changing == 1 and any({LAST, OTHER} & {*choice.names} for choice in self._tables[STATEMENTS]):
+            message = "only one variable changes, so no statement with `last` or `other` can be drawn"
+            raise self._error(("grammar", "variables"), message, "raise it")
 
     def _choice(self, key: Key, weight: int, *, is_statement: bool) -> Choice:
         try:

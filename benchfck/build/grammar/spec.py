@@ -9,7 +9,18 @@ from benchfck.build.ranges import Range, values_of
 
 Weight = Annotated[int, Field(ge=0, le=1_000_000)]
 Weighted = Annotated[dict[Annotated[str, Field(max_length=2000)], Weight], Field(max_length=500)]
-Shape = Literal["straight", "loop", "nested"]
+Shape = Literal["straight", "loop", "nested", "unrolled"]
+
+
+class ChainSpec(Spec):
+    """Programs with no input, for the `depth` dial: a start value, steps that change it, and one output."""
+
+    values: int = Field(default=23, ge=2, le=128)
+    """The start value lies below this, and `table` holds each such number once."""
+    plain_up_to: int = Field(default=2, ge=0)
+    """A chain of at most this depth has only sums."""
+    most_sums: int = Field(default=2, ge=1)
+    """In a deeper chain, how many sums may come in a row."""
 
 
 class GrammarSpec(Spec):
@@ -23,11 +34,13 @@ class GrammarSpec(Spec):
     body: Range = [3, 4]
     """How many statements a loop repeats, where no `size` dial says."""
     shapes: dict[Shape, Weight] = Field(default={"loop": 1, "nested": 1})
-    """No loop, one counting loop, or counting loops inside each other. One that fits the dials is drawn."""
+    """How statements are repeated. One that fits the dials is drawn."""
+    chain: ChainSpec | None = None
+    """In place of `inputs`, `start` and `shapes`."""
     max_outputs: int = Field(default=16, ge=1, le=16)
     max_value: int = Field(default=0, ge=0, le=255)
     """On a task's input, no value is larger than this and nothing wraps around. 0 sets no limit."""
-    start: Weighted
+    start: Weighted = Field(default={})
     """Expressions for a variable's first value."""
     statements: Weighted
     """IR text that changes `this`. It may read `last`, `other`, `given`, `counter` and the array `table`."""
@@ -36,6 +49,10 @@ class GrammarSpec(Spec):
     numbers: dict[str, Range] = Field(default={}, max_length=100)
     """Names that stand for a number, which is drawn again wherever the name occurs."""
 
+    @property
+    def input_count(self) -> int:
+        return 0 if self.chain else self.inputs
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         tables: dict[tuple[str, ...], list[int]] = {
@@ -43,6 +60,8 @@ class GrammarSpec(Spec):
             ("start",): [*self.start.values()],
             ("statements",): [*self.statements.values()],
         } | {("expressions", name): [*own.values()] for name, own in self.expressions.items()}
+        if self.chain:
+            del tables["start",]
         for key, weights in tables.items():
             if not any(weights):
                 raise Invalid("at least one choice needs a weight above 0", *key)

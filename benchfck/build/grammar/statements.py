@@ -13,6 +13,7 @@ from benchfck.build.grammar.rules import (
     LAST,
     OTHER,
     START,
+    START_PLACEHOLDERS,
     STATEMENTS,
     TABLE,
     THIS,
@@ -44,7 +45,7 @@ class Drawer:
 
     def first_values(self) -> list[Statement]:
         known, lets = list(self.inputs), list[Statement]()
-        self._tables = self._rules.given(frozenset((LAST, OTHER, GIVEN)))
+        self._tables = self._rules.given(START_PLACEHOLDERS)
         for name in self._own:
             self._bound = {
                 LAST: known[-1],
