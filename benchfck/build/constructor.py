@@ -191,7 +191,7 @@ class _Grown(Constructor):
     def __init__(self, spec: ConstructorSpec, document: Document) -> None:
         super().__init__(spec, document)
         assert spec.grammar
-        self._rules, self.input_count = Rules(spec.grammar, document), spec.grammar.inputs
+        self._rules, self.input_count = Rules(spec.grammar, document), spec.grammar.input_count
 
     def _aim(self, dials: Dials) -> Dials:
         """Where no dial sets the work, there is enough for the size and the memory."""
@@ -202,12 +202,16 @@ class _Grown(Constructor):
         if objection := super().objection(dials):
             return objection
         aim = self._aim(dials)
-        return None if any(grow(self._rules, aim, Rng("check", n)) for n in range(3)) else why_not(aim)
+        return (
+            None
+            if any(grow(self._rules, aim, Rng("check", n)) for n in range(3))
+            else why_not(self._rules, aim)
+        )
 
     def draw(self, rng: Rng, dials: Dials | None = None) -> Function:
         aim = self._aim(dials or {})
         if not (program := grow(self._rules, aim, rng)):
-            raise Rejected("dials", why_not(aim))
+            raise Rejected("dials", why_not(self._rules, aim))
         return Function({}, program)
 
     def require_reference(self, family: str) -> None:

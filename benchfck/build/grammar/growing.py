@@ -8,9 +8,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from benchfck.base.seeds import Rng
-from benchfck.build.grammar.loops import COUNTERS, STATEMENTS_PER_LOOP, Nest, nest_for
+from benchfck.build.grammar.chains import grow_chain
+from benchfck.build.grammar.filling import ARRAY, NoFit
+from benchfck.build.grammar.loops import COUNTERS, MAX_TRIPS, STATEMENTS_PER_LOOP, Nest, nest_for
 from benchfck.build.grammar.rules import PLACEHOLDERS, STATEMENTS, TABLE, Rules
-from benchfck.build.grammar.statements import ARRAY, Drawer, NoFit
+from benchfck.build.grammar.statements import Drawer
+from benchfck.build.grammar.steady import grow_forks, grow_unrolled
 from benchfck.families.asking.settings import DIAL_TOLERANCE, REAL_WORK
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Program, Statement
@@ -35,16 +38,36 @@ class _Outline(NamedTuple):
 
 def grow(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program | None:
     """`dials` holds `work`. The first tries aim close to the dials, and later ones anywhere near them."""
+    if bool(rules.spec.chain) != ("depth" in dials):
+        return None
     for done in range(_TRIES):
         try:
-            return _Try(rules, dials, rng, done / _TRIES).program()
+            return _grow_once(rules, dials, rng, done / _TRIES)
         except NoFit:
             continue
     return None
 
 
-def why_not(dials: Mapping[str, int]) -> str:
+def _grow_once(rules: Rules, dials: Mapping[str, int], rng: Rng, looseness: float) -> Program:
+    if rules.spec.chain:
+        return grow_chain(rules, dials, rng)
+    if "forks" in dials:
+        return grow_forks(rules, dials, rng)
+    if rules.spec.shapes.get("unrolled"):
+        return grow_unrolled(rules, dials, rng)
+    return _Try(rules, dials, rng, looseness).program()
+
+
+def why_not(rules: Rules, dials: Mapping[str, int]) -> str:
     """The likeliest reason that `grow` gives nothing."""
+    if bool(rules.spec.chain) != ("depth" in dials):
+        return "the `depth` dial and a grammar with [grammar.chain], such as `chain`, need each other"
+    if rules.spec.chain:
+        return "too few of its `statements` are one-to-one, or its chain does not fit that `size`"
+    if "forks" in dials:
+        return "its `body` has no room for a statement with one `if`"
+    if rules.spec.shapes.get("unrolled"):
+        return f"one loop of at most {MAX_TRIPS} rounds, each with one `if`, cannot meet them"
     work, size, memory = dials["work"], dials.get("size"), dials.get("memory")
     if work < 2:
         return "a program does at least 2 units: it changes something, and prints it"
@@ -104,7 +127,7 @@ class _Try:
         allowed = self._dials["work"] * DIAL_TOLERANCE * min(0.9, 0.4 + self._looseness)
         if abs(outline.lead + loop_work - self._work) > allowed:
             raise NoFit
-        return Program((), tuple(map(nodes.Binding, drawer.inputs)), (), (*body, *loops))
+        return drawer.program([*body, *loops])
 
     def _outline(self, shape: str) -> _Outline | None:
         """The shallowest that fits, if each statement of the core were one unit of work."""

@@ -16,7 +16,15 @@ from benchfck.ir.nodes import Statement
 COUNTERS = "ijk"
 # The `let`, the `while` and the decrement.
 STATEMENTS_PER_LOOP = 3
-_MAX_TRIPS = 255
+MAX_TRIPS = 255
+
+
+def counter_test(counter: str) -> nodes.Binary:
+    return nodes.Binary("!=", nodes.Name(counter), nodes.Constant(0))
+
+
+def counter_step(counter: str) -> nodes.Assign:
+    return nodes.Assign(counter, nodes.Binary("-", nodes.Name(counter), nodes.Constant(1)))
 
 
 class Nest(NamedTuple):
@@ -36,11 +44,10 @@ class Nest(NamedTuple):
 
     def around(self, body: list[Statement], output: nodes.Output) -> list[Statement]:
         for depth in reversed(range(len(self.trips))):
-            counter = nodes.Name(COUNTERS[depth])
+            counter = COUNTERS[depth]
             printed = [output] if depth == 0 and self.prints_each_trip else []
-            step = nodes.Assign(counter.name, nodes.Binary("-", counter, nodes.Constant(1)))
-            loop = nodes.While(nodes.Binary("!=", counter, nodes.Constant(0)), (*body, *printed, step))
-            body = [nodes.Let(counter.name, None, nodes.Constant(self.trips[depth])), loop]
+            loop = nodes.While(counter_test(counter), (*body, *printed, counter_step(counter)))
+            body = [nodes.Let(counter, None, nodes.Constant(self.trips[depth])), loop]
         return body if self.prints_each_trip else [*body, output]
 
 
@@ -50,7 +57,7 @@ def nest_for(depth: int, work: float, body: float, outputs: int) -> Nest | None:
         trips = [round((work - 2) / (body + 3))]
         if trips[0] > outputs:
             alone = round((work - 3) / (body + 2))
-            return Nest((alone,), prints_each_trip=False) if alone <= _MAX_TRIPS else None
+            return Nest((alone,), prints_each_trip=False) if alone <= MAX_TRIPS else None
     else:
         trips = [min(outputs, int((work - 2) / (2 * (body + 2) + 5)))]
         inside = (work - 2) / max(trips[0], 1) - 5
@@ -58,4 +65,4 @@ def nest_for(depth: int, work: float, body: float, outputs: int) -> Nest | None:
             trips.append(ceil(sqrt(max(inside, 1) / (body + 2))))
             inside = inside / trips[1] - 4
         trips.append(round(inside / (body + 2)))
-    return Nest(tuple(trips), prints_each_trip=True) if 2 <= min(trips) <= max(trips) <= _MAX_TRIPS else None
+    return Nest(tuple(trips), prints_each_trip=True) if 2 <= min(trips) <= max(trips) <= MAX_TRIPS else None

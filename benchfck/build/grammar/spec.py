@@ -69,6 +69,10 @@ class GrammarSpec(Spec):
             raise Invalid(
                 "the inputs count as variables, and one variable must be free to change", "variables"
             )
+        if self.shapes.get("unrolled") and sum(map(bool, self.shapes.values())) > 1:
+            raise Invalid(
+                "`unrolled` holds the mix of statements steady, so it must be the only shape", "shapes"
+            )
         if min(values_of(self.body)) < 1:
             raise Invalid("a loop repeats at least one statement", "body")
         return self

@@ -1,4 +1,4 @@
-"""Drawing statements, and filling in their placeholders.
+"""Drawing the statements of a program whose variables feed each other.
 
 The variables take turns as `this`, and `last` is the one before. So `this = this + last` gives
 `x = x + b; a = a + x; b = b + a`, in which every statement feeds the next.
@@ -7,6 +7,7 @@ The variables take turns as `this`, and `last` is the one before. So `this = thi
 from collections.abc import Callable, Sequence
 
 from benchfck.base.seeds import Rng
+from benchfck.build.grammar.filling import Filler, pick
 from benchfck.build.grammar.rules import (
     COUNTER,
     GIVEN,
@@ -22,14 +23,9 @@ from benchfck.build.grammar.rules import (
     Tables,
 )
 from benchfck.ir import nodes
-from benchfck.ir.nodes import Block, Expression, Statement
+from benchfck.ir.nodes import Program, Statement
 
-ARRAY = "m"
 _INPUTS, _LETTERS = "xyz", "abcdefghnpqrstuvw"
-
-
-class NoFit(Exception):
-    """This try cannot meet the dials. Another may."""
 
 
 class Drawer:
@@ -40,19 +36,22 @@ class Drawer:
         self._own = [_LETTERS[number] if number < len(_LETTERS) else f"v{number}" for number in own]
         self.changing = self._own if rules.spec.keep_inputs else self.inputs + self._own
         self._turn = 0
-        self._bound: dict[str, str] = {}
-        self._tables: Tables = {}
+
+    def program(self, body: Sequence[Statement]) -> Program:
+        return Program((), tuple(map(nodes.Binding, self.inputs)), (), tuple(body))
 
     def first_values(self) -> list[Statement]:
         known, lets = list(self.inputs), list[Statement]()
-        self._tables = self._rules.given(START_PLACEHOLDERS)
+        tables = self._rules.given(START_PLACEHOLDERS)
         for name in self._own:
-            self._bound = {
+            bound = {
                 LAST: known[-1],
                 OTHER: self._rng.choice(known),
                 GIVEN: self._rng.choice(self.inputs),
             }
-            lets.append(nodes.Let(name, None, self._expression(self._pick(self._tables[START]).expression)))
+            choice = pick(tables[START], self._rng)
+            value = Filler(self._rules, self._rng, tables, bound).expression(choice.expression)
+            lets.append(nodes.Let(name, None, value))
             known.append(name)
         return lets
 
@@ -69,7 +68,8 @@ class Drawer:
         def add(wanted: Callable[[Choice], object]) -> None:
             nonlocal room, branch_room
             fitting = [each for each in options if each.size <= room and each.branches <= branch_room]
-            chosen.append(choice := self._pick([*filter(wanted, fitting)]))
+            choice = pick([*filter(wanted, fitting)], self._rng)
+            chosen.append(choice)
             room, branch_room = room - choice.size, branch_room - choice.branches
 
         if branches.start and any(choice.branches for choice in options):
@@ -81,17 +81,17 @@ class Drawer:
         return self._rng.shuffled(chosen)
 
     def block(self, choices: Sequence[Choice], counter: str = "") -> list[Statement]:
-        self._tables, block = self._present(bool(counter)), list[Statement]()
+        tables, block = self._present(bool(counter)), list[Statement]()
         for choice in choices:
             names, count, rng = self.changing, len(self.changing), self._rng
-            self._bound = {
+            bound = {
                 THIS: names[self._turn % count],
                 LAST: names[(self._turn - 1) % count],
                 OTHER: names[(self._turn + 1 + rng.below(count - 1)) % count],
                 GIVEN: rng.choice(self.inputs),
                 COUNTER: counter,
             }
-            block += self._statements(choice.tree)
+            block += Filler(self._rules, rng, tables, bound).statements(choice.tree)
             self._turn += 1
         return block
 
@@ -100,39 +100,3 @@ class Drawer:
         present = {THIS: True, GIVEN: True, LAST: several, OTHER: several, COUNTER: in_loop}
         present[TABLE] = self._has_array and in_loop
         return self._rules.given(frozenset(name for name, holds in present.items() if holds))
-
-    def _pick(self, choices: Sequence[Choice]) -> Choice:
-        if not choices:
-            raise NoFit
-        return self._rng.weighted(choices, [choice.weight for choice in choices])
-
-    def _statements(self, block: Block) -> Block:
-        filled: list[Statement] = []
-        for statement in block:
-            match statement:
-                case nodes.Assign(name, value):
-                    filled.append(nodes.Assign(self._bound[name], self._expression(value)))
-                case nodes.Store(_, index, value):
-                    filled.append(nodes.Store(ARRAY, self._expression(index), self._expression(value)))
-                case nodes.If(condition, then, otherwise):
-                    test = self._expression(condition)
-                    filled.append(nodes.If(test, self._statements(then), self._statements(otherwise)))
-        return tuple(filled)
-
-    def _expression(self, expression: Expression) -> Expression:
-        match expression:
-            case nodes.Name(name) if name in self._bound:
-                return nodes.Name(self._bound[name])
-            case nodes.Name(name) if name in self._rules.numbers:
-                return nodes.Constant(self._rng.choice(self._rules.numbers[name]))
-            case nodes.Name(name):
-                return self._expression(self._pick(self._tables[name]).expression)
-            case nodes.Binary(operator, left, right):
-                return nodes.Binary(operator, self._expression(left), self._expression(right))
-            case nodes.Unary(operator, operand):
-                return nodes.Unary(operator, self._expression(operand))
-            case nodes.Element(_, index):
-                return nodes.Element(ARRAY, self._expression(index))
-            case nodes.Call(name, arguments):
-                return nodes.Call(name, tuple(map(self._expression, arguments)))
-        return expression

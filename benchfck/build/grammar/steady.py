@@ -1,0 +1,61 @@
+"""Programs in which one dial moves and the mix of what runs does not."""
+
+from collections.abc import Mapping
+
+from benchfck.base.seeds import Rng
+from benchfck.build.grammar.filling import NoFit
+from benchfck.build.grammar.loops import COUNTERS, MAX_TRIPS, Nest, counter_step, counter_test
+from benchfck.build.grammar.rules import Choice, Rules
+from benchfck.build.grammar.statements import Drawer
+from benchfck.families.asking.settings import DIAL_TOLERANCE
+from benchfck.ir import nodes
+from benchfck.ir.nodes import Program, Statement
+
+# A test of the counter, and its decrement.
+_OVERHEAD = 2
+
+
+def grow_forks(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program:
+    """A loop that makes `forks` trips between two outputs. Only that number changes with the dial."""
+    drawer = Drawer(rules, rng, rng.choice(rules.variable_counts), has_array=False)
+    first_values = drawer.first_values()
+    core = drawer.block(_round(rules, drawer, rng), COUNTERS[1])
+    nest = Nest((rules.spec.max_outputs, dials["forks"]), prints_each_trip=True)
+    return drawer.program([*first_values, *nest.around(core, drawer.output())])
+
+
+def grow_unrolled(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program:
+    """One counting loop, with as many different rounds written out in its body as the `size` has room for.
+
+    Each round keeps its own test and decrement, so a long text runs the same mix as a short one.
+    """
+    drawer = Drawer(rules, rng, rng.choice(rules.variable_counts), has_array=False)
+    body, counter = drawer.first_values(), COUNTERS[0]
+    choices = _round(rules, drawer, rng)
+    rounds = round(dials["work"] / (_OVERHEAD + sum(choice.work for choice in choices)))
+    round_size = _OVERHEAD + sum(choice.size for choice in choices)
+    room = max(1, round((dials.get("size", 0) - len(body) - 2) / round_size))
+    trips = max(1, round(rounds / room))
+    written = max(1, round(rounds / trips))
+    size = len(body) + 2 + written * round_size
+    if trips * written > MAX_TRIPS or abs(size - dials.get("size", size)) > DIAL_TOLERANCE * dials.get(
+        "size", 0
+    ):
+        raise NoFit
+    repeated: list[Statement] = []
+    for number in range(written):
+        block = drawer.block(_round(rules, drawer, rng) if number else choices, counter)
+        has_own_test = number > 0 or trips == 1
+        repeated += [nodes.If(counter_test(counter), tuple(block), ())] if has_own_test else block
+        repeated.append(counter_step(counter))
+    body.append(nodes.Let(counter, None, nodes.Constant(trips * written)))
+    body += repeated if trips == 1 else [nodes.While(counter_test(counter), tuple(repeated))]
+    return drawer.program([*body, drawer.output()])
+
+
+def _round(rules: Rules, drawer: Drawer, rng: Rng) -> list[Choice]:
+    """Statements with exactly one `if`."""
+    choices = drawer.choose(rng.choice(rules.body_sizes), in_loop=True, branches=range(1, 2))
+    if not any(choice.branches for choice in choices):
+        raise NoFit
+    return choices
