@@ -1,13 +1,14 @@
 """Tasks as the public API shows them, and scoring replies to them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import InitVar, dataclass, field, fields
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from benchfck.base.errors import InputError
+from benchfck.base.messages import Message, user, without_prefill
 from benchfck.families.family import Verdict
 from benchfck.families.reading.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
 from benchfck.families.registry import family_named
@@ -23,7 +24,7 @@ Completion = str | Sequence[Mapping[str, Any]]
 class Score:
     correct: bool
     outcome: str
-    """correct, wrong, unparsed, over_token_cap or refused."""
+    """correct, wrong, unparsed, over_token_cap, refused or reasoned."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +36,29 @@ class Task:
     template_id: str
     tier: int
     prompt: str = field(repr=False)
+    """Of a conversation, its turns as one text."""
     key: str | None = field(repr=False)
     """Opaque text that holds all that scoring needs. None if the suite has no private/ folder."""
     # The dials, as measured. Only grown programs have them.
     work: int | None = None
     size: int | None = None
     memory: int | None = None
+    depth: int | None = None
+    forks: int | None = None
+    constructor: str = ""
+    kind: str = ""
+    """The kind of algorithm, where the constructor names one."""
+    _turns: Sequence[Message] = field(default=(), repr=False, hash=False)
+    # Not a field, so that a task still compares, prints and turns into a dict as plain data.
+    _solver: InitVar[Callable[[], str | None] | None] = None
+
+    def __post_init__(self, solver: Callable[[], str | None] | None) -> None:
+        object.__setattr__(self, "_solver", solver)  # the class is frozen
+
+    @property
+    def messages(self) -> list[Message]:
+        """The prompt as turns, each with a `role` and a `content`. A last assistant turn is a prefill."""
+        return [dict(message) for message in self._turns] or [user(self.prompt)]
 
     @property
     def answer(self) -> str:
@@ -50,8 +68,8 @@ class Task:
     @cached_property
     def solution(self) -> str | None:
         """A worked trace that ends in the answer. None if the family has none, or it would be too long."""
-        solve = vars(self).get("_solve")
-        return solve() if solve else None
+        solver = getattr(self, "_solver", None)
+        return solver() if solver else None
 
     def score(self, reply: Completion, parser: Parser = "strict_exact") -> Score:
         verdict = judge(read_key(self.key), text_of(reply), parser)
@@ -59,16 +77,17 @@ class Task:
 
     def row(self, *, chat: bool = False) -> dict[str, Any]:
         """A data set row with the columns that `reward` needs. With `chat`, the prompt is a message list."""
-        row = {column.name: getattr(self, column.name) for column in fields(self)}
+        names = (column.name for column in fields(self) if not column.name.startswith("_"))
+        row = {name: getattr(self, name) for name in names}
         if chat:
-            row["prompt"] = [{"role": "user", "content": self.prompt}]
-        return {name: value for name, value in row.items() if value is not None or name not in records.DIALS}
+            row["prompt"] = without_prefill(self.messages)  # a trainer would close it, and open another turn
+        return {name: value for name, value in row.items() if value is not None or name == "key"}
 
 
 def public_task(
     task: records.FrozenTask, key: records.Key | None, encoding_named: Callable[[str], "EncodingSpec"]
 ) -> Task:
-    public = Task(
+    return Task(
         task_id=task.task_id,
         item_id=task.item_id,
         family=task.family,
@@ -80,16 +99,22 @@ def public_task(
         work=task.work,
         size=task.size,
         memory=task.memory,
+        depth=task.depth,
+        forks=task.forks,
+        constructor=task.constructor,
+        kind=task.kind or "",
+        _turns=task.messages or (),
+        _solver=partial(_solve, task, key, encoding_named) if key else None,
     )
-    if key and family_named(task.family).about_programs:
-        # Not a field, so that a task still compares, prints and turns into a dict as plain data.
-        vars(public)["_solve"] = partial(_solve, task, key, encoding_named)
-    return public
 
 
 def _solve(
     task: records.FrozenTask, key: records.Key, encoding_named: Callable[[str], "EncodingSpec"]
 ) -> str | None:
+    if key.direct:  # a trace would be `reasoned`
+        return key.answer
+    if not family_named(task.family).about_programs:
+        return None
     from benchfck.families.traces.solutions import worked_solution  # loads the VM
 
     return worked_solution(task.family, encoding_named(task.encoding), task.variables, key.answer)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from benchfck.build.recipe import Recipe
-from benchfck.build.worked_examples import example_questions, worked_examples
+from benchfck.build.worked_examples import ceiling_for, example_questions, worked_examples
 from benchfck.families.asking.candidate import Candidate, Rejected
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.questions import Question
@@ -29,7 +29,7 @@ def word_tasks(
             variables = family_named(family).questions.variables(question, listing)
             for template in recipe.templates_of(family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
-                shown = _with_examples(recipe, template, candidate, question, listing)
+                shown = _with_examples(recipe, template, candidate, question, listing, dials)
                 task = template.task(
                     variables | shown,
                     task_id=":".join(parts),
@@ -44,18 +44,27 @@ def word_tasks(
                 )
                 if listing.codec.spec.shuffle and variables["legend"] not in task.prompt:
                     template.require_symbols(encoding, task.variables)
-                yield task, Key(task_id=task.task_id, family=family, **question.key)
+                yield task, Key(task_id=task.task_id, family=family, **question.key, **template.scoring)
 
 
 def _with_examples(
-    recipe: Recipe, template: Template, candidate: Candidate, question: Question, listing: Listing
+    recipe: Recipe,
+    template: Template,
+    candidate: Candidate,
+    question: Question,
+    listing: Listing,
+    dials: Mapping[str, int],
 ) -> dict[str, Any]:
     if not template.examples:
         return {}
-    for other, asked in example_questions(recipe, template.id):
-        if (
-            other.function.fingerprint == candidate.function.fingerprint
-            or asked.key["answer"] == question.key["answer"]
-        ):
-            raise Rejected("duplicate", "a worked example has the same program, or the same answer")
-    return {"examples": worked_examples(recipe, template, listing.codec)}
+    function = candidate.function
+    ceiling = ceiling_for(recipe, template, dials, function.has_loop)
+    for other, asked in example_questions(recipe, template.id, ceiling):
+        # What a program with no input prints is only its answer.
+        same_function = bool(function.program.inputs) and other.function.fingerprint == function.fingerprint
+        if same_function or other.function.program == function.program:
+            raise Rejected("duplicate", "a worked example has the same program")
+        # Direct answers are often small numbers. If no task had an example's, that would teach a guess.
+        if asked.key["answer"] == question.key["answer"] and not template.direct:
+            raise Rejected("duplicate", "a worked example has the same answer")
+    return {"examples": worked_examples(recipe, template, listing.codec, ceiling)}

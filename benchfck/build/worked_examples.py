@@ -1,13 +1,15 @@
 """Worked examples for a prompt: small programs of their own, solved in the task's encoding."""
 
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from itertools import cycle, islice
+from typing import Any, NamedTuple
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.seeds import derive
 from benchfck.base.toml import Document
 from benchfck.build.candidate import draw_candidate
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier
 from benchfck.compiler.equivalence import check_encodings
 from benchfck.encodings.codec import AnyCodec
 from benchfck.families.asking.candidate import Candidate, NotAsked, Rejected
@@ -20,14 +22,36 @@ from benchfck.suite.templates import Template
 _PROBED_STEPS = [48, 64, 96]
 
 
-def worked_examples(recipe: Recipe, template: Template, codec: AnyCodec) -> list[dict[str, Any]]:
+class Ceiling(NamedTuple):
+    """The most that a template's examples may ask."""
+
+    work: int
+    depth: int
+    loops: bool
+
+
+def ceiling_for(
+    recipe: Recipe, template: Template, dials: Mapping[str, int], has_loop: bool
+) -> Ceiling | None:
+    """For a task with these dials. Tasks that are harder than any example share one."""
+    if not template.examples_no_harder:
+        return None
+    work, depth = recipe.spec.examples.work, max(_depths(recipe), default=0)
+    return Ceiling(min(work, dials.get("work", work)), min(depth, dials.get("depth", depth)), has_loop)
+
+
+def worked_examples(
+    recipe: Recipe, template: Template, codec: AnyCodec, ceiling: Ceiling | None = None
+) -> list[dict[str, Any]]:
     """The variables of each, and its `solution`. They use the task's symbols, so one legend serves."""
     examples = []
-    for candidate, question in example_questions(recipe, template.id):
+    for candidate, question in example_questions(recipe, template.id, ceiling):
         proof, most_steps = candidate.proof, recipe.spec.gates.most_steps
         text = check_encodings(proof, [codec], candidate.function.inputs, most_steps)[codec.spec.name]
         variables = recipe.families[template.family].variables(question, listing_of(codec, text, proof))
-        solution = worked_solution(template.family, codec.spec, variables, question.key["answer"])
+        solution = question.key["answer"]
+        if not template.direct:
+            solution = worked_solution(template.family, codec.spec, variables, solution)
         if solution is None:
             hint = "lower examples.work"
             raise InputError(f"a worked example in '{codec.spec.name}' would be too long\n  hint: {hint}")
@@ -36,10 +60,50 @@ def worked_examples(recipe: Recipe, template: Template, codec: AnyCodec) -> list
     return examples
 
 
-@lru_cache(maxsize=64)
-def example_questions(recipe: Recipe, template_id: str) -> list[tuple[Candidate, Question]]:
-    """Every task of a template has the same ones."""
+@lru_cache(maxsize=256)
+def example_questions(
+    recipe: Recipe, template_id: str, ceiling: Ceiling | None = None
+) -> list[tuple[Candidate, Question]]:
+    """Every task of a template has the same ones, or every task under one ceiling."""
     template = next(template for template in recipe.templates if template.id == template_id)
+    tiers = _example_dials(recipe, template, ceiling)
+    own, found = _own_recipe(recipe, template, tiers[0]), list[tuple[Candidate, Question]]()
+    for attempt in range(own.spec.gates.max_attempts):
+        tier = Tier(1, 0, tiers[len(found)])
+        try:
+            candidate = draw_candidate(own, own.constructors[0], tier, derive(own.spec.seed, attempt), 0)
+            question = own.families[template.family].ask(candidate, own.spec, len(found))[0]
+        except (Rejected, NotAsked):
+            continue
+        # With no working to go by, an answer that is shown twice would teach a guess.
+        repeats = template.direct and any(question.key["answer"] == q.key["answer"] for _, q in found)
+        if not repeats and not (ceiling and _is_above(candidate, ceiling)):
+            found.append((candidate, question))
+        if len(found) == template.examples:
+            return found
+    easy = f" at work {ceiling.work} or less" if ceiling else ""
+    hint = "change examples.constructor, examples.work or examples.depth"
+    raise CheckFailed(f"too few worked examples pass the gates{easy}\n  hint: {hint}")
+
+
+def _depths(recipe: Recipe) -> list[int]:
+    return list(getattr(recipe.spec.examples, "depth", ()))
+
+
+def _example_dials(recipe: Recipe, template: Template, ceiling: Ceiling | None) -> list[dict[str, int]]:
+    if depths := _depths(recipe):
+        each = islice(cycle(depths), template.examples)
+        return [{"depth": min(depth, ceiling.depth) if ceiling else depth} for depth in each]
+    return [{"work": ceiling.work if ceiling else recipe.spec.examples.work}] * template.examples
+
+
+def _is_above(candidate: Candidate, ceiling: Ceiling) -> bool:
+    dials = candidate.cases[0].dials
+    too_long = not ceiling.depth and dials["work"] > ceiling.work
+    return too_long or (candidate.function.has_loop and not ceiling.loops)
+
+
+def _own_recipe(recipe: Recipe, template: Template, dials: dict[str, int]) -> Recipe:
     settings = {
         "name": "examples",
         "seed": derive(recipe.spec.seed, "examples", template.family),
@@ -47,21 +111,10 @@ def example_questions(recipe: Recipe, template_id: str) -> list[tuple[Candidate,
         "constructors": [recipe.resolved["examples"]["constructor"]],
         "encodings": recipe.resolved["encodings"],
         "templates": [template.model_dump()],
-        "dials": {"work": recipe.spec.examples.work},
+        "dials": dials,
         "probes": {"per_item": 1, "ladder": _PROBED_STEPS},
         "edits": {"endless_every": 0},
     }
-    own, found = Recipe(Document(settings)), list[tuple[Candidate, Question]]()
-    for attempt in range(own.spec.gates.max_attempts):
-        try:
-            candidate = draw_candidate(
-                own, own.constructors[0], own.tiers[0], derive(own.spec.seed, attempt), 0
-            )
-            found.append((candidate, own.families[template.family].ask(candidate, own.spec, len(found))[0]))
-        except (Rejected, NotAsked):
-            continue
-        if len(found) == template.examples:
-            return found
-    raise CheckFailed(
-        "no worked example passes the gates\n  hint: change examples.constructor or examples.work"
-    )
+    if "depth" in dials:  # the usual gates are for programs with an input
+        settings["gates"] = recipe.resolved["gates"]
+    return Recipe(Document(settings))

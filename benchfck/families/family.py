@@ -15,7 +15,9 @@ from benchfck.suite.records import Key, TaskInfo
 if TYPE_CHECKING:
     from benchfck.families.asking.questions import Questions
 
-Outcome = Literal["correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing"]
+Outcome = Literal[
+    "correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing", "reasoned"
+]
 Answer = TypeVar("Answer")
 
 # The one blind baseline that every family has. It takes the whole suite to know.
@@ -81,6 +83,9 @@ class Family(ABC, Generic[Answer]):
     about_programs = True
     """False where the questions come from a file, and an item's tasks are rotations of one question."""
 
+    dial: str | None = None
+    """The dial that makes its tasks hard, if that is not their work."""
+
     _reasoning_marks = reasoning.MARKS
 
     def at_version(self, version: int) -> Self:
@@ -96,9 +101,17 @@ class Family(ABC, Generic[Answer]):
         text = reasoning.without_reasoning(reply, self._reasoning_marks, thinking=thinking)
         return text.removeprefix("\ufeff")
 
+    def shows_reasoning(self, reply: str) -> bool:
+        """Whether the reply has a block of reasoning with anything in it."""
+        return reasoning.holds_reasoning(reply, self._reasoning_marks)
+
     @abstractmethod
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> Answer | None:
         """The answer in a reply. It is not given the key, so it cannot depend on what is right."""
+
+    def spelling(self, answer: Answer) -> str:
+        """The answer as a perfect reply would write it."""
+        return str(answer)
 
     def judge(self, key: Key, answer: Answer) -> Verdict:
         return Verdict("correct" if answer == self.expected(key) else "wrong", str(answer))

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.hashing import sha256
+from benchfck.base.messages import Message, user
 
 FORMAT_VERSION = 1
 
@@ -25,6 +26,8 @@ SPEC = "private/spec.toml"
 # What difficulty is counted in: T1's steps, or a dial.
 STEPS = "steps"
 DIALS = ("work", "size", "memory")
+# These are recorded only where a suite sets them. Where one varies, it is the difficulty.
+SET_DIALS = ("depth", "forks")
 
 R = TypeVar("R")
 
@@ -80,8 +83,15 @@ class TaskInfo:
 
 @dataclass(slots=True, kw_only=True)
 class FrozenTask(TaskInfo):
+    # Of a conversation, this is its turns as one text.
     prompt: str
     variables: dict[str, Any]
+    # Stored only where the task is more than one user message.
+    messages: list[Message] | None = None
+
+    @property
+    def conversation(self) -> list[Message]:
+        return self.messages or [user(self.prompt)]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -107,6 +117,9 @@ class Key:
     order: list[int] | None = None
     # Which version of the parsers reads replies; None is the newest. keys.jsonl leaves it to parsers.json.
     parser_version: int | None = field(default=None, compare=False)
+    # From the template: the text that a reply continues, and whether working counts against the reply.
+    prefill: str | None = None
+    direct: bool | None = None
     # T4: the work that has been done when each number is printed.
     work_at: list[int] | None = None
     # T5: every input that is right.

@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
 import jinja2
 from jinja2 import meta, nodes
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from benchfck.base.errors import InputError, Source, suggest
-from benchfck.base.hashing import sha256
-from benchfck.base.specs import Name, Spec, validate
-from benchfck.base.tokens import count_tokens_around
+from benchfck.base.hashing import canonical_json, sha256
+from benchfck.base.messages import (
+    Message,
+    as_one_text,
+    assistant,
+    messages_sha256,
+    prefill_of,
+    system,
+    transcript,
+    user,
+)
+from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
+from benchfck.base.tokens import count_tokens, count_tokens_around
 from benchfck.base.toml import Document
 from benchfck.families.registry import FAMILIES, FamilyName
 from benchfck.suite.records import FrozenTask
@@ -32,6 +42,8 @@ _REFUSED: tuple[type[nodes.Node], ...] = (
     nodes.Mul,
 )
 _FENCE = re.compile("`{3,}")
+# These are frozen and hashed only where they are set, so that a plain template's bytes do not depend on them.
+_OPTIONS = ("examples_as", "examples_no_harder", "system", "prefill", "direct")
 
 
 class Template(Spec):
@@ -47,32 +59,90 @@ class Template(Spec):
     text: str = Field(max_length=MAX_TEMPLATE_CHARACTERS)
     """A Jinja2 template."""
     examples: int = Field(default=0, ge=0, le=16)
-    """How many worked examples it is given, as the list `examples`."""
+    """How many worked examples it is given."""
+    examples_as: Annotated[Literal["text", "turns"], AnyCase] = "text"
+    """With `text`, they are the list `examples`. With `turns`, each is a user turn and an assistant turn."""
+    examples_no_harder: bool = False
+    """Keep the examples' work and depth within the task's, and give them a loop only if it has one."""
+    system: str = Field(default="", max_length=MAX_TEMPLATE_CHARACTERS)
+    """A system message, as plain text."""
+    prefill: str = Field(default="", max_length=MAX_TEMPLATE_CHARACTERS)
+    """A last assistant turn, which the reply continues."""
+    direct: bool = False
+    """Examples show only the answer, and a reply that works it out first is `reasoned`."""
 
     _source: Source | None = PrivateAttr(default=None)
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in self._options.keys() & {"examples_as", "examples_no_harder"}:
+            if not self.examples:
+                raise Invalid("this needs some examples", name, hint="add a line such as examples = 4")
+        if self.prefill != self.prefill.rstrip():
+            raise Invalid("a prefill cannot end in white space, which servers strip or refuse", "prefill")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_unset_options(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        unset = {*_OPTIONS} - self._options.keys()
+        return {name: value for name, value in dump(self).items() if name not in unset}
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in _OPTIONS}
+        return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
+
     @property
     def sha256(self) -> str:
-        return sha256(self.text)
+        return sha256(canonical_json([self.text, self._options]) if self._options else self.text)
+
+    @property
+    def scoring(self) -> dict[str, Any]:
+        """The fields that its tasks' keys take from it."""
+        return {"prefill": self.prefill or None, "direct": self.direct or None}
+
+    def messages(self, variables: Mapping[str, Any], encoding: str = "") -> list[Message]:
+        messages = [system(self.system)] if self.system else []
+        turns = variables["examples"] if self.examples_as == "turns" else []
+        shared = {name: value for name, value in variables.items() if not (turns and name == "examples")}
+        for number, example in enumerate(turns):
+            messages.append(user(self._turn(shared | example, encoding, first=number == 0)))
+            messages.append(assistant(example["solution"]))
+        messages.append(user(self._turn(shared, encoding, first=not turns)))
+        return [*messages, assistant(self.prefill)] if self.prefill else messages
 
     def render(self, variables: Mapping[str, Any], encoding: str = "") -> str:
+        """The whole prompt, for a person to read."""
+        return transcript(self.messages(variables, encoding))
+
+    def _turn(self, variables: Mapping[str, Any], encoding: str, *, first: bool) -> str:
         """The template's fences are made longer than any run of backticks in the program."""
         shown = [variables.get("program", ""), *variables.get("edit", {}).values()]
         shown += variables.get("examples", ())
         runs = [run for text in map(str, shown) if "```" in text for run in _FENCE.findall(text)]
         text = _FENCE.sub(lambda fence: fence[0] + max(runs, key=len)[2:], self.text) if runs else self.text
-        return self._run(text, variables, encoding, refuse_objects=True)
+        return self._run(text, {**variables, "first": first}, encoding, refuse_objects=True)
 
     def gave(self, prompt: str, variables: Mapping[str, Any]) -> bool:
-        """Whether a stored prompt is this template's. Older suites were frozen without `render`'s care."""
-        return prompt == self._run(self.text, variables, "", refuse_objects=False) or prompt == self.render(
-            variables
+        """Whether a stored prompt is this template's. Older suites were frozen without `_turn`'s care."""
+        if not self._options and prompt == self._run(self.text, variables, "", refuse_objects=False):
+            return True
+        return prompt == as_one_text(self.messages(variables))
+
+    def gave_task(self, task: FrozenTask) -> bool:
+        """Whether a stored task's prompt and messages are this template's, and have the task's checksum."""
+        is_plain = not self._options and task.messages is None
+        return (
+            self.gave(task.prompt, task.variables)
+            and (is_plain or task.conversation == self.messages(task.variables))
+            and messages_sha256(task.conversation) == task.prompt_sha256
         )
 
     def _run(self, text: str, variables: Mapping[str, Any], encoding: str, *, refuse_objects: bool) -> str:
         try:
             # A task stores `on_tape` only where it is false.
-            return run_template(text, {"on_tape": True, **variables}, refuse_objects=refuse_objects)
+            given = {"on_tape": True, "first": True, **variables}
+            return run_template(text, given, refuse_objects=refuse_objects)
         except Exception as error:  # a template can raise whatever Python can
             where = f" in the encoding '{encoding}'" if encoding else ""
             raise self._error(f"cannot render the template{where}: {error}", _failing_line(error)) from None
@@ -108,18 +178,24 @@ class Template(Spec):
 
     def task(self, variables: dict[str, Any], **condition: Any) -> FrozenTask:
         """The task that this template makes of `variables`; `condition` gives its ids and its encoding."""
-        prompt = self.render(variables, condition["encoding"])
+        messages = self.messages(variables, condition["encoding"])
+        prompt, prefill = as_one_text(messages), prefill_of(messages)
+        tokens = count_tokens_around(prompt, variables.get("program", ""))
         return FrozenTask(
             family=self.family,
             template_id=self.id,
             template_sha256=self.sha256,
             renderer_version=RENDERER_VERSION,
             prompt=prompt,
-            prompt_sha256=sha256(prompt),
-            prompt_tokens=count_tokens_around(prompt, variables.get("program", "")),
+            messages=messages if len(messages) > 1 else None,
+            prompt_sha256=messages_sha256(messages),
+            prompt_tokens=tokens + count_tokens(prefill) if prefill else tokens,
             variables=variables,
             **condition,
         )
+
+
+_DEFAULTS = {name: Template.model_fields[name].default for name in _OPTIONS}
 
 
 def _failing_line(error: BaseException) -> int:
@@ -152,8 +228,8 @@ def load_template(document: Document) -> Template:
     except (RecursionError, SyntaxError):
         raise source.error("the template is nested too deeply", 1) from None
     family = FAMILIES[template.family]
-    shows = ("examples",) if template.examples else ()
-    known = (*family.variables, *shows)
+    shows = ("examples",) if template.examples and template.examples_as == "text" else ()
+    known = (*family.variables, *shows, "first")
     for name in tree.find_all(nodes.Name):
         if name.name in used and name.name not in known:
             message = f"a {template.family} template has no variable '{name.name}'"

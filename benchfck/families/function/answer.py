@@ -104,6 +104,9 @@ class FunctionFamily(Family[WrittenFunction]):
             end = start
         return None
 
+    def spelling(self, answer: WrittenFunction) -> str:
+        return function_answer(answer.text)
+
     def why_unparsed(self, text: str) -> str:
         starts = [match.start() for match in _START.finditer(text)]
         if not starts:

@@ -21,6 +21,7 @@ class InputFamily(Family[str]):
     summary = "On which input does the program print this?"
     variables = (*PROGRAM_VARIABLES, "output", "input_count")
     required = ("program", "output")
+    dial = "forks"
     rule = "A JSON object with exactly the key input, a list of integers. Any input that works is right."
     example_keys = {"T5": {"answer": input_answer([17]), "inputs": [[17], [145]]}}
     examples = (

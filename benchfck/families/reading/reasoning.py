@@ -65,3 +65,9 @@ def without_reasoning(reply: str, marks: re.Pattern[str] = MARKS, *, thinking: b
     if not thinking:
         kept.append(reply[start:])
     return "\n".join(kept)
+
+
+def holds_reasoning(reply: str, marks: re.Pattern[str] = MARKS) -> bool:
+    """An empty block is none: it is how some chat templates turn thinking off."""
+    unmarked, kept = marks.sub("", reply), without_reasoning(reply, marks)
+    return "".join(unmarked.split()) != "".join(kept.split())
