@@ -10,10 +10,9 @@ from benchfck.base.seeds import derive
 from benchfck.base.toml import Document
 from benchfck.build.candidate import draw_candidate
 from benchfck.build.recipe import Recipe, Tier
-from benchfck.compiler.equivalence import check_encodings
 from benchfck.encodings.codec import AnyCodec
 from benchfck.families.asking.candidate import Candidate, NotAsked, Rejected
-from benchfck.families.asking.listing import listing_of
+from benchfck.families.asking.listing import checked_listing
 from benchfck.families.asking.questions import Question
 from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.traces.solutions import worked_solution
@@ -46,9 +45,8 @@ def worked_examples(
     """The variables of each, and its `solution`. They use the task's symbols, so one legend serves."""
     examples = []
     for candidate, question in example_questions(recipe, template.id, ceiling):
-        proof, most_steps = candidate.proof, recipe.spec.gates.most_steps
-        text = check_encodings(proof, [codec], candidate.function.inputs, most_steps)[codec.spec.name]
-        variables = recipe.families[template.family].variables(question, listing_of(codec, text, proof))
+        listing = checked_listing(candidate, codec, recipe.spec.gates.most_steps)
+        variables = recipe.families[template.family].variables(question, listing)
         solution = question.key["answer"]
         if not template.direct:
             solution = worked_solution(template.family, codec.spec, variables, solution)
@@ -56,7 +54,7 @@ def worked_examples(
             hint = "lower examples.work"
             raise InputError(f"a worked example in '{codec.spec.name}' would be too long\n  hint: {hint}")
         own = {name: value for name, value in variables.items() if name not in PROGRAM_VARIABLES}
-        examples.append({"program": text, **own, "solution": solution})
+        examples.append({"program": listing.text, **own, "solution": solution})
     return examples
 
 
