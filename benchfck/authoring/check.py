@@ -142,8 +142,12 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
     yield f"{item.drawn.ir.strip()}\n"
     if item.drawn.reference:
         yield f"Reference: {item.drawn.reference}"
-    yield f"On input {item.input} it prints {item.output} after {item.drawn.measures['steps']:,} steps:"
-    yield f"{item.brainfuck}\n\n`benchfck census` shows how often its draws pass the gates."
+    if item.brainfuck:
+        yield f"On input {item.input} it prints {item.output} after {item.drawn.measures['steps']:,} steps:"
+        yield item.brainfuck
+    else:
+        yield f"On input {item.input} it prints {item.output}."
+    yield "\n`benchfck census` shows how often its draws pass the gates."
 
 
 def _suite(document: Document, base: Recipe) -> Iterator[str]:
