@@ -26,21 +26,23 @@ def check_report(suite: FrozenSuite, recipe: Recipe) -> None:
         derived = json.loads(json.dumps(validation_report(recipe, ledger)))
     stored = suite.document(records.VALIDATION)
     if "revision" not in stored:
-        derived = _as_first_written(derived, stored)
-    if part := next((part for part in derived if stored.get(part) != derived[part]), None):
-        raise CheckFailed(f"{suite.path(records.VALIDATION)}: '{part}' is not what the suite's items give")
+        derived = {part: value for part, value in derived.items() if part not in _LATER_PARTS}
+    _drop_newer_gates(derived, stored, recipe)
+    for part in derived:
+        if stored.get(part) != derived[part]:
+            place = suite.path(records.VALIDATION)
+            raise CheckFailed(f"{place}: '{part}' is not what the suite's items give")
 
 
-def _as_first_written(derived: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
-    """Without what a report of revision 1 does not hold."""
-    kept = {part: value for part, value in derived.items() if part not in _LATER_PARTS}
-    kept["rejections"] = {
-        c: n for c, n in kept["rejections"].items() if n or c in stored.get("rejections", ())
-    }
-    for table in ("gates", "audit"):
-        known = stored.get("thresholds", {}).get(table, ())
-        kept["thresholds"][table] = {k: v for k, v in kept["thresholds"][table].items() if k in known}
-    return kept
+def _drop_newer_gates(derived: dict[str, Any], stored: dict[str, Any], recipe: Recipe) -> None:
+    """A report lacks the gates that are newer than its suite, whose frozen spec lacks them too."""
+    for cause, count in list(derived["rejections"].items()):
+        if not count and cause not in stored.get("rejections", ()):
+            del derived["rejections"][cause]
+    for name, table in (("gates", recipe.spec.gates), ("audit", recipe.spec.audit)):
+        for key in type(table).model_fields.keys() - table.model_fields_set:
+            if key not in stored.get("thresholds", {}).get(name, ()):
+                del derived["thresholds"][name][key]
 
 
 def overlap(first: FrozenSuite, second: FrozenSuite) -> Iterator[tuple[str, str, bool]]:

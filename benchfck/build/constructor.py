@@ -45,6 +45,8 @@ class ConstructorSpec(Spec):
     name: Name
     """Defaults to the file's name."""
     description: str = ""
+    kind: Name | None = None
+    """Such as `sorting`. Each task records it, and a suite's kinds take turns on each rung."""
     ir: str | None = None
     """A program that reads at least one input. Each `param` without a value is drawn."""
     reference: str | None = None

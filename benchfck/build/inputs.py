@@ -49,12 +49,14 @@ class Inputs:
         self.require("output", prints_some, f"no input prints 1 to {MAX_NUMBERS_PRINTED} numbers")
         if gates.cover_statements:
             self.require("statement_coverage", run.covering, "no input runs every statement")
-        if work := self._dials.get("work"):
+        if "work" in self._dials:
+            work = self._dials["work"]
             near = abs(run.work - work) <= DIAL_TOLERANCE * work
             self.require(
                 "dials", near, f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
             )
-        if self._grammar and (limit := self._grammar.max_value):
+        if self._grammar and self._grammar.max_value:
+            limit = self._grammar.max_value
             small = stays_within(function.flat, function.inputs, limit)
             self.require("small_values", small, f"on every input a value wraps around, or is above {limit}")
         if self._grammar and gates.max_same_output:
@@ -96,13 +98,14 @@ class Inputs:
         tries = wanted * max(_TRIED_FOR_EACH, self._patience)
         among = among & self._eligible
         for group in (among & self._preferred, among & ~self._preferred):
-            failed = 0
-            for lane in self._in_order(np.flatnonzero(group), tries):
+            some_passed = False
+            for tried, lane in enumerate(self._in_order(np.flatnonzero(group), tries), 1):
                 self._eligible[lane] = False
-                if case := self._passing(lane):
-                    failed = -tries
+                case = self._passing(lane)
+                if case:
+                    some_passed = True
                     yield case
-                elif (failed := failed + 1) >= self._patience:
+                elif not some_passed and tried >= self._patience:
                     break
 
     @property
@@ -122,7 +125,8 @@ class Inputs:
             unused = unused or np.flatnonzero(np.bincount(outcomes[left])).tolist()
             outcome = unused.pop(self._rng.below(len(unused)))
             alike = np.flatnonzero(left & (outcomes == outcome))
-            left[place := alike[self._rng.below(len(alike))]] = False
+            place = alike[self._rng.below(len(alike))]
+            left[place] = False
             yield int(lanes[place])
 
     def _passing(self, lane: int) -> Case | None:
@@ -135,7 +139,8 @@ class Inputs:
             return None
 
     def _case(self, lane: int) -> Case:
-        run = trace(self._function.flat, data := self._function.input(lane))
+        data = self._function.input(lane)
+        run = trace(self._function.flat, data)
         measures: dict[str, float] = {}
         if self._grammar:
             aim = self._dials.get("work", 0)

@@ -77,11 +77,12 @@ def _spread(values: Any) -> dict[str, float]:
 
 
 def _lengths(ledger: Ledger, encoding: str) -> dict[str, Any]:
-    """Ratios are of program tokens, to those of the same programs in Brainfuck."""
+    """Ratios are of program tokens, to those of the same programs in Brainfuck, if a tape was built."""
     counts = ledger.counts
     carriers = sorted(counts.carrier_tokens.get(encoding, {}).items())
+    on_tape = counts.brainfuck["all"]
     return {
-        "token_ratio": counts.tokens[encoding] / counts.brainfuck["all"],
+        "token_ratio": counts.tokens[encoding] / on_tape if on_tape else None,
         "carrier_ratios": {carrier: tokens / counts.brainfuck["sample"] for carrier, tokens in carriers},
         "prompts": counts.prompts[encoding],
         "prompt_tokens": counts.prompt_tokens[encoding],

@@ -35,7 +35,7 @@ def validation_text(report: Mapping[str, Any]) -> str:
     encodings = [
         (
             e["name"],
-            e["token_ratio"],
+            e["token_ratio"] or "-",
             e["prompts"],
             e["prompt_tokens"],
             e["left_out"],
