@@ -77,6 +77,8 @@ class Audit(Spec):
     """What `benchfck audit` requires of the suite as a whole."""
 
     max_constructor_share: Share = 1.0
+    max_shape_share: Share = 1.0
+    """The most programs that may have one shape of control flow, as a share."""
     min_twins: int = Field(default=0, ge=0)
     """For each encoding that gets twins."""
     max_baseline: dict[FamilyName, Share] = Field(default={})

@@ -42,7 +42,7 @@ class GrammarSpec(Spec):
     """On a task's input, no value is larger than this and nothing wraps around. 0 sets no limit."""
     start: Weighted = Field(default={})
     """Expressions for a variable's first value."""
-    statements: Weighted
+    statements: Weighted = Field(default={})
     """IR text that changes `this`. It may read `last`, `other`, `given`, `counter` and the array `table`."""
     expressions: dict[str, Weighted] = Field(default={}, max_length=100)
     """Names that stand for an expression, which is drawn again wherever the name occurs."""
@@ -60,10 +60,8 @@ class GrammarSpec(Spec):
             ("start",): [*self.start.values()],
             ("statements",): [*self.statements.values()],
         } | {("expressions", name): [*own.values()] for name, own in self.expressions.items()}
-        if self.chain:
-            del tables["start",]
         for key, weights in tables.items():
-            if not any(weights):
+            if (weights or key == ("shapes",)) and not any(weights):
                 raise Invalid("at least one choice needs a weight above 0", *key)
         if min(values_of(self.variables)) < self.inputs + self.keep_inputs:
             raise Invalid(
