@@ -4,7 +4,7 @@ import io
 import zipfile
 from datetime import date
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 from benchfck.base.specs import load_document
 from benchfck.build.question_files.build import compile_questions
@@ -21,6 +21,8 @@ EXAM = (
     + '"Two\nlines?",yes,"no, ""one""",,,A\n'
 )
 RIGHT_OPTIONS = ["007", "None", "yes"]
+# The formats of `workbook`: built-in numbers, and codes.
+FORMATS = [0, 14, 2, 4, 9, 10, 11, 12, 13, "0.0%", "000", '"$"#,##0.00_);("$"#,##0.00)', '0.0\\ "kg"', "?/?"]
 
 
 def build(folder: Path, content: str | bytes = EXAM, more="", top="", file="exam.csv", columns=COLUMNS):
@@ -63,12 +65,17 @@ def workbook(**sheets) -> bytes:
         return f'<Relationships xmlns="{spaces}/package/2006/relationships">{listed}</Relationships>'
 
     listed = "".join(f'<sheet name="{name}" r:id="worksheets/{name}"/>' for name in sheets)
-    plain_and_date = '<xf numFmtId="0"/><xf numFmtId="14"/>'
+    own = {164 + n: code for n, code in enumerate(FORMATS) if isinstance(code, str)}
+    codes = "".join(f'<numFmt numFmtId="{n}" formatCode={quoteattr(code)}/>' for n, code in own.items())
+    styles = "".join(
+        f'<xf numFmtId="{164 + n if 164 + n in own else code}"/>' for n, code in enumerate(FORMATS)
+    )
+    styles = f"<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>"
     parts = {
         "_rels/.rels": links("officeDocument", ["xl/workbook"]),
         "xl/workbook.xml": f"<workbook {main}><sheets>{listed}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": links("worksheet", [f"worksheets/{name}" for name in sheets]),
-        "xl/styles.xml": f"<styleSheet {main}><cellXfs>{plain_and_date}</cellXfs></styleSheet>",
+        "xl/styles.xml": f"<styleSheet {main}>{styles}</styleSheet>",
     }
     for name, cells in sheets.items():
         if isinstance(cells, list):
@@ -85,6 +92,11 @@ def workbook(**sheets) -> bytes:
 
 
 def _cell(place, value):
+    """A pair is a number and its format. Bytes are the cell's own XML, from after its place."""
+    if isinstance(value, bytes):
+        return f'<c r="{place}" {value.decode()}</c>'
+    if isinstance(value, tuple):
+        return f'<c r="{place}" s="{FORMATS.index(value[1])}"><v>{value[0]}</v></c>'
     if isinstance(value, str):
         return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
     if isinstance(value, date):

@@ -5,6 +5,7 @@ from dataclasses import fields
 from itertools import zip_longest
 from typing import Any
 
+from benchfck.audit.guessable_keys import key_leak
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
 from benchfck.base.toml import read_toml
@@ -45,4 +46,7 @@ def verify_questions(suite: FrozenSuite) -> str:
         if not suite.path(name).is_file() or suite.path(name).read_bytes() != content:
             raise CheckFailed(f"{suite.folder / name}: it differs from what the source gives")
     tasks, questions = suite.manifest.tasks, len(plan.chosen)
-    return f"{tasks:,} prompts and keys match the {questions:,} questions of the frozen source"
+    checked = f"{tasks:,} prompts and keys match the {questions:,} questions of the frozen source"
+    # The suite is still what its source gives, and serves as long as it is not published.
+    leak = key_leak(suite)
+    return f"{checked}, but public/ leaks: {leak}" if leak else f"{checked}; no id or group predicts a key"

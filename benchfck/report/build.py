@@ -15,7 +15,7 @@ from benchfck.report.figures.export import exported
 from benchfck.report.figures.outline import outline
 from benchfck.report.files import check_replaceable, figure_files, write_files
 from benchfck.report.page.render import render_page
-from benchfck.report.publishing import without_keys
+from benchfck.report.publishing import refuse_leaky_suites, without_keys
 from benchfck.report.records import Report
 from benchfck.report.rows import Explain, load_rows
 from benchfck.report.summary import compare, open_runs, run_names, summarize
@@ -52,6 +52,8 @@ def write_report(
     page = page or folders[0] / ("report.html" if len(folders) == 1 else "comparison.html")
     runs = open_runs(folders, suites)
     _check_destinations(page, figures, [run.suite.folder for run in runs])
+    if not keys:
+        refuse_leaky_suites({run.suite for run in runs})
 
     rows = [load_rows(run, explain) for run in runs]
     singles = [summarize(run) for run in rows]
@@ -68,7 +70,7 @@ def write_report(
 
     shown, drawn = report if keys else without_keys(report), cache(draw)
     exports = {} if figures is None else exported(outline(shown, parser).exhibits(), drawn)
-    files = numbers if figures is None else numbers | figure_files(figures, exports)
+    files = numbers if figures is None else numbers | figure_files(figures, exports, keys=keys)
     downloads = {path.name: content for path, content in _data_files(Path(records.ONE_RUN), shown).items()}
     write_files(files | {page: render_page(shown, rows, downloads, drawn, keys=keys, parser=parser)})
     return Written(report, page, list(numbers), [figures / name for name in exports] if figures else [])

@@ -21,6 +21,7 @@ _BEGINNINGS = {
     ".csv": rb"format_version,run,suite_id,",
 }
 _BEGINNING_BYTES = 100_000
+_FILES_NAMED = 8
 
 
 def check_replaceable(path: Path) -> None:
@@ -32,9 +33,16 @@ def check_replaceable(path: Path) -> None:
     _check_free(path, "benchfck did not write this")
 
 
-def figure_files(folder: Path, figures: Mapping[str, bytes]) -> dict[Path, bytes]:
+def figure_files(folder: Path, figures: Mapping[str, bytes], *, keys: bool) -> dict[Path, bytes]:
     """What to write in `folder`: the figures, and the list."""
-    listed = _listed(folder / FIGURE_LIST)
+    listed, keyless = _listed(folder / FIGURE_LIST)
+    left = [name for name in listed if name not in (*figures, *keyless) and (folder / name).exists()]
+    if left and not keys:
+        more = f" and {len(left) - _FILES_NAMED:,} more" if len(left) > _FILES_NAMED else ""
+        raise InputError(
+            f"{folder}: an earlier report left files here that may tell keys: "
+            f"{', '.join(left[:_FILES_NAMED])}{more}\n  hint: move them away, or choose another folder"
+        )
     files = {}
     for name, content in figures.items():
         path = folder / name
@@ -43,15 +51,18 @@ def figure_files(folder: Path, figures: Mapping[str, bytes]) -> dict[Path, bytes
             _check_free(path, "this was edited" if name in listed else "benchfck did not write this")
         listed[name] = sha256(content)
         files[path] = content
-    return files | {folder / FIGURE_LIST: json_document({"figures": listed})}
+    keyless = keyless - figures.keys() if keys else keyless | figures.keys()
+    return files | {folder / FIGURE_LIST: json_document({"figures": listed, "without_keys": sorted(keyless)})}
 
 
-def _listed(path: Path) -> dict[str, str]:
+def _listed(path: Path) -> tuple[dict[str, str], set[str]]:
+    """Each figure's hash, and the figures that were written under --no-keys."""
     try:
-        return dict(json.loads(path.read_bytes())["figures"])
+        document = json.loads(path.read_bytes())
+        return dict(document["figures"]), set(document.get("without_keys", ()))
     except (OSError, ValueError, KeyError, TypeError):
         _check_free(path, "benchfck did not write this")
-        return {}
+        return {}, set()
 
 
 def _check_free(path: Path, cause: str) -> None:

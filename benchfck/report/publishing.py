@@ -1,8 +1,23 @@
 """A report without the numbers from which a key could be worked out."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
+from benchfck.audit.guessable_keys import key_leak
+from benchfck.base.errors import InputError
 from benchfck.report.records import UNITS, Accuracy, Report, RunReport
+from benchfck.suite.reader import FrozenSuite
+
+
+def refuse_leaky_suites(suites: Iterable[FrozenSuite]) -> None:
+    """Even without keys, a page shows each task's id and group."""
+    for suite in suites:
+        leak = key_leak(suite) if suite.manifest.kind == "questions" else ""
+        if leak:
+            raise InputError(
+                f"{suite.folder}: --no-keys cannot hide this suite's keys: {leak}"
+                "\n  hint: compile its spec again with rotate = true under [questions], and run that suite"
+            )
 
 
 def without_keys(report: Report) -> Report:

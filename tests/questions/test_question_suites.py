@@ -21,8 +21,12 @@ def test_rotation_moves_the_key_with_its_option_through_every_position(tmp_path)
     suite = build(tmp_path, more="rotate = true")
     assert keyed_options(suite) == ["007"] * 4 + ["None"] * 3 + ["yes"] * 2
     keys = list(suite.keys())[:4]
-    assert [key.answer for key in keys] == ["B", "A", "D", "C"]
-    assert keys[1].order == [1, 2, 3, 0]
+    assert {key.answer: key.order for key in keys} == {
+        "B": [0, 1, 2, 3],
+        "A": [1, 2, 3, 0],
+        "D": [2, 3, 0, 1],
+        "C": [3, 0, 1, 2],
+    }
     assert [task.question for task in suite.tasks()] == [0, 1, 2, 3, 0, 1, 2, 0, 1]
 
 
@@ -87,6 +91,10 @@ ORDER_BOUND = [
     "两者都是",
     "选项A和选项B",
     "无正确答案",
+    "The first two answers",
+    "The last option",
+    "أول إجابتين",
+    "الإجابتان الأخيرتان",
 ]
 ORDER_FREE = [
     "None",
@@ -114,7 +122,10 @@ def test_questions_that_depend_on_their_order_stay_unrotated_and_are_named(tmp_p
     turns = Counter(task.item_id for task in suite.tasks())
     assert list(turns.values()) == [1] * len(bound) + [4] * len(ORDER_FREE)
     assert suite.document("public/validation.json")["unrotated"] == bound
-    assert f"Left unrotated ({len(bound)})" in suite.path("public/validation.txt").read_text()
+    assert (
+        f"Left unrotated ({len(ORDER_BOUND)}), because an option refers"
+        in suite.path("public/validation.txt").read_text()
+    )
 
 
 def test_the_frozen_spec_rebuilds_the_suite_without_the_original_files(tmp_path):

@@ -8,8 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from benchfck.base.errors import InputError, Source, hint_line, suggest
 from benchfck.base.files import read_bytes
+from benchfck.build.question_files.cell_formats import Look, cell_looks, column_number
 from benchfck.build.question_files.objects import parents_of_columns, table_of_objects
 from benchfck.build.question_files.spec import Questions
 from benchfck.build.question_files.table import (
@@ -30,6 +33,7 @@ from benchfck.build.question_files.table import (
 _MAX_UNPACKED_BYTES = 500_000_000
 _MAX_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Za-z]+)(\d{1,10})"[^<>/]*+>')
+_NARROW_FLOATS = {"float": np.float32, "halffloat": np.float16}
 
 Grid = list[list[Any]]
 
@@ -52,7 +56,7 @@ def _refuse_over(path: Path, size: int, limit: int, unit: str) -> None:
         raise InputError(f"{path}: it holds {size:,} {unit}, over the limit of {limit:,}")
 
 
-def read_parquet(path: Path, settings: Questions) -> tuple[Source, Table]:
+def read_parquet(path: Path, settings: Questions, version: int) -> tuple[Source, Table]:
     """Where an error would give a line, it gives the number of the row."""
     source = Source("", str(path))
     wanted = {
@@ -72,11 +76,26 @@ def read_parquet(path: Path, settings: Questions) -> tuple[Source, Table]:
         if not parents_of_columns(settings):
             require(source, 1, names, settings)
         columns = [name for name in names if fold(name) in wanted] or names
-        records = file.read(columns, use_threads=False).to_pylist()
+        table = file.read(columns, use_threads=False)
+        records = table.to_pylist()
+        for field in table.schema if version > 2 else ():
+            for record in records if "float" in str(field.type) else ():
+                record[field.name] = _shortest_floats(record[field.name], field.type)
     return source, table_of_objects(source, enumerate(records, 1), settings)
 
 
-def read_xlsx(path: Path, settings: Questions) -> tuple[Source, Table]:
+def _shortest_floats(value: Any, kind: Any) -> Any:
+    """A float32 that was typed as 0.1 is 0.10000000149011612 in 64 bits. `kind` is the value's Arrow type."""
+    if isinstance(value, dict):
+        return {name: _shortest_floats(part, kind.field(name).type) for name, part in value.items()}
+    if isinstance(value, list) and hasattr(kind, "value_type"):
+        return [_shortest_floats(part, kind.value_type) for part in value]
+    if value is not None and str(kind) in _NARROW_FLOATS:
+        return float(str(_NARROW_FLOATS[str(kind)](value)))
+    return value
+
+
+def read_xlsx(path: Path, settings: Questions, version: int) -> tuple[Source, Table]:
     """Where an error would give a line, it gives the sheet's number for the row."""
     source = Source("", str(path))
     with _library_errors(path):
@@ -100,8 +119,10 @@ def read_xlsx(path: Path, settings: Questions) -> tuple[Source, Table]:
     name = max(found, key=lambda name: found[name])
     (start, header), grid = headers[name], sheets[name]
     places = locate_in_header(source, start or 1, header, settings)
+    with _library_errors(path):
+        looks = cell_looks(data, name, set(places.values())) if version > 2 else {}
     rows = [
-        _row(line, {column: cells[place] for column, place in places.items()})
+        _row(line, cells, places, looks)
         for line, cells in enumerate(grid[start:], start + 1)
         if any(texts := list(map(_text, cells))) and not (settings.header and texts == header)
     ]
@@ -120,12 +141,8 @@ def _refuse_huge_workbook(path: Path, data: bytes) -> None:
         for cell in _FILLED_CELL.finditer(archive.read(part)):
             last_row = max(last_row, int(cell[2]))
             columns.add(cell[1].upper()[:7])
-        cells += last_row * max(map(_column_number, columns))
+        cells += last_row * max(column_number(letters.decode()) for letters in columns)
     _refuse_over(path, cells, _MAX_CELLS, "cells up to its last row and column")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * int(26**power) for power, letter in enumerate(reversed(letters)))
 
 
 def _header(grid: Grid, settings: Questions) -> tuple[int, list[str]]:
@@ -138,11 +155,20 @@ def _header(grid: Grid, settings: Questions) -> tuple[int, list[str]]:
     )
 
 
-def _row(line: int, values: dict[str, Any]) -> Row:
-    # A spreadsheet turns a typed 1/2 into a date, and what was typed is then lost.
-    dates = [column for column, value in values.items() if not isinstance(value, str | int | float)]
-    fault = f"{dates[0]!r} holds a date or a time; format the cell as text and type it again" if dates else ""
-    return Row(line, {column: [_text(value)] for column, value in values.items()}, fault)
+def _row(line: int, cells: list[Any], places: dict[str, int], looks: dict[tuple[int, int], Look]) -> Row:
+    texts, faults = {}, []
+    for column, place in places.items():
+        value, look = cells[place], looks.get((line, place))
+        texts[column] = [_text(value)]
+        if not isinstance(value, str | int | float):
+            # A spreadsheet turns a typed 1/2 into a date, and what was typed is then lost.
+            cell = f" (cell {look.cell})" if look else ""
+            faults.append(f"{column!r} holds a date or a time{cell}")
+        elif look and look.doubt:
+            faults.append(f"{column!r} holds {look.doubt} (cell {look.cell})")
+        elif look:
+            texts[column] = [look.text]
+    return Row(line, texts, f"{faults[0]}; format the cell as text and type it again" if faults else "")
 
 
 def _text(value: object) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from benchfck.base.toml import Document
 from benchfck.build.question_files.plan import QuestionSet, make_plan
-from benchfck.build.question_files.rotation import depends_on_order
 from benchfck.build.question_files.spec import LABELS
 from benchfck.build.question_files.validation import companion_files
 from benchfck.suite.records import Manifest
@@ -39,7 +38,8 @@ def _warnings(plan: QuestionSet) -> Iterator[str]:
         label = LABELS[settings.labels][places.pop()]
         advice = "" if settings.rotate else "; set rotate = true under [questions]"
         yield f"every key is {label}, so always replying {label} scores 100%{advice}"
-    if has_right_column and (lines := [q.line for q, _ in plan.chosen if depends_on_order(q)]):
+    lines = [q.line for q, _ in plan.chosen if has_right_column and plan.rotation.reason(q)]
+    if lines:
         yield (
             f"{settings.file}:{lines[0]}: an option refers to the others, but the file does not say in which "
             f"order they stood, so the question may not make sense ({len(lines):,} like this)"

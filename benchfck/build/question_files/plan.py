@@ -14,7 +14,7 @@ from benchfck.build.question_files.bank import Bank, Question, read_bank
 from benchfck.build.question_files.binary import read_parquet, read_xlsx
 from benchfck.build.question_files.delimited import read_delimited
 from benchfck.build.question_files.objects import read_json
-from benchfck.build.question_files.rotation import orders
+from benchfck.build.question_files.rotation import Rotation
 from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, READER_VERSION, QuestionSuite
 from benchfck.build.question_files.table import MAX_SOURCE_BYTES, fold
 from benchfck.families.registry import family_named
@@ -22,15 +22,15 @@ from benchfck.suite.records import FrozenTask, Item, Key, RowDetails
 from benchfck.suite.templates import Template, load_template
 
 MAX_TASKS = 2_000_000
-_READERS = {
+_TEXT_READERS = {
     ".csv": read_delimited,
     ".tsv": read_delimited,
     ".json": read_json,
     ".jsonl": read_json,
     ".ndjson": read_json,
-    ".parquet": read_parquet,
-    ".xlsx": read_xlsx,
 }
+# These files hold numbers, whose spelling depends on the reader's version.
+_BINARY_READERS = {".parquet": read_parquet, ".xlsx": read_xlsx}
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class QuestionSet:
     # What the source's copy is called, beside the resolved spec.
     source_name: str
     bank: Bank
+    rotation: Rotation
     # Each sampled question, with the orders in which it is shown.
     chosen: list[tuple[Question, list[list[int]]]]
 
@@ -135,8 +136,12 @@ def make_plan(document: Document, reader_version: int = READER_VERSION) -> Quest
         raise document.error(("questions", "file"), f"{suffix} files are not read", "save it as .xlsx or CSV")
     if settings.sheet is not None and suffix != ".xlsx":
         raise document.error(("questions", "sheet"), "only an .xlsx file has sheets", "remove it")
-    suffix = suffix if suffix in _READERS else ".csv"
-    bank = read_bank(*_READERS[suffix](path, settings), settings, reader_version)
+    if suffix in _BINARY_READERS:
+        origin, table = _BINARY_READERS[suffix](path, settings, reader_version)
+    else:
+        suffix = suffix if suffix in _TEXT_READERS else ".csv"
+        origin, table = _TEXT_READERS[suffix](path, settings)
+    bank = read_bank(origin, table, settings, reader_version)
 
     questions = bank.questions
     if spec.count:
@@ -145,14 +150,15 @@ def make_plan(document: Document, reader_version: int = READER_VERSION) -> Quest
             raise document.error(("count",), message, "lower it, or remove it to take them all")
         drawn = Rng(spec.seed, "question sample").sample(len(questions), spec.count)
         questions = [questions[place] for place in sorted(drawn)]
-    chosen = [(question, orders(question, settings.rotate, reader_version)) for question in questions]
+    rotation = Rotation(bank, reader_version)
+    chosen = [(question, rotation.orders(question)) for question in questions]
     if (tasks := len(templates) * sum(len(shown) for _, shown in chosen)) > MAX_TASKS:
         raise document.error(
             (), f"{tasks:,} tasks pass the limit of {MAX_TASKS:,}", "set count to take a sample"
         )
     source = read_bytes(path, MAX_SOURCE_BYTES)
     return QuestionSet(
-        spec, reader_version, templates, source, sha256(source), f"source{suffix}", bank, chosen
+        spec, reader_version, templates, source, sha256(source), f"source{suffix}", bank, rotation, chosen
     )
 
 

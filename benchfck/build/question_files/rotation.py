@@ -1,101 +1,158 @@
-"""The orders in which a question's options are shown. "All of the above" allows only one order."""
+"""The orders in which a question's options are shown. Rotation must not change what a question means."""
 
 import re
-import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 
-from benchfck.build.question_files.bank import Question
-from benchfck.build.question_files.spec import LABELS, READER_VERSION
-
-# The patterns see lower-case text without vowel marks, hamzas or tatweel. In doubt they match:
-# a false match only leaves a question unrotated, while a miss can make its key wrong.
-_LETTER = r"[(\[]?(?:[a-j]|[ابجده])[)\]]?"
-_MARK = rf"(?:{_LETTER}|[(\[]?\d[)\]]?)"
-_JOINER = r"(?:\s*[,،&+/]\s*(?:and |or |و ?)?|\s+(?:and|or|nor|but not|او)\s+|\s*و\s*)"
-_ORDINAL = r"(?:(?:the )?(?:first|second|third|fourth)|ال(?:اول|ثاني|ثالث|رابع)\w?)"
-_OPTION_NOUN = r"(?:options?|choices?|answers?|alternatives?|ال(?:خيار|اختيار|اجاب|جواب|بديل)\w*)"
-_PADDING = rf"(?:both|either|neither|only|just|all|of|the|are|is|correct|true|right|{_OPTION_NOUN}" + (
-    r"|كل|من|كلا|كلتا|فقط|معا|صحيح\w*)"
+from benchfck.base.hashing import canonical_json, sha256
+from benchfck.build.question_files.bank import Bank, Question
+from benchfck.build.question_files.references import (
+    LABEL_RUNS,
+    names_an_option,
+    refers_to_others,
+    simplified,
+    simplified_option,
+    spell_their_labels,
 )
-_ABOUT_OTHERS = re.compile(
-    "|".join(
-        [
-            r"\b(?:all|none|both|neither|any|either|one|two|each|some)\b.{0,30}"
-            r"\b(?:above|below|preceding|previous|foregoing|following|mentioned|listed|these|those"
-            r"|options|choices|answers)\b",
-            r"\b(?:the above|above[- ]mentioned|aforementioned|aota|nota)\b",
-            r"^(?:all|none|both|neither)(?: of them| of the others?"
-            r"|(?: is| are)? (?:correct|true|right|false|wrong))$",
-            r"^(?:both|neither)$",
-            r"\b(?:م?ما|كلما|جميعما) ?(?:سبق|ذكر|تقدم|ورد|يلي)",
-            r"\b(?:اعلاه|ادناه|انفا|كلاهما|كليهما|كلتاهما|جميعها|كلها|غير ذلك)\b",
-            r"\b(?:جميع|كل|كلا|كلتا|لا ?ش\w+|ليس\w*|لا ?[تي]وجد)\b.{0,20}"
-            r"(?:السابق|المذكور|اجاب[اةه]|اجوب|خيارات|اختيارات|بدايل)",
-            r"\b(?:الاجاب|الخيار|الاختيار)\w* (?:الاول|الثاني|الثالث|الرابع|السابق)",
-            rf"\b{_OPTION_NOUN} (?:\( )?{_MARK}(?!\w)",
-            rf"^(?:{_PADDING} )*{_LETTER}(?:{_JOINER}{_LETTER})+(?:,? {_PADDING})*$",
-            rf"\b(?:both|neither) {_MARK}{_JOINER}{_MARK}(?!\w)",
-            rf"^(?:(?:only|just|فقط) {_LETTER}|{_LETTER} (?:only|فقط))$",
-            rf"^(?:all (?:except|but)|same as|not|{_LETTER} as well as) {_LETTER}$",
-            rf"^{_LETTER}(?:{_JOINER}{_LETTER})+ (?:are|is)\b",
-            r"^\(?[ابجد] ?- ?[بجده]\)?$",
-            r"^\(?[1-5١-٥](?: and | ?و ?)[1-5١-٥]\)?(?: only| معا| فقط)?$",
-            rf"^(?:both )?{_ORDINAL}(?: and | و ?){_ORDINAL}$|^the (?:first|last) (?:two|three)$",
-            rf"^\(\s*{_LETTER}(?:{_JOINER}{_LETTER})+\s*\)",
-        ]
-    )
-)
-_NAMES_AN_OPTION = re.compile(rf"\b(?:options?|choices?|ال(?:خيار|اختيار)) {_LETTER}(?!\w)")
-_OWN_LABEL = re.compile(r"\(?(\w) ?[).:-] ")
-# Added in version 2 of the reader.
-_LETTERS = rf"{_LETTER}(?:(?:{_JOINER}| ?(?:[、和与及或]|以及) ?| ){_LETTER})+"
-_CHINESE_VERDICT = r"[都均皆全]+(?:不|没有|无)?(?:是|对|對|正确|正確|错|錯|可|有|包括)?"
-_MORE_ABOUT_OTHERS = re.compile(
-    "|".join(
-        [
-            rf"^(?:{_PADDING} )*{_LETTERS}(?:,? {_PADDING})*(?:$| (?:are|is|but)\b|[项項]?[都均皆])",
-            r"\b(?:as|see|than|all|none) (?:above|below)$|\bthe (?:former|latter)\b",
-            r"\b(?:all|none|both|neither|any) of (?:them|the (?:rest|others?|alternatives|statements))\b",
-            r"\b(?:لا ?ش\w+|ليس\w*|لا ?[تي]وجد|اي|ايا|كل|جميع|غير) (?:\w+ )?(?:من |مما )?"
-            r"(?:ذلك|هذا|هذه|منها|منهما|منهم)\b",
-            r"\b(?:الجميع|الكل|الاثنان|الاثنين) (?:صحيح|خطا|خاطي|معا)|\b(?:مما|ما) (?:فوق|ورد|سلف)\b",
-            r"^(?:以上|上述|前述|上列|以下|下列|前[两兩二三四几][项項者个])|(?:以上|上述)\w{0,4}[都均皆全]",
-            rf"^(?:[两兩二三四]者|[a-j]{{2,}}[项項]?|全部)?{_CHINESE_VERDICT}[的误确]?。?$",
-            r"^[无無没沒]有?正[确確]|[选選][项項] ?[a-j](?![a-z])|(?<![a-z])[a-j] ?[选選]?[项項]",
-            rf"^(?:只有|[仅僅]) ?{_LETTER}",
-        ]
-    )
-)
-_NAMES_AN_OPTION_IN_CHINESE = re.compile(r"[选選][项項] ?[a-j](?![a-z])|(?<![a-z])[a-j] ?[选選][项項]")
-_OWN_LABEL_WITHOUT_SPACE = re.compile(r"[(\[]?(\w) ?[)\].:、]")
-_LONGEST_REFERENCE = 300
+
+# Why a question keeps one order.
+REASONS = {
+    "keep_order": "it matches a pattern of keep_order",
+    "refers": 'an option refers to the others, as "all of the above" does',
+    "own_labels": "the options carry labels of their own",
+    "named": "the question names an option",
+    "listed": "the question lists the options under labels",
+    "recurs": 'an option stands in the same place in many questions, as "none of these" would',
+}
+# A label in running text, as in "(b) ", "b. " or "**b:** ". Chinese needs no space before one.
+_LABEL_IN_TEXT = re.compile(r"(?<![a-z\dء-ي])([a-zء-ي]|\d)([)\].:、*\s-]{1,6})")
+_FEWEST_RECURRENCES = 3
+_SHARE_IN_ONE_PLACE = 0.8
 
 
-def _simplified(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).casefold().replace("ـ", "")
-    return " ".join("".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).split())
+class Rotation:
+    """The key plays no part in anything here."""
+
+    def __init__(self, bank: Bank, version: int) -> None:
+        self._bank, self._settings, self._version = bank, bank.settings, version
+        self._patterns = [simplified(pattern).split("*") for pattern in bank.settings.keep_order or ()]
+
+    def orders(self, question: Question) -> list[list[int]]:
+        """For each task, the source position of the option under each label."""
+        places = list(range(len(question.options)))
+        if not self._settings.rotate:
+            return [places]
+        if self.reason(question):
+            has_right_column = self._settings.answer in self._settings.options
+            return [self._likely_order(question) if has_right_column and self._version > 2 else places]
+        turns = [places[turn:] + places[:turn] for turn in places]
+        if self._version < 3:
+            return turns
+        # A file may put the right option first. Whichever it puts first, the same order is shown first,
+        # so the number in a task's id tells nothing of the file's order.
+        start = min(places, key=lambda turn: _hash([question.options[place] for place in turns[turn]]))
+        return turns[start:] + turns[:start]
+
+    def reason(self, question: Question) -> str:
+        """The first of REASONS that holds, or ""."""
+        options, text = list(map(simplified_option, question.options)), simplified(question.text)
+        if any(_matches(pattern, each) for pattern in self._patterns for each in (text, *options)):
+            return "keep_order"
+        if any(refers_to_others(option, self._version) for option in options):
+            return "refers"
+        if spell_their_labels(options, self._version):
+            return "own_labels"
+        if names_an_option(text, self._version):
+            return "named"
+        if self._version < 3:
+            return ""
+        if _lists_options(f"{simplified(question.context)} {text}", options):
+            return "listed"
+        return "recurs" if self._recurring.intersection(options) else ""
+
+    @cached_property
+    def _recurring(self) -> set[str]:
+        """Over the whole file, so that a question is treated alike in any sample."""
+        return _recurring_in_one_place(
+            list(map(simplified_option, question.options)) for question in self._bank.questions
+        )
+
+    def _likely_order(self, question: Question) -> list[int]:
+        """Where one column is always right, the file's order is not the author's, and would tell the key."""
+        options = list(map(simplified_option, question.options))
+        listed = _listed_places(simplified(f"{question.context} {question.text}"), options)
+
+        def rank(place: int) -> tuple[int, bool, str]:
+            option = options[place]
+            goes_last = refers_to_others(option, self._version) or option in self._recurring
+            return listed.get(place, len(options)), goes_last, _hash([question.options[place]])
+
+        return sorted(range(len(options)), key=rank)
 
 
-_LABEL_RUNS = ["".join(map(_simplified, labels)) for labels in LABELS.values()]
+def _hash(options: list[str]) -> str:
+    return sha256(canonical_json(options))
 
 
-def depends_on_order(question: Question, version: int = READER_VERSION) -> bool:
-    """Whether it has an option such as "all of the above" or "A and C", or spells out its own labels."""
-    options = [_simplified(option[:_LONGEST_REFERENCE]).rstrip(" .!") for option in question.options]
-    text = _simplified(question.text)
-    patterns = [
-        (_ABOUT_OTHERS, _OWN_LABEL, _NAMES_AN_OPTION),
-        (_MORE_ABOUT_OTHERS, _OWN_LABEL_WITHOUT_SPACE, _NAMES_AN_OPTION_IN_CHINESE),
-    ]
-    for about_others, own_label, names_an_option in patterns[:version]:
-        labels = "".join(found[1] if (found := own_label.match(option)) else "?" for option in options)
-        spells_labels = any(run.startswith(labels) for run in _LABEL_RUNS)
-        if spells_labels or any(map(about_others.search, options)) or names_an_option.search(text):
-            return True
-    return False
+def _matches(pattern: list[str], text: str) -> bool:
+    """Whether the parts of the pattern occur in the text, one after another."""
+    for part in pattern:
+        if part not in text:
+            return False
+        text = text[text.index(part) + len(part) :]
+    return True
 
 
-def orders(question: Question, rotate: bool, version: int) -> list[list[int]]:
-    """For each task, the source position of the option under each label. The key plays no part."""
-    size = len(question.options)
-    turns = size if rotate and not depends_on_order(question, version) else 1
-    return [[(place + turn) % size for place in range(size)] for turn in range(turns)]
+def _lists_options(text: str, options: list[str]) -> bool:
+    if len(set(_listed_places(text, options).values())) > 1:
+        return True
+    # The list may word the options otherwise, or the options may be bare letters that point into it.
+    marked = "".join(label for label, marks in _LABEL_IN_TEXT.findall(text) if marks.strip(" *-"))
+    return any(run[: len(options)] in marked for run in LABEL_RUNS if len(run) >= len(options) > 2)
+
+
+def _listed_places(text: str, options: list[str]) -> dict[int, int]:
+    """For each option that follows a label in the text: its place in the file, to the label's place."""
+    listed = {}
+    for label in _LABEL_IN_TEXT.finditer(text):
+        is_digit = label[1].isdigit()
+        label_place = int(label[1]) - 1 if is_digit else max(run.find(label[1]) for run in LABEL_RUNS)
+        following = [place for place, option in enumerate(options) if text.startswith(option, label.end())]
+        if not following or not 0 <= label_place < len(options):
+            continue
+        place = max(following, key=lambda place: len(options[place]))
+        # Digits, and letters before a mere space, are everywhere. They count only at their own option.
+        if place == label_place or not (is_digit or label[2].isspace()):
+            listed[place] = label_place
+    return listed
+
+
+def _recurring_in_one_place(rows: Iterable[list[str]]) -> set[str]:
+    """Options that keep their place while the options around them change. This needs no list of words."""
+    occurrences: dict[str, list[list[str]]] = defaultdict(list)
+    for options in rows:
+        for option in set(options):
+            # Numbers keep their place because authors sort them.
+            if any(map(str.isalpha, option)):
+                occurrences[option].append(options)
+    recurring = set()
+    for option, questions in occurrences.items():
+        in_new_company = _in_new_company(option, questions)
+        if len(in_new_company) < _FEWEST_RECURRENCES:
+            continue
+        from_start = Counter(options.index(option) for options in in_new_company)
+        from_end = Counter(options.index(option) - len(options) for options in in_new_company)
+        if max((from_start + from_end).values()) >= _SHARE_IN_ONE_PLACE * len(in_new_company):
+            recurring.add(option)
+    return recurring
+
+
+def _in_new_company(option: str, questions: list[list[str]]) -> list[list[str]]:
+    """A fixed set of options, such as true and false, counts once."""
+    met, found = {option}, []
+    for options in questions:
+        if len(set(options) - met) > 1:
+            found.append(options)
+        met.update(options)
+    return found

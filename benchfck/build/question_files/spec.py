@@ -17,7 +17,8 @@ DEFAULT_TEMPLATE: dict[Alphabet, str] = {"latin": "choice-en", "arabic": "choice
 
 # Raise it whenever a file that compiled would give other tasks. `verify` reads a suite's source as the
 # version that compiled it did. Version 2 added own labels, stray quotes and more references to other options.
-READER_VERSION = 2
+# Version 3 added the file's structure as a reason not to rotate, the start of a rotation, and cell formats.
+READER_VERSION = 3
 
 Column = Annotated[str, Field(min_length=1)]
 
@@ -52,6 +53,9 @@ class Questions(Spec):
     """The letters that label the options in prompts."""
     rotate: bool = False
     """Ask each question once per cyclic order of its options."""
+    keep_order: list[Annotated[str, Field(pattern=r"[^*\s]")]] | None = Field(default=None, max_length=100)
+    """Phrases that keep a question from being rotated, if its text or an option holds one. Case and accents
+    are ignored, and `*` stands for any text."""
     skip_invalid: bool = False
     """Leave out rows that have no single right answer, instead of stopping at them."""
 
