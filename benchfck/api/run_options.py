@@ -33,6 +33,7 @@ class RunOptions(BaseModel):
     family: Words = []
     encoding: Words = []
     tier: Words = []
+    template: Words = []
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
     adaptive: Count | None = None
     system: str | None = None

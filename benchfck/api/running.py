@@ -104,7 +104,9 @@ def _describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         source="batch" if options.batch else "function",
         model=options.name,
         settings=options.settings,
-        selection=select(suite, options.family, options.encoding, options.tier, options.repeats),
+        selection=select(
+            suite, options.family, options.encoding, options.tier, options.repeats, options.template
+        ),
         system=options.system or None,
         price=price_of(options.price),
         context=options.context,

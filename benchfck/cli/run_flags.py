@@ -40,6 +40,7 @@ def _flags(
     family: Annotated[list[str] | None, typer.Option(metavar="T1,T2", help="Only these families.")] = None,
     encoding: Annotated[list[str] | None, typer.Option(metavar="E0,E2", help="Only these encodings.")] = None,
     tier: Annotated[list[str] | None, typer.Option(metavar="1,2", help="Only these tiers.")] = None,
+    template: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only these templates.")] = None,
     repeats: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Replies to each task.")] = 1,
     adaptive: Annotated[
         int | None,

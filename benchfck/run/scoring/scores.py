@@ -15,7 +15,7 @@ from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.family import Outcome, Verdict
 from benchfck.families.reading.conformance import departures
-from benchfck.families.reading.scoring import OUTCOMES, PARSER_VERSION, PARSERS, Parser, score_reply
+from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, Parser, outcome_counts, score_reply
 from benchfck.run import spending, usage
 from benchfck.run.scoring.diagnosis import earliest_failures
 from benchfck.run.store import records
@@ -138,7 +138,7 @@ class _Scoring:
 
     def summary(self, files: dict[str, str]) -> Summary:
         tallies = [
-            Tally(family=f, encoding=e, twin=twin, parser=parser, outcomes={o: counts[o] for o in OUTCOMES})
+            Tally(family=f, encoding=e, twin=twin, parser=parser, outcomes=outcome_counts(counts))
             for (f, e, twin), both in sorted(self._outcomes.items())
             for parser, counts in zip(PARSERS, both, strict=True)
         ]

@@ -103,6 +103,8 @@ def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
     if stored.source == wanted.source == "file":  # the lines themselves say how many repeats there are
         stored.selection.repeats = max(stored.selection.repeats, wanted.selection.repeats)
         wanted = replace(wanted, selection=replace(wanted.selection, repeats=stored.selection.repeats))
+    if stored.adaptive and wanted.adaptive:  # a run keeps the policy that it began with
+        wanted = replace(wanted, adaptive=replace(stored.adaptive, requests=wanted.adaptive.requests))
     for name in ("price", "context", "parser_version"):
         setattr(stored, name, getattr(wanted, name) or getattr(stored, name))
     if not _changes(stored, wanted):
