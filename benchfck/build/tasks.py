@@ -20,6 +20,7 @@ def word_tasks(
     recipe: Recipe, item: Item, candidate: Candidate, asked: Asked, listing: Listing, twin: str = ""
 ) -> Iterator[tuple[FrozenTask, Key]]:
     encoding = listing.codec.spec.name
+    kind = None if recipe.spec.private else recipe.constructor_named(item.constructor).spec.kind
     for family, questions in asked.items():
         if not recipe.families[family].applies_to(listing.codec.spec):
             continue
@@ -37,6 +38,7 @@ def word_tasks(
                     encoding=encoding,
                     question=number,
                     constructor=recipe.label(item.constructor),
+                    kind=kind,
                     tier=item.tier,
                     step=question.step,
                     twin=twin,

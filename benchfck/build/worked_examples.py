@@ -35,7 +35,7 @@ def ceiling_for(
     """For a task with these dials. Tasks that are harder than any example share one."""
     if not template.examples_no_harder:
         return None
-    work, depth = recipe.spec.examples.work, max(_depths(recipe), default=0)
+    work, depth = recipe.spec.examples.work, max(recipe.spec.examples.depth, default=0)
     return Ceiling(min(work, dials.get("work", work)), min(depth, dials.get("depth", depth)), has_loop)
 
 
@@ -84,13 +84,9 @@ def example_questions(
     raise CheckFailed(f"too few worked examples pass the gates{easy}\n  hint: {hint}")
 
 
-def _depths(recipe: Recipe) -> list[int]:
-    return list(getattr(recipe.spec.examples, "depth", ()))
-
-
 def _example_dials(recipe: Recipe, template: Template, ceiling: Ceiling | None) -> list[dict[str, int]]:
-    if depths := _depths(recipe):
-        each = islice(cycle(depths), template.examples)
+    if recipe.spec.examples.depth:
+        each = islice(cycle(recipe.spec.examples.depth), template.examples)
         return [{"depth": min(depth, ceiling.depth) if ceiling else depth} for depth in each]
     return [{"work": ceiling.work if ceiling else recipe.spec.examples.work}] * template.examples
 
