@@ -41,6 +41,7 @@ TERMS = {
     "level": "how far from the tape an encoding is: source code, numbered cells, or pointer moves",
     "unparsed": "no answer could be read in the reply",
     "over token cap": "the expression is longer than the prompt allows",
+    "reasoned": "the model worked the answer out first, where it was to answer at once; that counts as wrong",
     "truncated": "the output limit cut the reply off",
 }
 MISTAKES = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser, outcome_counts
 from benchfck.report.measures.baselines import Baselines, Scores
 from benchfck.report.records import UNITS, Accuracy, Where
 from benchfck.report.rows import MISSING, Numbers, Rows
@@ -54,7 +54,7 @@ def _accuracy(rows: Rows, parser: Parser, where: Where, expected: Numbers, blind
         coverage=len(at) / len(expected),
         unparsed=counts["unparsed"] / len(at) if len(at) else None,
         truncated=counts["truncated"] / len(at) if len(at) else None,
-        outcomes=counts,
+        outcomes=outcome_counts(counts),
         baseline=None if best is None else blind[best],
         baseline_name=best,
         mean_step=float(2 ** np.log2(rows.difficulty[unit][measured]).mean()) if unit else None,
