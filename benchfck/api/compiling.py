@@ -62,6 +62,8 @@ def summary(folder: Path) -> str:
             lines.append(f"  left out by max_prompt_tokens: {left_out:,} tasks")
         lines += [f"  note: {caveat}" for caveat in caveats(report)]
         lines += [f"  warning: the audit will fail: {missed}" for missed in missed_thresholds(report)]
+    elif unrotated := suite.document(records.VALIDATION)["unrotated"]:
+        lines.append(f"  left unrotated: {len(unrotated):,} questions; {records.VALIDATION_TEXT} says why")
     run = shlex.quote(f"{folder}-run")
     lines += [
         "Next:",

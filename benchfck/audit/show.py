@@ -2,6 +2,7 @@
 
 from benchfck.audit.frozen import frozen_recipe
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.messages import transcript
 from benchfck.encodings.codec import codec_with
 from benchfck.families.asking.listing import read_listing
 from benchfck.families.registry import family_named
@@ -11,7 +12,7 @@ from benchfck.suite.records import FrozenTask
 
 def show_task(suite: FrozenSuite, task_id: str) -> str:
     task = _find(suite, task_id)
-    sections = {f"prompt of {task.task_id}": [task.prompt]}
+    sections = {f"prompt of {task.task_id}": [transcript(task.conversation)]}
     if not suite.has_private:
         sections["key"] = ["not shown: the suite's private/ folder is absent"]
     else:

@@ -9,8 +9,10 @@ from benchfck.audit import leaks
 from benchfck.audit.audit import check_report
 from benchfck.audit.frozen import frozen_recipe, items_with_tasks
 from benchfck.base.errors import CheckFailed, InputError, Mismatch, require
-from benchfck.base.hashing import sha256
 from benchfck.build.real_work import dials_of
+from benchfck.build.recipe import Recipe
+from benchfck.build.second_opinion import check_by_walking
+from benchfck.compiler.equivalence import Disagreement
 from benchfck.encodings.codec import codec_with
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec
@@ -21,10 +23,11 @@ from benchfck.families.registry import family_named
 from benchfck.families.traces.solutions import worked_solution
 from benchfck.ir.measures import loop_counters
 from benchfck.ir.trace import trace
+from benchfck.ir.walker import Walked
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import FrozenTask, Item, TaskInfo
-from benchfck.suite.templates import RENDERER_VERSION
+from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
+from benchfck.suite.templates import RENDERER_VERSION, Template
 
 _INFO_FIELDS = [field.name for field in fields(TaskInfo)]
 
@@ -40,28 +43,14 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
         read_back: dict[tuple[str, ...], Listing] = {}
         for task, key in tasks:
             try:
-                leaks.check_task(
-                    task, key, item, suite.templates[task.template_id], recipe.label(item.constructor)
-                )
+                template, encoding = suite.templates[task.template_id], encodings[task.encoding]
+                leaks.check_task(task, key, item, template, recipe.label(item.constructor))
                 shown = (task.encoding, task.twin, *(str(task.variables.get(n)) for n in PROGRAM_VARIABLES))
                 if shown not in read_back:
-                    read_back[shown] = _read_back(task, item, encodings[task.encoding])
-                questions = family_named(task.family).questions
-                data = questions.input_of(task, key, item)
-                is_own = data in item.all_inputs and task.variables.get("input", data) == data
-                require(is_own, "the prompt's input is not the item's")
-                questions.check(task, key, item, read_back[shown])
-                for example in task.variables.get("examples", ()):
-                    shown_too, answer = task.variables | example, example["solution"].rpartition("\n")[2]
-                    require(example["program"] != task.variables["program"], "it is its own worked example")
-                    worked_solution(task.family, encodings[task.encoding], shown_too, answer)
-                if not recipe.spec.tiers:
-                    found = {dial: getattr(task, dial) for dial in records.DIALS}
-                    require(found == _dials(item.drawn.ir, bytes(data)), "its dials are not those of its run")
-                require(
-                    score_reply(key, key.answer).strict_exact.correct, "the key's own answer does not score"
-                )
-            except (Mismatch, InputError, LookupError) as problem:
+                    read_back[shown] = _read_back(task, item, encoding)
+                _check_key(recipe, task, key, item, read_back[shown])
+                _check_wording(task, key, template, encoding)
+            except (Mismatch, Disagreement, InputError, LookupError) as problem:
                 missing = "it lacks " if isinstance(problem, KeyError) else ""
                 raise CheckFailed(f"{suite.folder}: {task.task_id}: {missing}{problem}") from None
         progress(done, suite.manifest.items)
@@ -72,6 +61,29 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
         f"{suite.manifest.tasks:,} keys derived again from the printed programs; "
         "the validation report matches the items; no leak in public/"
     )
+
+
+def _check_key(recipe: Recipe, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
+    questions = family_named(task.family).questions
+    data = questions.input_of(task, key, item)
+    is_own = data in item.all_inputs and task.variables.get("input", data) == data
+    require(is_own, "the prompt's input is not the item's")
+    questions.check(task, key, item, listing)
+    if not item.brainfuck:
+        _walk(item.drawn.ir, bytes(data))
+    if not recipe.spec.tiers:
+        found = {dial: getattr(task, dial) for dial in records.DIALS}
+        require(found == _dials(item.drawn.ir, bytes(data)), "its dials are not those of its run")
+    require(score_reply(key, key.answer).strict_exact.correct, "the key's own answer does not score")
+
+
+def _check_wording(task: FrozenTask, key: Key, template: Template, encoding: EncodingSpec) -> None:
+    scoring = {name: getattr(key, name) for name in template.scoring}
+    require(scoring == template.scoring, "its key is not scored as its template says")
+    for example in task.variables.get("examples", ()):
+        require(example["program"] != task.variables["program"], "it is its own worked example")
+        answer = example["solution"].rpartition("\n")[2]
+        worked_solution(task.family, encoding, task.variables | example, answer)  # raises if that is wrong
 
 
 def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
@@ -94,6 +106,13 @@ def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
     return listing
 
 
+@lru_cache(maxsize=128)  # every encoding and wording of a question is about the same run
+def _walk(ir: str, data: bytes) -> None:
+    function = function_of(ir)
+    run = trace(function.flat, [*data])
+    check_by_walking(function.program, [*data], Walked(run.output, run.work, run.work_at))
+
+
 @lru_cache(maxsize=128)
 def _dials(ir: str, data: bytes) -> dict[str, int]:
     flat = function_of(ir).flat
@@ -109,8 +128,7 @@ def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:
             require(task.template_id in suite.templates, "its template is not in the suite")
             template = suite.templates[task.template_id]
             require(template.sha256 == task.template_sha256, "its template has another checksum")
-            require(template.gave(task.prompt, task.variables), "the prompt is not what its template renders")
-            require(sha256(task.prompt) == task.prompt_sha256, "the prompt has another checksum")
+            require(template.gave_task(task), "the prompt is not what its template renders")
         except (Mismatch, InputError) as problem:
             raise CheckFailed(f"{suite.path(records.TASKS)}:{count}: {problem}") from None
         yield task

@@ -1,18 +1,21 @@
 """Drawing one program, and taking it through the gates that need no other item."""
 
-from functools import partial
+from collections.abc import Iterator
 
+from benchfck.base.jit import Flags
 from benchfck.base.seeds import Rng
 from benchfck.build import gates
 from benchfck.build.constructor import Constructor
 from benchfck.build.inputs import Inputs
 from benchfck.build.parts import Tier
 from benchfck.build.recipe import Recipe
+from benchfck.build.second_opinion import check_by_walking
 from benchfck.build.tape import Tape, chooses_by_tape
-from benchfck.families.asking.candidate import Candidate, Function, Reference, Rejected
+from benchfck.families.asking.candidate import Candidate, Case, Function, Reference, Rejected
 from benchfck.families.asking.settings import Gates
 from benchfck.families.function.shortcuts.search import find_short_expression
 from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.walker import Walked
 
 
 def draw_candidate(recipe: Recipe, constructor: Constructor, tier: Tier, seed: str, reach: int) -> Candidate:
@@ -37,14 +40,27 @@ def draw_candidate(recipe: Recipe, constructor: Constructor, tier: Tier, seed: s
         cases = inputs.take(count)
     else:  # most candidates are rejected for their inputs, so those come first
         cases = inputs.take(count)
-        tape = Tape(function, recipe.pipeline, limits, 0, seed)
+        tape = Tape(function, recipe.pipeline, limits, 0, seed) if recipe.needs_tape else None
 
     measures = tape.measures(cases[0]) if tape else {}
     if reference.text:
         measures["reference_tokens"] = reference.tokens
-    others = partial(inputs.cases, wanted=count)
+
+    def other_cases(among: Flags) -> Iterator[Case]:
+        for case in inputs.cases(among, wanted=count):
+            if not tape:
+                _walk(function, case)
+            yield case
+
+    if not tape:
+        for case in cases:
+            _walk(function, case)
     proof = tape.proof if tape else None
-    return Candidate(seed, function, reference, proof, bool(tier.tokens), cases, others, measures)
+    return Candidate(seed, function, reference, proof, bool(tier.tokens), cases, other_cases, measures)
+
+
+def _walk(function: Function, case: Case) -> None:
+    check_by_walking(function.program, case.input, Walked(case.output, case.dials["work"], case.work_at))
 
 
 def _require_long_answer(function: Function, reference: Reference, limits: Gates) -> None:

@@ -9,7 +9,7 @@ from benchfck.build.recipe import Recipe
 from benchfck.families.asking.candidate import Function, Rejected
 from benchfck.families.asking.listing import function_of
 from benchfck.families.registry import family_named
-from benchfck.suite.records import STEPS, Item, Key, TaskInfo, rung_of
+from benchfck.suite.records import SET_DIALS, STEPS, Item, Key, TaskInfo, rung_of
 
 # Below these, so few answers are possible that a guess or a shortcut will often hit one.
 HELD_FROM_WORK, HELD_FROM_STEP = 16, 64
@@ -134,7 +134,8 @@ def _asked(recipe: Recipe, item: Item, function: Function, task: TaskInfo, key: 
         rungs, high = {STEPS: rung_of(task.step)}, task.step >= HELD_FROM_STEP
     else:
         rungs = {dial: dials[dial] for dial in recipe.varied_dials} or {"tier": item.tier}
-        high = dials.get("work", task.work or HELD_FROM_WORK) >= HELD_FROM_WORK
+        has_work = dials.get("work", task.work or HELD_FROM_WORK) >= HELD_FROM_WORK
+        high = has_work or any(dial in dials for dial in SET_DIALS)
     return Asked(
         family=task.family,
         answers=family.right_answers(key),

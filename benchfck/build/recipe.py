@@ -13,6 +13,7 @@ from benchfck.base.toml import Document
 from benchfck.build.constructor import Constructor, load_constructor
 from benchfck.build.parts import Parts, Tier, families_asked_by, load_parts
 from benchfck.build.tape import gates_need_tape
+from benchfck.build.turns import whose_turn
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.questions import Questions
 from benchfck.suite.templates import Template
@@ -48,7 +49,7 @@ class Recipe:
             if encoding.shuffle and encoding in self.encodings_of(template.family):
                 template.require_symbols(encoding.name)
         for index, template in enumerate(self.templates):
-            if template.examples and not self.families[template.family].solve:
+            if template.examples and not template.direct and not self.families[template.family].solve:
                 raise self.error(("templates", index), f"{template.family} has no worked solutions to show")
         for constructor in self.constructors:
             for name, questions in self.families_of(constructor).items():
@@ -143,8 +144,7 @@ class Recipe:
             tier = self.tiers[(index + index // lcm(len(constructors), tiers)) % tiers]
             return constructors[index % len(constructors)], tier
         turn, place = divmod(index, tiers)
-        constructors = self.constructors_of(self.tiers[place])
-        return constructors[turn % len(constructors)], self.tiers[place]
+        return whose_turn(self.constructors_of(self.tiers[place]), turn, place), self.tiers[place]
 
     def label(self, name: str) -> str:
         """A constructor's name in public files."""
