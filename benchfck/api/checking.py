@@ -11,9 +11,16 @@ from benchfck.suite.reader import FrozenSuite
 _PAIRS_SHOWN = 10
 
 
-def verify_folder(folder: Path, suite: Path | None, progress: Callable[[int, int], None]) -> list[str]:
-    """A line for each thing that was checked. `suite` is where a run's suite now lies."""
+def verify_folder(
+    folder: Path, suite: Path | None, progress: Callable[[int, int], None], run: bool = False
+) -> list[str]:
+    """A line for each thing that was checked. `suite` is where a run's suite now lies.
+
+    With `run`, a suite's programs are also run by the commands that its encodings name.
+    """
     if (folder / RUN).is_file():
+        if run:
+            raise InputError(f"{folder}: this is a run, and --run is for its suite")
         from benchfck.api.reporting import kinds_of_mistakes
         from benchfck.report.verify import verify_reports
         from benchfck.run.scoring.verify import verify_run
@@ -30,7 +37,12 @@ def verify_folder(folder: Path, suite: Path | None, progress: Callable[[int, int
         from benchfck.audit.verify import verify_programs
 
         checked = verify_programs(frozen, progress)
-    return [f"the files match the manifest of suite {frozen.suite_id}", checked]
+    lines = [f"the files match the manifest of suite {frozen.suite_id}", checked]
+    if run:
+        from benchfck.authoring.real_language import run_suite_programs
+
+        lines += run_suite_programs(frozen, progress)
+    return lines
 
 
 def audit_suite(folder: Path) -> Iterator[str]:

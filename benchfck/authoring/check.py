@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchfck.authoring.cases import CASE_SUFFIX, load_case
 from benchfck.authoring.catalogue import MODELS
+from benchfck.authoring.real_language import run_encoding, trial_programs
 from benchfck.authoring.samples import sample_prompts
 from benchfck.authoring.snapshots import snapshots
 from benchfck.base.columns import columns
@@ -23,7 +24,7 @@ from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
 from benchfck.compiler.selfcheck import check_member
 from benchfck.encodings.codec import codec_for, print_in
 from benchfck.encodings.legend import legend
-from benchfck.encodings.spec import load_encoding
+from benchfck.encodings.spec import EncodingSpec, load_encoding
 from benchfck.families.registry import family_named
 from benchfck.ir.checker import load_program
 from benchfck.ir.interpreter import interpret
@@ -43,9 +44,16 @@ _PROGRAMS_CHECKED = 10
 _ITEMS_TRIED = 8
 
 
-def check_spec(reference: str, kind: str | None, base_suite: str) -> Iterator[str]:
-    """The lines of the sample. What the spec does not set comes from `base_suite`."""
-    if reference.lower().endswith((CASE_SUFFIX, ".ir")):
+def check_spec(reference: str, kind: str | None, base_suite: str, run: bool = False) -> Iterator[str]:
+    """The lines of the sample. What the spec does not set comes from `base_suite`.
+
+    With `run`, an encoding's text is also run by the command that the spec names.
+    """
+    is_case = reference.lower().endswith((CASE_SUFFIX, ".ir"))
+    if run and (is_case or (kind or _kind_of(reference)) != "encoding"):
+        hint = "for a suite, compile it and use `benchfck verify DIR --run`"
+        raise InputError(f"--run is for an encoding, and {reference} is not one{hint_line(hint)}")
+    if is_case:
         yield snapshots(load_case(Path(reference)))["outputs.txt"]
         yield f"ok: {reference} compiles, and every pass and encoding agrees with it"
         return
@@ -54,7 +62,19 @@ def check_spec(reference: str, kind: str | None, base_suite: str) -> Iterator[st
     found = next((known for known in KINDS if known == kind), None) or _kind_of(reference)
     document = load_document(reference, found)
     yield from _SAMPLERS[found](document, Recipe(load_document(base_suite, "suite")))
+    if found == "encoding":
+        yield from _against_the_language(load_encoding(document), run)
     yield f"ok: {reference} is a valid {found}"
+
+
+def _against_the_language(spec: EncodingSpec, run: bool) -> Iterator[str]:
+    if run:
+        yield f"ok: {run_encoding(spec, trial_programs())}"
+    elif spec.runner:
+        yield f"note: it has not been run. With --run, this command runs {spec.runner.shown} on its text"
+    elif spec.level == "source":
+        advice = "If it stands for a real language, add a [runner] and pass --run"
+        yield f"note: it has not been run, only read back by its own forms. {advice}"
 
 
 def _kind_of(reference: str) -> Kind:

@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,13 @@ class Document:
                     return source, len(source.text.encode()[:offset].decode())
         return (self.origins[0][0] if self.origins else Source("", "<spec>")), None
 
+    def distance(self, *key: str) -> int:
+        """How many steps of `extends` lead to the table that set `key`. Past the last, if none did."""
+        for steps, (source, prefix) in enumerate(self.origins):
+            if (*prefix, *key) in _value_offsets(source.text):
+                return steps
+        return len(self.origins)
+
     def error(self, key: Key, message: str, hint: str = "") -> InputError:
         source, offset = self.locate(key)
         name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
@@ -95,6 +103,7 @@ def _refuse_deep_nesting(source: Source) -> None:
             raise source.error_at(f"nested deeper than the limit of {MAX_NESTING} levels", token.start())
 
 
+@lru_cache(maxsize=16)
 def _value_offsets(text: str) -> dict[Key, int]:
     """The byte at which each value of valid TOML starts. tomllib keeps no positions, and tree-sitter does."""
     offsets: dict[Key, int] = {}

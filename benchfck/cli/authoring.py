@@ -35,12 +35,15 @@ def check(
     file: Annotated[str, typer.Argument(help="A spec of any kind, or the name of a shipped one.")],
     kind: Annotated[str | None, typer.Option(help="Its kind, where its keys do not tell.")] = None,
     suite: Annotated[str, typer.Option(help="The suite spec to try it in.")] = "quick",
+    run: Annotated[
+        bool, typer.Option("--run", help="For an encoding: run its text with the commands in its [runner].")
+    ] = False,
 ) -> None:
     """Validate one spec, and show a sample of what it gives."""
     from benchfck.authoring.check import check_spec
     from benchfck.run.scoring.display import inert
 
-    print(inert("\n".join(check_spec(file, kind, suite))))
+    print(inert("\n".join(check_spec(file, kind, suite, run))))
 
 
 @app.command("list")

@@ -11,6 +11,7 @@ from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
 from benchfck.encodings.ambiguity import OPERAND
 from benchfck.encodings.row_forms import ROW_KINDS, TAPE_KINDS, RowForms
+from benchfck.encodings.runner import Runner
 from benchfck.encodings.source.language import Language, language_of
 from benchfck.encodings.source.ops import OPS, SHUFFLED
 from benchfck.encodings.source.syntax import PLACEHOLDER, Syntax
@@ -38,6 +39,7 @@ _KEY_LEVELS: dict[str, tuple[Level, ...]] = {
 # Below the source level a frozen suite lists all of these, and any other key only if it is set.
 _FROZEN_KEYS = {"name", "description", "level", "separator", "shuffle", "comments", "carrier", "row_prefix"}
 _FROZEN_KEYS |= {"ops", "mnemonics"}
+_NOT_SYNTAX = {"name", "description", "legend", "reserved", "runner"}
 ANGLES = "<>"
 _BRACKETS = (ANGLES, "«»", "⟨⟩", "⟦⟧")
 
@@ -98,6 +100,7 @@ class EncodingSpec(Spec):
     stores_wrap: bool = False
     """Source level: storing, passing or printing a value wraps it, as with C's unsigned char."""
     legend: LegendSpec = LegendSpec()
+    runner: Runner | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -149,6 +152,8 @@ class EncodingSpec(Spec):
             self._check_source()
         else:
             self.rows.check()
+        if self.runner and self.shuffle:
+            raise Invalid("no language knows an item's shuffled symbols, so none can run it", "runner")
         self._check_legend()
         return self
 
@@ -224,18 +229,20 @@ def _texts_in(value: Any) -> list[str]:
 
 
 def load_encoding(document: Document) -> EncodingSpec:
-    """A legend's shortcuts hold only for the forms beside them, so `extends` does not always pass them on.
+    """Some keys hold only for the forms beside them, so `extends` does not always pass them on."""
+    data = dict(document.data)
+    if len(document.origins) > 1:
+        if data.get("shuffle") is True and document.distance("runner") > document.distance("shuffle"):
+            data.pop("runner", None)
+        if isinstance(data.get("legend"), dict):
+            data["legend"] = _legend_that_holds(document)
+    return validate(EncodingSpec, Document(data, document.origins))
 
-    "The program is Python 3" would be untrue in a file that extends `python` and gives `add` another form.
-    """
-    data, sources = document.data, [source for source, _ in document.origins]
-    if not isinstance(data.get("legend"), dict) or len(sources) < 2:
-        return validate(EncodingSpec, document)
 
-    def distance(*key: str) -> int:
-        return sources.index(document.locate(key)[0])
-
-    legend, changes = dict(data["legend"]), data.keys() - {"name", "description", "legend", "reserved"}
+def _legend_that_holds(document: Document) -> dict[str, Any]:
+    """That the program is Python 3 would be untrue in a file that extends `python` and changes `add`."""
+    legend, distance = dict(document.data["legend"]), document.distance
+    changes = document.data.keys() - _NOT_SYNTAX
     for key in {"text", "omit"} & legend.keys():
         if any(distance(change) < distance("legend", key) for change in changes):
             del legend[key]
@@ -243,4 +250,4 @@ def load_encoding(document: Document) -> EncodingSpec:
         del legend["text"]
     if legend.get("placeholders") == ANGLES and distance("legend", "placeholders"):
         del legend["placeholders"]
-    return validate(EncodingSpec, Document(data | {"legend": legend}, document.origins))
+    return legend
