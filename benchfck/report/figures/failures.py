@@ -151,7 +151,7 @@ def outcome_plot(view: RunView) -> Iterator[Plot]:
     shown = [outcome for outcome in OUTCOMES if not (adaptive and outcome == "correct")]
     bars = []
     for cell in view.by("family", view.main_factor):
-        counts = {outcome: cell.outcomes[outcome] for outcome in shown if cell.outcomes[outcome]}
+        counts = {outcome: cell.outcomes[outcome] for outcome in shown if cell.outcomes.get(outcome)}
         parts = [Part(wording.spaced(name), n, view.link(cell.where, name)) for name, n in counts.items()]
         if parts:
             bars.append(Bar(wording.short_condition(cell.where), tuple(parts)))
