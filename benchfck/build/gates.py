@@ -28,6 +28,7 @@ CAUSES = {
     "idle_statement": "let each statement read `this` and `last`, or set gates.no_idle_statements = false",
     "branch": "give the grammar an `if` that holds about half of the time, or lower gates.min_branch_share",
     "repeated_state": "raise the `memory` dial, or use statements that can be undone, such as `this + last`",
+    "cycling_part": "let every variable read another, so that no few of them go their own way",
     "slips": "use statements that can be undone, such as `this + last`, or lower gates.min_slip_share",
     "inputs": "lower inputs_per_item",
     "size": "choose `tiers` nearer to the program's size, or raise gates.size_tolerance",

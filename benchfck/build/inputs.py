@@ -8,7 +8,7 @@ import numpy as np
 from benchfck.base.jit import Flags, Ints
 from benchfck.base.seeds import Rng
 from benchfck.build import real_work
-from benchfck.build.grammar.spec import GrammarSpec
+from benchfck.build.constructor_spec import ConstructorSpec
 from benchfck.families.asking.candidate import Case, Function, Rejected
 from benchfck.families.asking.settings import DIAL_TOLERANCE, Gates
 from benchfck.ir.measures import loop_counters, stays_within
@@ -27,16 +27,21 @@ class Inputs:
     """Gates that can look at all inputs at once narrow them down. The others are tried input by input."""
 
     def __init__(
-        self, function: Function, gates: Gates, dials: dict[str, int], grammar: GrammarSpec | None, seed: str
+        self, function: Function, gates: Gates, dials: dict[str, int], source: ConstructorSpec, seed: str
     ) -> None:
-        self._function, self._gates, self._dials, self._grammar = function, gates, dials, grammar
+        if not isinstance(source, ConstructorSpec):
+            source = ConstructorSpec.model_construct(name="", grammar=source)
+        self._function, self._gates, self._dials = function, gates, dials
+        # A program with no input has idle lines on purpose, and only guesses to fear.
+        self._grammar = source.grammar if function.program.inputs else None
+        self._is_grown = source.ir is None
         self._seed, self._rng = seed, Rng(seed, "input")
         self._counters = loop_counters(function.flat)
         self._eligible = np.ones(function.inputs.shape[1], np.bool_)
         self._preferred = self._eligible.copy()
         self._checks: list[Callable[[int], None]] = []
         self._rejection = Rejected("inputs", "too few inputs pass the gates")
-        if grammar and dials.get("work", 0) >= _SCREEN_FROM_WORK:
+        if self._grammar and self._is_grown and dials.get("work", 0) >= _SCREEN_FROM_WORK:
             lanes = Rng(seed, "screen").sample(len(self._eligible), _SCREENED)
             if not any(map(self._passing, lanes)):
                 raise self._rejection
@@ -49,6 +54,8 @@ class Inputs:
         self.require("output", prints_some, f"no input prints 1 to {MAX_NUMBERS_PRINTED} numbers")
         if gates.cover_statements:
             self.require("statement_coverage", run.covering, "no input runs every statement")
+        if gates.no_idle_statements and self._grammar and not self._is_grown:
+            self.require("idle_statement", run.covering, "no input runs every statement")
         if "work" in self._dials:
             work = self._dials["work"]
             near = abs(run.work - work) <= DIAL_TOLERANCE * work
@@ -62,7 +69,7 @@ class Inputs:
         if self._grammar and gates.max_same_output:
             rare = function.share_alike <= gates.max_same_output
             self.require("input_sensitivity", rare, "too many inputs print the same")
-        if gates.spread_outputs:
+        if gates.spread_outputs and function.program.inputs:
             self.require("input_sensitivity", function.share_alike < 1, "every input prints the same")
             if not self._grammar:  # such as gcd(200, 0), which takes no work
                 self.prefer(run.work >= np.median(run.work[self._eligible]))
@@ -144,8 +151,10 @@ class Inputs:
         measures: dict[str, float] = {}
         if self._grammar:
             aim = self._dials.get("work", 0)
-            measures = real_work.check_real_work(run, self._counters, self._gates, aim, self._seed)
-        dials = real_work.dials_of(run, self._counters)
+            measures = real_work.check_real_work(
+                run, self._counters, self._gates, aim, self._seed, is_grown=self._is_grown
+            )
+        dials = real_work.dials_of(run, self._counters, self._dials)
         if self._dials:
             measures["dial_error"] = real_work.dial_error(dials, self._dials)
         return Case(lane, data, run.output, run.work_at, dials, measures)

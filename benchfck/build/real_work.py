@@ -3,14 +3,21 @@
 from collections.abc import Collection, Mapping
 
 from benchfck.base.seeds import Rng
+from benchfck.build.cycles import cycling_part
 from benchfck.families.asking.candidate import Rejected
 from benchfck.families.asking.settings import DIAL_TOLERANCE, REAL_WORK, Gates
-from benchfck.ir import measures
+from benchfck.ir import dependence, measures
 from benchfck.ir.trace import Trace
 
 
-def dials_of(run: Trace, counters: Collection[str]) -> dict[str, int]:
-    return {"work": run.work, "size": len(run.flat.statements), "memory": measures.memory(run, counters)}
+def dials_of(run: Trace, counters: Collection[str], wanted: Collection[str] = ()) -> dict[str, int]:
+    """Work, size and memory, and any other dial that is wanted."""
+    dials = {"work": run.work, "size": len(run.flat.statements), "memory": measures.memory(run, counters)}
+    if "depth" in wanted:
+        dials["depth"] = dependence.depth(run)
+    if "forks" in wanted:
+        dials["forks"] = dependence.forks(run, counters)
+    return dials
 
 
 def dial_error(measured: Mapping[str, int], wanted: Mapping[str, int]) -> float:
@@ -23,15 +30,19 @@ def dial_error(measured: Mapping[str, int], wanted: Mapping[str, int]) -> float:
 
 
 def check_real_work(
-    run: Trace, counters: Collection[str], gates: Gates, aim: int, seed: str
+    run: Trace, counters: Collection[str], gates: Gates, aim: int, seed: str, *, is_grown: bool
 ) -> dict[str, float]:
-    """What was measured. `aim` is the tier's work: a run that falls just short of it is held to it too."""
+    """What was measured. `aim` is the tier's work: a run that falls just short of it is held to it too.
+
+    A written algorithm has rare cases by nature, and its counters say where in its data it has got to. So
+    its branches may be uneven, and the same data twice is no cycle.
+    """
     if gates.no_idle_statements and (idle := measures.idle_statements(run)):
         raise Rejected("idle_statement", f"{len(idle)} of {len(run.flat.statements)} can be deleted")
     found: dict[str, float] = {}
     if max(run.work, aim) < REAL_WORK:
         return found
-    if gates.min_branch_share:
+    if gates.min_branch_share and is_grown:
         shares = [min(share, 1 - share) for share in measures.branch_shares(run).values()]
         found["branch_share"] = round(min(shares, default=0), 9)
         if found["branch_share"] < gates.min_branch_share:
@@ -39,8 +50,12 @@ def check_real_work(
                 f"an `if` goes one way only {min(shares):.2f} of the time" if shares else "there is no `if`"
             )
             raise Rejected("branch", problem)
-    if gates.no_repeated_state and (at := measures.first_repeat(run, counters)) is not None:
-        raise Rejected("repeated_state", f"the data repeats after {at:,} units of work")
+    if gates.no_repeated_state and is_grown:
+        repeat = measures.first_repeat(run, counters)
+        if repeat is not None:
+            raise Rejected("repeated_state", f"the data repeats after {repeat:,} units of work")
+    if gates.no_cycling_part and (name := cycling_part(run, counters)):
+        raise Rejected("cycling_part", f"the values of '{name}' repeat from trip to trip")
     if gates.min_slip_share:
         found["slip_share"] = measures.slip_share(run, counters, Rng(seed, "slips", *run.data))
         if found["slip_share"] < gates.min_slip_share:

@@ -122,7 +122,7 @@ class Rules:
             if width > _MAX_NAMES:
                 raise self._error(choice.key, f"this can grow past the limit of {_MAX_NAMES} operands")
             self._widths[name] = max(self._widths.get(name, 1), width)
-        return self._widths[name]
+        return self._widths.setdefault(name, 1)
 
     def _check_types(self) -> None:
         """Each choice is checked as a little program in which every name is a variable of its type."""

@@ -56,15 +56,17 @@ class Gates(Spec):
     spread_outputs: bool = False
     """Choose inputs so that each output is as likely as another, and short runs are avoided."""
     no_idle_statements: bool = True
-    """Grown programs: deleting any statement changes the output."""
+    """Programs from a grammar: deleting any statement changes the output."""
     max_same_output: Share = 0.05
-    """Grown programs: the largest share of all inputs that may print what a task's input does."""
+    """Programs from a grammar: the largest share of all inputs that may print what a task's input does."""
     min_branch_share: float = Field(default=0.2, ge=0, le=0.5)
     """Grown programs, from work 64: there is an `if`, and each goes either way at least this often."""
     no_repeated_state: bool = True
     """Grown programs, from work 64: the data never comes back to an earlier state."""
+    no_cycling_part: bool = False
+    """Programs from a grammar, from work 64: no variable or array falls into a cycle of its own."""
     min_slip_share: Share = 0.90
-    """Grown programs, from work 64: how often a slip of 1 in a live variable changes the output."""
+    """Programs from a grammar, from work 64: how often a slip of 1 in live data changes the output."""
     max_attempts: int = Field(default=200, ge=1, le=100_000)
     """Stop the build when this many candidates for one item are rejected."""
 

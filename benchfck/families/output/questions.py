@@ -9,6 +9,7 @@ from benchfck.families.asking.mistakes import WrongAnswer
 from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
 from benchfck.families.asking.settings import Settings
 from benchfck.families.output.answer import OutputFamily
+from benchfck.families.output.chain_guesses import chain_guesses
 from benchfck.families.output.mistakes import mistake
 from benchfck.families.output.solution import solve
 from benchfck.families.reading.json_answers import output_answer
@@ -55,6 +56,8 @@ class OutputQuestions(Questions):
         return output_answer(self.input_of(task, key, item))
 
     def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
+        if not function.program.inputs:
+            return {name: output_answer(guess) for name, guess in chain_guesses(function).items()}
         answers = {IGNORE_INPUT: output_answer(function.run.printed.of(0))}
         if function.has_loop:  # else that is no shortcut, but the whole work
             (once,) = outputs_with(function.flat, self.input_of(task, key, item), [Fault.loops_once()])

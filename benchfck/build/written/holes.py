@@ -1,0 +1,186 @@
+"""Filling the holes of a written algorithm. Each is ordinary syntax, with a name that it leaves free.
+
+small                 a number or an expression from the grammar's tables
+mix(a, m[i])          an expression, with these as `this`, `last` and `other`
+statement(a, m[i])    a line of the grammar's `statements`, in the same way
+[repeat(n, small)]    n elements, each drawn afresh
+[permutation(n)]      the numbers below n, shuffled
+"""
+
+import operator
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from benchfck.base.errors import InputError, Source
+from benchfck.base.seeds import Rng
+from benchfck.build.grammar.filling import Filler, pick
+from benchfck.build.grammar.rules import LAST, OTHER, STATEMENTS, THIS, Rules
+from benchfck.ir import nodes
+from benchfck.ir.checker import check_program
+from benchfck.ir.nodes import Block, Expression, Node, Program
+
+STATEMENT, REPEAT, PERMUTATION = "statement", "repeat", "permutation"
+_ARGUMENTS = (THIS, LAST, OTHER)
+_MAX_ELEMENTS = 256
+_FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_DECLARATIONS = (
+    nodes.Let,
+    nodes.Array,
+    nodes.ArrayOf,
+    nodes.For,
+    nodes.Binding,
+    nodes.Parameter,
+    nodes.Procedure,
+)
+
+
+class Template:
+    """A parsed program that may have holes. `source` is its text."""
+
+    def __init__(self, program: Program, source: Source, rules: Rules | None) -> None:
+        self.program, self.source, self.rules = program, source, rules
+        every = list(nodes.nodes_in(program))
+        known = {REPEAT, PERMUTATION}
+        if rules:
+            known |= {STATEMENT, *rules.numbers, *rules.spec.expressions}
+        used = {node.name for node in every if isinstance(node, nodes.Name | nodes.Call)}
+        self.holes = (known & used) - {node.name for node in every if isinstance(node, _DECLARATIONS)}
+        if not self.holes:
+            check_program(program, source)
+
+    def filled(self, values: Mapping[str, int], rng: Rng) -> Program:
+        """A checked program. `values` has one for each free parameter."""
+        program = self.program.bind(values)
+        if not self.holes:
+            return program
+        filling = _Filling(self, {each.name: each.value or 0 for each in program.parameters}, rng)
+        program = replace(
+            program, procedures=filling.each(program.procedures), body=filling.each(program.body)
+        )
+        check_program(program, self.source)
+        return program
+
+
+class _Filling:
+    def __init__(self, template: Template, parameters: Mapping[str, int], rng: Rng) -> None:
+        self._template, self._holes, self._parameters, self._rng = template, template.holes, parameters, rng
+
+    def _error(self, node: Node, message: str, hint: str = "") -> InputError:
+        return self._template.source.error_at(message, node.offset, hint)
+
+    def each(self, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        filled: list[Any] = []
+        for part in parts:
+            if isinstance(part, nodes.Perform) and part.call.name == STATEMENT and STATEMENT in self._holes:
+                filled += self._drawn(part.call, STATEMENTS)
+            else:
+                filled.append(self._one(part))
+        return tuple(filled)
+
+    def _one(self, tree: Any) -> Any:
+        match tree:
+            case nodes.Name(name) if name in self._parameters:
+                return nodes.Constant(self._parameters[name], offset=tree.offset)
+            case nodes.Name(name) if name in self._holes:
+                return self._expression(nodes.Call(name, (), offset=tree.offset))
+            case nodes.Call(name) if name in self._holes:
+                return self._expression(tree)
+            case nodes.ArrayOf():
+                return self._array(tree)
+            case nodes.Name() | nodes.Constant():
+                return tree
+            case nodes.Binary(symbol, left, right):
+                return _folded(nodes.Binary(symbol, self._one(left), self._one(right), offset=tree.offset))
+            case Node():
+                return type(tree)(**{name: self._one(part) for name, part in vars(tree).items()})
+            case tuple():
+                return self.each(tree)
+        return tree
+
+    def _expression(self, hole: nodes.Call) -> Expression:
+        rules = self._template.rules
+        if hole.name in (REPEAT, PERMUTATION):
+            hint = "write `array m = [repeat(n, 0)]`, or `array m = [permutation(n)]`"
+            raise self._error(hole, f"'{hole.name}' gives the elements of an array", hint)
+        assert rules
+        if hole.name == STATEMENT:
+            raise self._error(hole, "this hole has no value", "put `statement(a, b)` on a line of its own")
+        if hole.name in rules.numbers:
+            if hole.arguments:
+                raise self._error(hole, f"'{hole.name}' is a number, and takes no arguments")
+            return nodes.Constant(self._rng.choice(rules.numbers[hole.name]), offset=hole.offset)
+        (line,) = self._drawn(hole, hole.name)
+        assert isinstance(line, nodes.Output)
+        return line.value
+
+    def _drawn(self, hole: nodes.Call, table: str) -> Block:
+        """A line of the table, with the hole's arguments in it. An expression comes as an `output`."""
+        rules = self._template.rules
+        assert rules
+        if len(hole.arguments) > len(_ARGUMENTS):
+            raise self._error(hole, "a hole takes at most three arguments: `this`, `last` and `other`")
+        arguments = dict(zip(_ARGUMENTS, self.each(hole.arguments), strict=False))
+        tables = rules.given(frozenset(arguments))
+        if not tables[table]:
+            message = f"the grammar has no line for '{hole.name}' with {len(arguments)} argument(s)"
+            raise self._error(hole, message, "they stand for `this`, `last` and `other`, in that order")
+        choice = pick(tables[table], self._rng)
+        filler = Filler(rules, self._rng, tables, {name: name for name in arguments})
+        if table == STATEMENTS:
+            block = filler.statements(choice.tree)
+        else:
+            block = (nodes.Output(filler.expression(choice.expression)),)
+        placed: Block = nodes.transformed(block, lambda node: self._placed(node, hole, arguments))
+        return placed
+
+    def _placed(self, node: Node, hole: nodes.Call, arguments: Mapping[str, Expression]) -> Node:
+        """A node of the grammar's as it stands in the program, where any error in it points at the hole."""
+        if isinstance(node, nodes.Name):
+            return arguments[node.name]
+        if not isinstance(node, nodes.Assign):
+            return replace(node, offset=hole.offset)
+        target = arguments[node.name]
+        if isinstance(target, nodes.Name):
+            return nodes.Assign(target.name, node.value, offset=hole.offset)
+        if isinstance(target, nodes.Element):
+            return nodes.Store(target.name, target.index, node.value, offset=hole.offset)
+        raise self._error(
+            hole, f"the grammar changes `{node.name}`, so that must be a variable or an element"
+        )
+
+    def _array(self, array: nodes.ArrayOf) -> Node:
+        elements: list[Expression] = []
+        for value in array.values:
+            if isinstance(value, nodes.Call) and value.name in self._holes & {REPEAT, PERMUTATION}:
+                elements += self._elements(value)
+            else:
+                elements.append(self._one(value))
+            if len(elements) > _MAX_ELEMENTS:
+                break
+        if not 1 <= len(elements) <= _MAX_ELEMENTS:
+            raise self._error(array, f"an array has 1 to {_MAX_ELEMENTS} elements, not {len(elements)}")
+        return nodes.new_array(array.name, elements, offset=array.offset)
+
+    def _elements(self, hole: nodes.Call) -> list[Expression]:
+        usage = "repeat(COUNT, VALUE)" if hole.name == REPEAT else "permutation(COUNT)"
+        if len(hole.arguments) != (2 if hole.name == REPEAT else 1):
+            raise self._error(hole, f"write {usage}")
+        count = self._one(hole.arguments[0])
+        if not isinstance(count, nodes.Constant):
+            raise self._error(hole, f"in {usage}, COUNT is made of numbers and parameters, and is below 256")
+        if hole.name == REPEAT:
+            return [self._one(hole.arguments[1]) for _ in range(count.value)]
+        return [nodes.Constant(value) for value in self._rng.shuffled(range(count.value))]
+
+
+def _folded(expression: nodes.Binary) -> Expression:
+    """`n - 1`, where n is a parameter, is shown as one number."""
+    left, right = expression.left, expression.right
+    if expression.operator not in _FOLDED:
+        return expression
+    if not (isinstance(left, nodes.Constant) and isinstance(right, nodes.Constant)):
+        return expression
+    value = _FOLDED[expression.operator](left.value, right.value)
+    is_byte = left.type == right.type == "u8" and 0 <= value <= 255
+    return nodes.Constant(value, offset=expression.offset) if is_byte else expression
