@@ -75,8 +75,9 @@ class InputQuestions(Questions):
         output = function.run.printed.of(int.from_bytes(bytes(self.input_of(task, key, item))))
         answers = {"echo-output": input_answer((output * len(item.input))[: len(item.input)])}
         if function.has_loop:
-            firsts = _with_loops_once(function.program).run.printed.bytes[:1]
-            answers[LOOPS_ONCE] = input_answer(function.input((firsts == output[0]).any(axis=0).argmax()))
+            answers[LOOPS_ONCE] = _inverting_first(_with_loops_once(function.program), output)
+        if task.forks:  # a gate rejects what a shortcut answers, and older suites keep their tasks
+            answers["invert-first"] = _inverting_first(function, output)
         return answers
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
@@ -90,6 +91,12 @@ class InputQuestions(Questions):
         inputs = key.inputs or []
         shown = " ".join(map(str, inputs[:_INPUTS_SHOWN])) + (" ..." if len(inputs) > _INPUTS_SHOWN else "")
         return {"source": [item.drawn.ir.strip()], f"the {len(inputs):,} input(s) that print this": [shown]}
+
+
+def _inverting_first(function: Function, output: list[int]) -> str:
+    """The lowest input on which the first number is right."""
+    firsts = function.run.printed.bytes[:1]
+    return input_answer(function.input((firsts == output[0]).any(axis=0).argmax()))
 
 
 def _inputs_giving(printed: Printed, output: list[int], count: int) -> list[list[int]]:
