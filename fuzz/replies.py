@@ -10,11 +10,11 @@ import driver
 with driver.instrumented():
     from benchfck.families.reading.reasoning import MARKS
     from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
-    from benchfck.families.registry import FAMILIES
-    from benchfck.suite.records import Key, to_line
+    from benchfck.families.registry import FAMILIES, new_key
+    from benchfck.suite.records import to_line
 
 KEYS = [
-    Key(task_id=name, family=family.name, **key)
+    new_key(task_id=name, family=family.name, **key)
     for family in FAMILIES.values()
     for name, key in family.example_keys.items()
 ]
@@ -28,7 +28,7 @@ def check(data):
         strict, permissive = score_reply(replace(key, parser_version=version), reply)
         assert strict.outcome == "unparsed" or strict == permissive, "the parsers disagree"
         to_line(permissive)
-    if permissive.answer and permissive.outcome in ("correct", "wrong") and key.table is None:
+    if permissive.answer and permissive.outcome in ("correct", "wrong") and key.family != "T2":
         again = score_reply(key, permissive.answer).strict_exact
         assert again == permissive or permissive.answer.endswith("…"), "the recorded answer reads differently"
     if not MARKS.search(f"{reply}\n"):  # text before a block of reasoning is part of the answer
@@ -47,7 +47,7 @@ def seeds():
     for place, key in enumerate(KEYS):
         replies = [example.reply for example in FAMILIES[key.family].examples]
         replies += [f"<|channel|>analysis<|message|>No.<|end|><|channel|>final<|message|>{key.answer}"]
-        if key.labels:
+        if key.family == "choice":
             replies += [case["reply"] for case in cases["cases"] + cases["arabic"]]
         yield from (bytes([place]) + reply.encode() for reply in replies)
 

@@ -8,7 +8,7 @@ from benchfck.build.worked_examples import ceiling_for, example_questions, worke
 from benchfck.families.asking.candidate import Candidate, Rejected
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.questions import Question
-from benchfck.families.registry import family_named
+from benchfck.families.registry import family_named, new_key
 from benchfck.suite.records import FrozenTask, Item, Key
 from benchfck.suite.templates import Template
 
@@ -46,7 +46,7 @@ def word_tasks(
                 )
                 if listing.codec.spec.shuffle and variables["legend"] not in task.prompt:
                     template.require_symbols(encoding, task.variables)
-                yield task, Key(task_id=task.task_id, family=family, **question.key, **template.scoring)
+                yield task, new_key(task_id=task.task_id, family=family, **question.key, **template.scoring)
 
 
 def _with_examples(

@@ -9,7 +9,8 @@ from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.seeds import derive
 from benchfck.base.toml import Document
 from benchfck.build.candidate import draw_candidate
-from benchfck.build.recipe import Recipe, Tier
+from benchfck.build.parts import Tier
+from benchfck.build.recipe import Recipe
 from benchfck.encodings.codec import AnyCodec
 from benchfck.families.asking.candidate import Candidate, NotAsked, Rejected
 from benchfck.families.asking.listing import checked_listing

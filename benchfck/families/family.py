@@ -1,16 +1,16 @@
 """What a family tells the scorer, the templates and the report."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from benchfck.base.errors import CheckFailed
 from benchfck.families.reading import reasoning
-from benchfck.suite.records import Key, TaskInfo
+from benchfck.families.records import Key, TaskInfo
 
 if TYPE_CHECKING:
     from benchfck.families.asking.questions import Questions
@@ -27,28 +27,12 @@ PROGRAM_VARIABLES = ("program", "legend", "symbols", "on_tape")
 
 
 @dataclass(slots=True)
-class Counterexample:
-    """An input on which a T2 answer is wrong. `got` is None where the expression has no value."""
-
-    input: list[int]
-    expected: int
-    got: int | None = None
-
-
-@dataclass(slots=True)
 class Verdict:
     outcome: Outcome
     answer: str | None = None
     """What the parser read: the JSON in the key's spelling, the expression, or the label."""
-    wrong_fields: list[str] | None = None
-    """T1: any of `pointer`, `cells[N]` and `len(cells)`."""
-    tokens: int | None = None
-    """T2: the expression's tokens after folding."""
-    counterexample: Counterexample | None = None
-    right_prefix: int | None = None
-    """T4: how many leading numbers are right."""
-    slip_between: list[int] | None = None
-    """T4: the work done at the last right number, and at the first wrong one."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """The family's own findings, as JSON data. Each becomes a field of the reply's line in scores.jsonl."""
 
     @property
     def correct(self) -> bool:
@@ -74,6 +58,8 @@ class Family(ABC, Generic[Answer]):
     """What its templates are given."""
     required: tuple[str, ...]
     """Those without which a reader could not work out the key."""
+
+    key_type: type[Key] = Key
 
     # A suite freezes these, so that a later parser cannot change a score unnoticed.
     rule: str
@@ -105,6 +91,10 @@ class Family(ABC, Generic[Answer]):
         """Whether the reply has a block of reasoning with anything in it."""
         return reasoning.holds_reasoning(reply, self._reasoning_marks)
 
+    def labels(self, key: Key) -> Sequence[str] | None:
+        """What the prompt offers to choose from, if anything. It is all of a key that `read` is given."""
+        return None
+
     @abstractmethod
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> Answer | None:
         """The answer in a reply. It is not given the key, so it cannot depend on what is right."""
@@ -115,6 +105,10 @@ class Family(ABC, Generic[Answer]):
 
     def judge(self, key: Key, answer: Answer) -> Verdict:
         return Verdict("correct" if answer == self.expected(key) else "wrong", str(answer))
+
+    def remarks(self, details: Mapping[str, Any]) -> list[str]:
+        """A verdict's details, in words."""
+        return []
 
     def right_answers(self, key: Key) -> list[str]:
         """Those that a guess could hit, in the spelling of a perfect reply."""
@@ -129,7 +123,7 @@ class Family(ABC, Generic[Answer]):
         return 0.0
 
     def expected(self, key: Key) -> Answer:
-        answer = self.read(key.answer, key.labels, strict=True)
+        answer = self.read(key.answer, self.labels(key), strict=True)
         if answer is None:
             raise CheckFailed(f"the key {key.answer!r:.80} is not a well-formed {self.name} answer")
         return answer

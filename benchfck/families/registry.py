@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.json_lines import from_line
 from benchfck.base.specs import Invalid
 from benchfck.families.choice.answer import ChoiceFamily
 from benchfck.families.edit.answer import EditFamily
@@ -12,6 +13,7 @@ from benchfck.families.family import Family
 from benchfck.families.function.answer import FunctionFamily
 from benchfck.families.input.answer import InputFamily
 from benchfck.families.output.answer import OutputFamily
+from benchfck.families.records import Key
 from benchfck.families.state.answer import StateFamily
 
 FAMILIES: dict[str, Family[Any]] = {}
@@ -25,6 +27,15 @@ def family_named(name: str) -> Family[Any]:
     if name not in FAMILIES:
         raise InputError(f"there is no task family {name!r:.60}{hint_line(suggest(name, FAMILIES))}")
     return FAMILIES[name]
+
+
+def new_key(**fields: Any) -> Key:
+    """A key of the type that its `family` has."""
+    return family_named(fields["family"]).key_type(**fields)
+
+
+def key_from_line(line: bytes) -> Key:
+    return from_line(family_named(from_line(Key, line).family).key_type, line)
 
 
 def _known_family(name: str) -> str:

@@ -1,14 +1,15 @@
 """Inspect AI's entry point: `inspect eval benchfck/suite -T path=DIR`."""
 
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from benchfck.families.reading.scoring import Parser, score_reply
+from benchfck.families.registry import key_from_line
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
 from benchfck.run.policies.policy import select
 from benchfck.run.providers.failures import failure_of
-from benchfck.suite.records import Key
 
 try:
     from inspect_ai import Task, task
@@ -92,15 +93,14 @@ def _scorer(parser: Parser) -> Any:
         parts = output.message.content
         refused = not isinstance(parts, str) and any(getattr(part, "refusal", None) for part in parts)
         verdicts = score_reply(
-            Key(**state.metadata["key"]),
+            key_from_line(json.dumps(state.metadata["key"]).encode()),
             output.completion,
             _FINISH_REASONS.get(output.stop_reason),
             output.completion if refused else None,
         )
         verdict = getattr(verdicts, parser)
-        details = {name: value for name, value in asdict(verdict).items() if value is not None}
-        answer = details.pop("answer", None)
-        return Score(value=CORRECT if verdict.correct else INCORRECT, answer=answer, metadata=details)
+        details = {"outcome": verdict.outcome, **verdict.details}
+        return Score(value=CORRECT if verdict.correct else INCORRECT, answer=verdict.answer, metadata=details)
 
     return score
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from benchfck.base.errors import CheckFailed
 from benchfck.families.reading.scoring import score_reply
+from benchfck.families.registry import key_from_line
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
-from benchfck.suite.records import Key, from_line, to_line
+from benchfck.suite.records import to_line
 
 _opened = cache(scorable_suite)
 
@@ -44,7 +45,7 @@ def answer(doc: dict[str, str]) -> str:
 
 
 def score(doc: dict[str, str], results: Sequence[str | None]) -> dict[str, float]:
-    verdicts = score_reply(from_line(Key, doc["key"].encode()), results[0])
+    verdicts = score_reply(key_from_line(doc["key"].encode()), results[0])
     unparsed = float(verdicts.permissive_extract.outcome == "unparsed")
     return {parser: float(verdict.correct) for parser, verdict in verdicts._asdict().items()} | {
         "unparsed": unparsed

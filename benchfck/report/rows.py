@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchfck.families.choice.answer import ChoiceKey
 from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.report.records import Where
 from benchfck.run.store import records as run_records
@@ -152,7 +153,7 @@ def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
             if score.outcome == "wrong":
                 wrong[parser][row] = score
 
-    labels = max((key.labels or [] for key in keys.values()), key=len, default=[])
+    labels = max((ChoiceKey.of(key).labels for key in keys.values()), key=len, default=[])
     encodings = [task.encoding for task in tasks]
     twins = [task.twin or None for task in tasks]
     factors = {
@@ -201,7 +202,7 @@ def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:
     outcome = OUTCOMES.index(score.outcome)
     if score.answer is None:
         return outcome, NO_ANSWER, None
-    if key and key.labels and key.order:
+    if isinstance(key, ChoiceKey) and key.order:
         return outcome, key.order[key.labels.index(score.answer)], score.answer
     return outcome, hash(score.answer), None
 

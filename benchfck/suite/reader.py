@@ -1,9 +1,9 @@
 """Opening a frozen suite. Nothing here holds more than one prompt in memory."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import read_bytes
 from benchfck.base.hashing import canonical_json, sha256, sha256_file
+from benchfck.families.registry import key_from_line
 from benchfck.suite import records
 from benchfck.suite.records import FrozenTask, IndexEntry, Item, Key, Manifest, from_line
 from benchfck.suite.templates import Template
@@ -107,11 +108,11 @@ class FrozenSuite:
         }
 
     def index(self) -> Iterator[IndexEntry]:
-        return self._records(IndexEntry, records.INDEX)
+        return self._records(partial(from_line, IndexEntry), records.INDEX)
 
     def tasks(self) -> Iterator[FrozenTask]:
         """In the order of `index()` and `keys()`, and grouped in the order of `items()`."""
-        return self._records(FrozenTask, records.TASKS)
+        return self._records(partial(from_line, FrozenTask), records.TASKS)
 
     @cached_property
     def parser_version(self) -> int:
@@ -121,21 +122,21 @@ class FrozenSuite:
     def keys(self, parser_version: int | None = None) -> Iterator[Key]:
         """Each is scored by the suite's own version of the parsers, unless another is asked for."""
         version = parser_version or self.parser_version
-        return (replace(key, parser_version=version) for key in self._records(Key, records.KEYS))
+        return (replace(key, parser_version=version) for key in self._records(key_from_line, records.KEYS))
 
     def items(self) -> Iterator[Item]:
-        return self._records(Item, records.ITEMS)
+        return self._records(partial(from_line, Item), records.ITEMS)
 
     def task_at(self, offset: int) -> FrozenTask:
         """The task whose index entry has this offset."""
-        return self._record_at(FrozenTask, records.TASKS, offset)
+        return self._record_at(partial(from_line, FrozenTask), records.TASKS, offset)
 
     def key(self, task_id: str) -> Key:
-        key = self._record_at(Key, records.KEYS, self._key_offsets[task_id])
+        key = self._record_at(key_from_line, records.KEYS, self._key_offsets[task_id])
         return replace(key, parser_version=self.parser_version)
 
     def item(self, item_id: str) -> Item:
-        return self._record_at(Item, records.ITEMS, self._item_offsets[item_id])
+        return self._record_at(partial(from_line, Item), records.ITEMS, self._item_offsets[item_id])
 
     @cached_property
     def _key_offsets(self) -> dict[str, int]:
@@ -149,17 +150,17 @@ class FrozenSuite:
         with self.path(name).open("rb") as file:
             return {json.loads(line)[id_field]: file.tell() - len(line) for line in file}
 
-    def _record_at(self, kind: type[R], name: str, offset: int) -> R:
+    def _record_at(self, read: Callable[[bytes], R], name: str, offset: int) -> R:
         with self.path(name).open("rb") as file:
             file.seek(offset)
-            return from_line(kind, file.readline())
+            return read(file.readline())
 
-    def _records(self, kind: type[R], name: str) -> Iterator[R]:
+    def _records(self, read: Callable[[bytes], R], name: str) -> Iterator[R]:
         path = self.path(name)
         with path.open("rb", buffering=1 << 20) as file:
             for number, line in enumerate(file, 1):
                 try:
-                    yield from_line(kind, line)
+                    yield read(line)
                 except ValidationError as error:
                     problem = error.errors()[0]
                     cause = " ".join([*map(str, problem["loc"]), problem["msg"]])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from benchfck.families.function.answer import function_answer
 from benchfck.families.function.expression import ExpressionError, parse_expression
 from benchfck.families.reading.scoring import score_reply
-from benchfck.suite.records import Key
+from benchfck.families.registry import new_key
 
 _OPERATORS = {
     ast.Add: operator.add,
@@ -91,10 +91,10 @@ def test_depth_does_not_recurse():
 
 def test_one_wrong_input_in_65536_is_found():
     table = bytearray((a - b) % 256 for a in range(256) for b in range(256))
-    key = Key(task_id="", family="T2", answer="", table=table.hex(), token_cap=21)
+    key = new_key(task_id="", family="T2", answer="", table=table.hex(), token_cap=21)
     reply = function_answer("(inputs[0] - inputs[1]) % 256")
     assert score_reply(key, reply).strict_exact.correct
     table[200 * 256 + 7] = 0
     key.table = table.hex()
-    shown = score_reply(key, reply).strict_exact.counterexample
-    assert (shown.input, shown.expected, shown.got) == ([200, 7], 0, 193)
+    shown = score_reply(key, reply).strict_exact.details.get("counterexample")
+    assert shown == {"input": [200, 7], "expected": 0, "got": 193}

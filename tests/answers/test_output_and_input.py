@@ -1,9 +1,9 @@
 import pytest
 
 from benchfck.families.reading.scoring import score_reply
-from benchfck.suite.records import Key
+from benchfck.families.registry import new_key
 
-OUTPUT = Key(task_id="", family="T4", answer='{"output": [17, 4, 250]}', work_at=[10, 20, 31])
+OUTPUT = new_key(task_id="", family="T4", answer='{"output": [17, 4, 250]}', work_at=[10, 20, 31])
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ OUTPUT = Key(task_id="", family="T4", answer='{"output": [17, 4, 250]}', work_at
 )
 def test_a_wrong_output_is_traced_to_its_span_of_work(numbers, prefix, span):
     verdict = score_reply(OUTPUT, f'{{"output": {numbers}}}').strict_exact
-    assert (verdict.correct, verdict.right_prefix, verdict.slip_between) == (
+    assert (verdict.correct, verdict.details.get("right_prefix"), verdict.details.get("slip_between")) == (
         numbers == "[17, 4, 250]",
         prefix,
         span,
@@ -32,5 +32,5 @@ def test_a_wrong_output_is_traced_to_its_span_of_work(numbers, prefix, span):
     [("[3, 9]", True), ("[200,1]", True), ("[9, 3]", False), ("[3]", False), ("[259, 9]", False)],
 )
 def test_any_input_that_works_is_right(numbers, correct):
-    key = Key(task_id="", family="T5", answer='{"input": [3, 9]}', inputs=[[3, 9], [200, 1]])
+    key = new_key(task_id="", family="T5", answer='{"input": [3, 9]}', inputs=[[3, 9], [200, 1]])
     assert score_reply(key, f'{{"input": {numbers}}}').strict_exact.correct == correct

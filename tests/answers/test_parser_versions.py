@@ -11,14 +11,14 @@ from question_files import build
 from benchfck import Suite, reward
 from benchfck.families.reading.conformance import departures
 from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
-from benchfck.families.registry import FAMILIES
+from benchfck.families.registry import FAMILIES, new_key
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import PARSERS, Key
+from benchfck.suite.records import PARSERS
 
 TESTS = Path(__file__).parents[1]
 CHOICES = tomllib.loads((TESTS / "cases/choice-replies.toml").read_text(encoding="utf-8"))
 KEYS = [
-    Key(task_id=name, family=family.name, **key)
+    new_key(task_id=name, family=family.name, **key)
     for family in FAMILIES.values()
     for name, key in family.example_keys.items()
 ]
@@ -54,7 +54,7 @@ def outcomes(key, reply, **options):
     ids=lambda value: value["reply"][:50] if isinstance(value, dict) else "",
 )
 def test_the_label_that_a_reply_chooses(labels, case):
-    key = Key(task_id="", family="choice", answer=labels[0], labels=list(labels))
+    key = new_key(task_id="", family="choice", answer=labels[0], labels=list(labels))
     assert (score_reply(key, case["reply"]).permissive_extract.answer or "") == case["label"]
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchfck.families.reading.conformance import departures, frozen_parsers
 from benchfck.families.reading.scoring import score_reply
-from benchfck.suite.records import Key
+from benchfck.families.registry import new_key
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/replies.toml").read_text(encoding="utf-8"))
 _EXTRA = {
@@ -19,7 +19,7 @@ _EXTRA = {
     "arabic_choice": {"labels": list("أبجد")},
 }
 KEYS = {
-    name: Key(task_id=name, family=name.removeprefix("arabic_"), answer=answer, **_EXTRA.get(name, {}))
+    name: new_key(task_id=name, family=name.removeprefix("arabic_"), answer=answer, **_EXTRA.get(name, {}))
     for name, answer in CASES["keys"].items()
 }
 SOLVE = "def solve(inputs):\n    return "
@@ -138,8 +138,8 @@ def test_a_state_is_correct_exactly_when_it_equals_the_key(pointer, cells, inden
     state = {"cells": cells, "pointer": pointer}
     verdict = score_reply(KEYS["T1"], json.dumps(state, indent=indent)).strict_exact
     assert verdict.outcome == ("correct" if state == json.loads(KEYS["T1"].answer) else "wrong")
-    assert bool(verdict.wrong_fields) != verdict.correct
-    assert ("pointer" in (verdict.wrong_fields or ())) == (pointer != 1)
+    assert bool(verdict.details.get("wrong_fields")) != verdict.correct
+    assert ("pointer" in (verdict.details.get("wrong_fields") or ())) == (pointer != 1)
 
 
 @given(

@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from benchfck.base.specs import load_document
+from benchfck.families.registry import new_key
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Edit, Item, Key
+from benchfck.suite.records import Edit, Item
 from benchfck.suite.templates import load_template
 from benchfck.suite.writer import staged_suite
 
@@ -41,10 +42,14 @@ def build_small(folder: Path, name="small") -> FrozenSuite:
                         tier=tier,
                         step=variables.get("step", 0),
                     )
-                    key = Key(task_id=task.task_id, family=family, answer=json.dumps(answer))
+                    own = {"answer": json.dumps(answer)}
                     if family == "T2":
-                        key.answer = f"def solve(inputs):\n    return [(inputs[0] {op} 3) % 256]"
-                        key.table, key.token_cap = bytes((x + 3 * sign) % 256 for x in range(256)).hex(), 21
+                        own["answer"] = f"def solve(inputs):\n    return [(inputs[0] {op} 3) % 256]"
+                        own |= {
+                            "table": bytes((x + 3 * sign) % 256 for x in range(256)).hex(),
+                            "token_cap": 21,
+                        }
+                    key = new_key(task_id=task.task_id, family=family, **own)
                     tasks.append((task, key))
             item = Item(
                 item_id=item_id,

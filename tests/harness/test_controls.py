@@ -29,7 +29,7 @@ def test_the_machine_without_a_flaw_prints_every_key(quick_suite):
     suite = FrozenSuite(quick_suite)
     for task, key in zip(suite.tasks(), suite.keys(), strict=True):
         item = suite.item(task.item_id)
-        if task.encoding == "E0" and key.table:
+        if task.encoding == "E0" and task.family == "T2":
             printed = [FlawedMachine(Flaw(), item.brainfuck).run([x])[2] for x in range(0, 256, 51)]
             assert printed == [[byte] for byte in bytes.fromhex(key.table)[::51]]
         elif task.encoding == "E0":
@@ -38,7 +38,8 @@ def test_the_machine_without_a_flaw_prints_every_key(quick_suite):
 
 def test_a_pointer_off_by_one_fails_that_field_and_nothing_else(control, quick_suite):
     found = {
-        (t.family, s.outcome, *(s.wrong_fields or ())) for t, s in control(quick_suite, "pointer-off-by-one")
+        (t.family, s.outcome, *(s.details.get("wrong_fields", ())))
+        for t, s in control(quick_suite, "pointer-off-by-one")
     }
     assert found == {("T1", "wrong", "pointer"), ("T2", "correct"), ("T3", "correct")}
 

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from benchfck.base.hashing import json_document
 from benchfck.families.reading.json_answers import output_answer
+from benchfck.families.registry import new_key
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item, Key
+from benchfck.suite.records import Item
 from benchfck.suite.templates import Template
 from benchfck.suite.writer import staged_suite
 
@@ -70,7 +71,7 @@ def _tasks(item, dials):
                 tier=item.tier,
                 **dials,
             )
-            yield task, Key(task_id=task_id, family="T4", answer=output_answer(PRINTED), work_at=work_at)
+            yield task, new_key(task_id=task_id, family="T4", answer=output_answer(PRINTED), work_at=work_at)
 
 
 def slipping_at(work, key):

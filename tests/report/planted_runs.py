@@ -7,6 +7,7 @@ from pathlib import Path
 from benchfck.base.hashing import json_document
 from benchfck.families.function.answer import function_answer
 from benchfck.families.reading.json_answers import output_answer
+from benchfck.families.registry import new_key
 from benchfck.families.state.answer import state_answer
 from benchfck.report.rows import load_rows
 from benchfck.report.summary import compare, open_runs, run_names, summarize
@@ -14,7 +15,7 @@ from benchfck.run.exchange.importing import imported
 from benchfck.run.scoring.scores import score_run
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item, Key
+from benchfck.suite.records import Item
 from benchfck.suite.templates import Template
 from benchfck.suite.writer import staged_suite
 
@@ -71,7 +72,7 @@ def _tasks(item, number):
                     step=step,
                     twin=twin,
                 )
-                yield task, Key(task_id=task_id, family=family, **keys[family])
+                yield task, new_key(task_id=task_id, family=family, **keys[family])
 
 
 def planted_run(suite: FrozenSuite, folder: Path, reply, repeats=1, model=None) -> Path:

@@ -17,7 +17,7 @@ from benchfck.build.question_files.objects import read_json
 from benchfck.build.question_files.rotation import Rotation
 from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, READER_VERSION, QuestionSuite
 from benchfck.build.question_files.table import MAX_SOURCE_BYTES, fold
-from benchfck.families.registry import family_named
+from benchfck.families.registry import family_named, new_key
 from benchfck.suite.records import FrozenTask, Item, Key, RowDetails
 from benchfck.suite.templates import Template, load_template
 
@@ -101,7 +101,7 @@ class QuestionSet:
                 answer = labels[order.index(question.right)]
                 yield (
                     task,
-                    Key(task_id=task_id, family=task.family, answer=answer, labels=labels, order=order),
+                    new_key(task_id=task_id, family=task.family, answer=answer, labels=labels, order=order),
                 )
 
 

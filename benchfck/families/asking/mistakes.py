@@ -8,9 +8,9 @@ from benchfck.base.errors import InputError, Source
 from benchfck.encodings.codec import usual_codec
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.reading.json_answers import NUMBER
+from benchfck.families.records import FrozenTask, Item, Key
 from benchfck.ir.nodes import Program
 from benchfck.machine.flawed import Flaw, FlawedMachine
-from benchfck.suite.records import FrozenTask, Item, Key
 
 NO_WRAP, EXTRA_TRIP, MISSED_TRIP, WRONG_BRANCH = "no_wrap", "extra_trip", "missed_trip", "wrong_branch"
 USUAL_MEANINGS, POINTER, STOPPED_EARLY = "usual_meanings", "pointer_off_by_one", "stopped_early"

@@ -12,8 +12,8 @@ from benchfck.families.asking.candidate import Candidate, Case, Function
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.mistakes import WrongAnswer
 from benchfck.families.asking.settings import Settings
+from benchfck.families.records import Edit, FrozenTask, Item, Key, TaskInfo
 from benchfck.machine.flawed import Flaw
-from benchfck.suite.records import Edit, FrozenTask, Item, Key, TaskInfo
 
 
 @dataclass(frozen=True)

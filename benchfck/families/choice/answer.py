@@ -1,11 +1,23 @@
 """Reading the label that a reply chooses, from the question's own labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 from benchfck.base.errors import CheckFailed
 from benchfck.families.choice import chosen, first_version
 from benchfck.families.family import Example, Family
+from benchfck.families.records import Key
+
+
+@dataclass(slots=True, kw_only=True)
+class ChoiceKey(Key):
+    # The labels shown, and for each the position of its option in the source row.
+    labels: list[str]
+    order: list[int] | None = None
+
+    def notes(self) -> dict[str, object]:
+        return {"order": self.order}
 
 
 class ChoiceFamily(Family[str]):
@@ -14,6 +26,7 @@ class ChoiceFamily(Family[str]):
     about_programs = False
     variables = ("question", "context", "options", "labels")
     required = ("question", "options")
+    key_type = ChoiceKey
     rule = (
         "One of the question's labels, as a whole token. permissive_extract takes the last label that is "
         "stated as the answer; else one that the reply opens with, calls correct, concludes with or singles "
@@ -47,6 +60,9 @@ class ChoiceFamily(Family[str]):
         if version == 1:
             family._read_choice = first_version.read_choice
         return family
+
+    def labels(self, key: Key) -> Sequence[str]:
+        return ChoiceKey.of(key).labels
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
         if not labels:

@@ -11,10 +11,10 @@ from benchfck.base.seeds import Rng
 from benchfck.compiler.equivalence import Disagreement
 from benchfck.families.asking.candidate import Candidate, Rejected
 from benchfck.families.asking.settings import Settings
+from benchfck.families.records import Edit
 from benchfck.machine import stepper
 from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.machine.variants import End, Variant, Variants
-from benchfck.suite.records import Edit
 
 BANDS = ("early", "middle", "late")
 _RUNS_TRIED = 60

@@ -15,12 +15,12 @@ from benchfck.families.edit.choosing import choose_edits, edit_step_cap, edited,
 from benchfck.families.edit.solution import solve
 from benchfck.families.output.mistakes import tape_mistake
 from benchfck.families.reading.json_answers import output_answer
+from benchfck.families.records import Edit, FrozenTask, Item, Key, TaskInfo
 from benchfck.machine import stepper
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.machine.variants import End, Variants
-from benchfck.suite.records import Edit, FrozenTask, Item, Key, TaskInfo
 
 
 class EditQuestions(Questions):

@@ -1,13 +1,14 @@
 """Reading a T2 answer: `def solve(inputs):` and one `return [EXPR]`. Nothing is ever executed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from benchfck.base.errors import CheckFailed
-from benchfck.families.family import PROGRAM_VARIABLES, Counterexample, Example, Family, Verdict
+from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.function.expression import (
     MAX_CHARACTERS,
     MAX_TOKEN_CAP,
@@ -15,7 +16,7 @@ from benchfck.families.function.expression import (
     ExpressionError,
     parse_expression,
 )
-from benchfck.suite.records import Key
+from benchfck.families.records import Key
 
 _INPUT_COUNTS = {256**count: count for count in (1, 2, 3)}
 
@@ -36,6 +37,16 @@ _LOOSE = re.compile(
 # Only to say why a reply is unparsed.
 _ANY_RETURN = re.compile(r"return[ \t]*+\[([^#\n]*+)")
 _FOREIGN = re.compile(r"\*\*|<<|>>|(?<!/)/(?!/)|\b\d++\.\d*+|\b(?!inputs\b)[^\W\d]\w*+|[<>=!]=?|[~,]")
+
+
+@dataclass(slots=True, kw_only=True)
+class FunctionKey(Key):
+    # The output for every input, in hex. The first input varies slowest.
+    table: str
+    token_cap: int | None = None
+
+    def notes(self) -> dict[str, object]:
+        return {"token_cap": self.token_cap}
 
 
 @dataclass(slots=True)
@@ -66,6 +77,7 @@ class FunctionFamily(Family[WrittenFunction]):
     summary = "Which expression equals the program on every input?"
     variables = (*PROGRAM_VARIABLES, "input_count", "token_cap")
     required = ("program",)
+    key_type = FunctionKey
     rule = (
         "def solve(inputs): and one return [EXPR], with comments allowed; permissive_extract also allows "
         "type hints and a docstring. EXPR must be within the token cap and right on every input."
@@ -124,20 +136,29 @@ class FunctionFamily(Family[WrittenFunction]):
         return "The function does more than `return [EXPR]`."
 
     def judge(self, key: Key, answer: WrittenFunction) -> Verdict:
-        table = np.frombuffer(bytes.fromhex(key.table or ""), np.uint8)
+        key = FunctionKey.of(key)
+        table = np.frombuffer(bytes.fromhex(key.table), np.uint8)
         if len(table) not in _INPUT_COUNTS:
             raise CheckFailed("a T2 key does not hold an output for every input")
         if answer.expression is None:
             return Verdict("over_token_cap", answer.text)
         tokens = answer.expression.tokens
         if tokens > (key.token_cap or MAX_TOKEN_CAP):
-            return Verdict("over_token_cap", answer.text, tokens=tokens)
+            return Verdict("over_token_cap", answer.text, {"tokens": tokens})
         input_count = _INPUT_COUNTS[len(table)]
         values, defined = answer.expression.evaluate(input_count)
         right = defined & (values == table)
         first = int(right.argmin())
         if right[first]:
-            return Verdict("correct", answer.text, tokens=tokens)
-        got = int(values[first]) if defined[first] else None
-        shown = Counterexample(list(first.to_bytes(input_count)), int(table[first]), got)
-        return Verdict("wrong", answer.text, tokens=tokens, counterexample=shown)
+            return Verdict("correct", answer.text, {"tokens": tokens})
+        shown = {"input": list(first.to_bytes(input_count)), "expected": int(table[first])}
+        if defined[first]:
+            shown["got"] = int(values[first])
+        return Verdict("wrong", answer.text, {"tokens": tokens, "counterexample": shown})
+
+    def remarks(self, details: Mapping[str, Any]) -> list[str]:
+        remarks = [f"{details['tokens']} tokens"] if details else []
+        if shown := details.get("counterexample"):
+            got = f"gives {shown['got']}" if "got" in shown else "has no value"
+            remarks.append(f"on input {shown['input']} it {got}, and the program prints {shown['expected']}")
+        return remarks

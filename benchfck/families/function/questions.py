@@ -6,11 +6,11 @@ from benchfck.families.asking.candidate import Candidate, Function
 from benchfck.families.asking.listing import Listing, output_of, printed_by
 from benchfck.families.asking.questions import IGNORE_INPUT, Question, Questions
 from benchfck.families.asking.settings import Settings
-from benchfck.families.function.answer import function_answer
+from benchfck.families.function.answer import FunctionKey, function_answer
 from benchfck.families.function.expression import MAX_TOKEN_CAP, token_cap
+from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.program import STEP_CAP
-from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
 _INPUTS_TRIED = 256
 
@@ -33,6 +33,7 @@ class FunctionQuestions(Questions):
         stepped = output_of(listing.program, bytes(item.input))
         require(stepped == printed.of(lane), "the tuned VM and the stepper disagree")
         table = printed.bytes[0].tobytes().hex()
+        key = FunctionKey.of(key)
         require(key.table == table == item.drawn.table, "the key's table is wrong")
         require(key.token_cap == task.variables["token_cap"], "the key's token cap is not the prompt's")
 
@@ -40,11 +41,11 @@ class FunctionQuestions(Questions):
         return function_answer("inputs[0]")
 
     def shortcuts(self, task: TaskInfo, key: Key, item: Item, function: Function) -> dict[str, str]:
-        return {IGNORE_INPUT: function_answer(str(int((key.table or "00")[:2], 16)))}
+        return {IGNORE_INPUT: function_answer(str(int(FunctionKey.of(key).table[:2], 16)))}
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
         """A machine cannot write an expression. It gives the reference unless its runs contradict it."""
-        table, machine = bytes.fromhex(key.table or ""), FlawedMachine(flaw, item.brainfuck)
+        table, machine = bytes.fromhex(FunctionKey.of(key).table), FlawedMachine(flaw, item.brainfuck)
         if flaw.bites_within(STEP_CAP):
             stride = len(table) // _INPUTS_TRIED * 37 | 1  # odd, so it visits every value of the last input
             for index in (n * stride % len(table) for n in range(_INPUTS_TRIED)):
@@ -54,7 +55,7 @@ class FunctionQuestions(Questions):
         return key.answer
 
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
-        outputs = bytes.fromhex(key.table or "")
+        outputs = bytes.fromhex(FunctionKey.of(key).table)
         prefix = "" if len(outputs) == 256 else "0, "
         rows = [[f"from [{prefix}{at}]:", *map(str, outputs[at : at + 16])] for at in range(0, 256, 16)]
         return {"source": [item.drawn.ir.strip()], "first outputs": columns(rows)}

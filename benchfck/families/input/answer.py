@@ -3,13 +3,20 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.reading.json_answers import LIST, NUMBER, find, member
 from benchfck.families.reading.json_faults import json_fault
-from benchfck.suite.records import Key
+from benchfck.families.records import Key
 
 _INPUT = re.compile(rf"\{{{member('input', LIST)}\}}")
+
+
+@dataclass(slots=True, kw_only=True)
+class InputKey(Key):
+    # Every input that is right.
+    inputs: list[list[int]]
 
 
 def input_answer(data: Iterable[int]) -> str:
@@ -22,6 +29,7 @@ class InputFamily(Family[str]):
     variables = (*PROGRAM_VARIABLES, "output", "input_count")
     required = ("program", "output")
     dial = "forks"
+    key_type = InputKey
     rule = "A JSON object with exactly the key input, a list of integers. Any input that works is right."
     example_keys = {"T5": {"answer": input_answer([17]), "inputs": [[17], [145]]}}
     examples = (
@@ -40,7 +48,7 @@ class InputFamily(Family[str]):
         return json_fault(text, "input")
 
     def right_answers(self, key: Key) -> list[str]:
-        return [input_answer(data) for data in key.inputs or ()]
+        return [input_answer(data) for data in InputKey.of(key).inputs]
 
     def judge(self, key: Key, answer: str) -> Verdict:
         return Verdict("correct" if answer in self.right_answers(key) else "wrong", answer)

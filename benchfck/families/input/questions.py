@@ -13,11 +13,11 @@ from benchfck.families.asking.candidate import Candidate, Function, NotAsked
 from benchfck.families.asking.listing import Listing, output_of, printed_by
 from benchfck.families.asking.questions import LOOPS_ONCE, Question, Questions
 from benchfck.families.asking.settings import Settings
-from benchfck.families.input.answer import input_answer
+from benchfck.families.input.answer import InputKey, input_answer
+from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.ir import nodes
 from benchfck.ir.evaluation import Printed
 from benchfck.machine.flawed import Flaw, FlawedMachine
-from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
 MAX_SHARE = 0.02
 _INPUTS_SHOWN = 50
@@ -65,7 +65,7 @@ class InputQuestions(Questions):
         output, count = task.variables["output"], task.variables["input_count"]
         require(count == len(item.input), "the prompt miscounts the inputs")
         inputs = _inputs_giving(printed_by(listing.program, count), output, count)
-        require(key.inputs == inputs, "the key does not hold exactly the inputs that print this")
+        require(InputKey.of(key).inputs == inputs, "the key does not hold exactly the inputs that print this")
         require(len(inputs) <= MAX_SHARE * 256**count, f"more than {MAX_SHARE:.0%} of the inputs answer it")
         stepped = output_of(listing.program, bytes(self.input_of(task, key, item)))
         require(stepped == output, f"the key's answer prints {stepped}")
@@ -88,7 +88,7 @@ class InputQuestions(Questions):
         return key.answer
 
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
-        inputs = key.inputs or []
+        inputs = InputKey.of(key).inputs
         shown = " ".join(map(str, inputs[:_INPUTS_SHOWN])) + (" ..." if len(inputs) > _INPUTS_SHOWN else "")
         return {"source": [item.drawn.ir.strip()], f"the {len(inputs):,} input(s) that print this": [shown]}
 

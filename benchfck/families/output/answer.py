@@ -1,11 +1,18 @@
 """Reading and judging a T4 answer: `{"output": [17, 4, 250]}`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.reading.json_answers import NUMBER, output_answer, read_output
 from benchfck.families.reading.json_faults import json_fault
-from benchfck.suite.records import Key
+from benchfck.families.records import Key
+
+
+@dataclass(slots=True, kw_only=True)
+class OutputKey(Key):
+    # The work that has been done when each number is printed.
+    work_at: list[int] | None = None
 
 
 class OutputFamily(Family[str]):
@@ -13,6 +20,7 @@ class OutputFamily(Family[str]):
     summary = "What does the program print on this input?"
     variables = (*PROGRAM_VARIABLES, "input")
     required = ("program", "input")
+    key_type = OutputKey
     rule = "A JSON object with exactly the key output, a list of integers. Every number must be right."
     example_keys = {"T4": {"answer": output_answer([17, 4])}}
     examples = (
@@ -30,17 +38,22 @@ class OutputFamily(Family[str]):
         return json_fault(text, "output")
 
     def judge(self, key: Key, answer: str) -> Verdict:
+        """`right_prefix` counts the leading numbers that are right.
+
+        `slip_between` is the work done at the last of them, and at the first wrong one.
+        """
         expected, given = NUMBER.findall(key.answer), NUMBER.findall(answer)
         prefix = 0
         while prefix < min(len(expected), len(given)) and given[prefix] == expected[prefix]:
             prefix += 1
         if answer == key.answer:
-            return Verdict("correct", answer, right_prefix=prefix)
-        work = [0, *(key.work_at or ())]
-        span = work[prefix : prefix + 2] if prefix + 1 < len(work) else None  # else it only printed too much
-        return Verdict("wrong", answer, right_prefix=prefix, slip_between=span)
+            return Verdict("correct", answer, {"right_prefix": prefix})
+        work = [0, *(OutputKey.of(key).work_at or ())]
+        if prefix + 1 >= len(work):  # it only printed too much
+            return Verdict("wrong", answer, {"right_prefix": prefix})
+        return Verdict("wrong", answer, {"right_prefix": prefix, "slip_between": work[prefix : prefix + 2]})
 
     def partial_credit(self, key: Key, verdict: Verdict) -> float:
         """The right leading numbers, as a share of the key or of the answer, whichever is longer."""
         longer = max(len(NUMBER.findall(text)) for text in (key.answer, verdict.answer or ""))
-        return (verdict.right_prefix or 0) / longer
+        return int(verdict.details["right_prefix"]) / longer

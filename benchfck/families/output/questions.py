@@ -8,16 +8,16 @@ from benchfck.families.asking.listing import Listing, function_of, output_of
 from benchfck.families.asking.mistakes import WrongAnswer
 from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
 from benchfck.families.asking.settings import Settings
-from benchfck.families.output.answer import OutputFamily
+from benchfck.families.output.answer import OutputFamily, OutputKey
 from benchfck.families.output.chain_guesses import chain_guesses
 from benchfck.families.output.mistakes import mistake
 from benchfck.families.output.solution import solve
 from benchfck.families.reading.json_answers import output_answer
+from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.ir.faults import Fault, outputs_with
 from benchfck.ir.measures import live_data, loop_counters
 from benchfck.ir.trace import trace
 from benchfck.machine.flawed import Flaw, FlawedMachine
-from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
 
 class OutputQuestions(Questions):
@@ -50,7 +50,8 @@ class OutputQuestions(Questions):
         data = task.variables["input"]
         require_answer(key, output_answer(output_of(listing.program, bytes(data))))
         run = trace(function_of(item.drawn.ir).flat, data)
-        require(key.work_at == run.work_at, "the key does not say rightly when each number is printed")
+        work_at = OutputKey.of(key).work_at
+        require(work_at == run.work_at, "the key does not say rightly when each number is printed")
 
     def blind_answer(self, name: str, task: TaskInfo, key: Key, item: Item) -> str:
         return output_answer(self.input_of(task, key, item))
@@ -78,7 +79,7 @@ class OutputQuestions(Questions):
         )
 
     def mistake(self, wrong: WrongAnswer) -> str:
-        return mistake(wrong, OutputFamily().judge(wrong.key, wrong.answer).slip_between)
+        return mistake(wrong, OutputFamily().judge(wrong.key, wrong.answer).details.get("slip_between"))
 
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
         run = trace(function_of(item.drawn.ir).flat, task.variables["input"])

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, score_reply
-from benchfck.families.registry import FAMILIES
-from benchfck.suite.records import Key
+from benchfck.families.registry import FAMILIES, new_key
 
 _RULES = {
     "reasoning": "Blocks such as <think>, <seed:think> or [THINK], and reasoning channels, are removed "
@@ -42,7 +41,7 @@ def departures(frozen: Mapping[str, Any]) -> list[str]:
             f"the suite froze version {frozen['version']} of the parsers, and this is {PARSER_VERSION}"
         )
     for example in frozen["examples"]:
-        key = Key(task_id="", parser_version=frozen["version"], **frozen["keys"][example["key"]])
+        key = new_key(task_id="", parser_version=frozen["version"], **frozen["keys"][example["key"]])
         verdicts = score_reply(key, example["reply"])
         for parser, verdict in zip(PARSERS, verdicts, strict=True):
             if verdict.outcome != example[parser]:

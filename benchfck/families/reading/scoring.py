@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, get_args
 
+from benchfck.base.json_lines import to_line
 from benchfck.families.family import Family, Outcome, Verdict
-from benchfck.families.reading import direct
-from benchfck.families.registry import family_named
-from benchfck.suite.records import Key, from_line, to_line
+from benchfck.families.reading import surroundings
+from benchfck.families.records import Key
+from benchfck.families.registry import family_named, key_from_line
 
 # Raise it whenever any reply would be read differently, and keep the old reading in `Family.at_version`.
 PARSER_VERSION = 2
@@ -15,6 +16,9 @@ PARSER_VERSION = 2
 Parser = Literal["strict_exact", "permissive_extract"]
 PARSERS: tuple[Parser, ...] = get_args(Parser)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+# The finish reason of a reply for which the server gave none, or one that we do not know.
+UNCONFIRMED = "unconfirmed"
 
 _MAX_RECORDED_ANSWER = 4_000
 
@@ -35,7 +39,7 @@ def key_to_text(key: Key) -> str:
 
 
 def key_from_text(text: str) -> Key:
-    key = from_line(Key, text.encode())
+    key = key_from_line(text.encode())
     key.parser_version = key.parser_version or 1  # keys did not name a version while there was only one
     return key
 
@@ -57,16 +61,18 @@ def score_reply(
     family = family_named(key.family).at_version(key.parser_version or PARSER_VERSION)
     if refusal or finish_reason == "content_filter":
         return _both(Verdict("refused"))
-    written = direct.after_echo(reply or "", key.prefill or "")
+    written = surroundings.after_echo(reply or "", key.prefill or "")
     if key.direct and (reasoned or family.shows_reasoning(written)):
         return _both(Verdict("reasoned"))
     texts = [family.final_text(whole, thinking=thinking) for whole in _wholes(written, key.prefill)]
+    labels = family.labels(key)
     for text in texts:
-        if (answer := family.read(text, key.labels, strict=True)) is not None:
+        if (answer := family.read(text, labels, strict=True)) is not None:
             return _both(_judge(family, key, answer))
-    text, cut_off = texts[-1], finish_reason == "length"
-    answer = family.read(text, key.labels, strict=False)
-    if key.direct and _works_first(family, key, text, written, answer, cut_off):
+    answer = family.read(texts[-1], labels, strict=False)
+    loose = surroundings.LooseReply(family, labels, texts, answer)
+    cut_off = finish_reason == "length" or (finish_reason == UNCONFIRMED and not loose.ends_in_its_answer())
+    if key.direct and loose.works_first(cut_off=cut_off):
         return _both(Verdict("reasoned"))
     if cut_off:
         # The final answer was never written, so whatever looks like one may be a draft.
@@ -80,20 +86,7 @@ def score_reply(
 
 def _wholes(written: str, prefill: str | None) -> list[str]:
     """A model continues the prefill, or starts afresh if it was never shown it."""
-    return [written, direct.opening_of(prefill) + written] if prefill else [written]
-
-
-def _works_first(
-    family: Family[Any], key: Key, text: str, written: str, answer: object, cut_off: bool
-) -> bool:
-    """Whether working shows before the final answer. An explanation after it came too late to help."""
-    if answer is None:
-        return direct.is_working(written, cut_off=cut_off)
-    spelling = family.spelling(answer)
-    firsts = (
-        family.read(direct.head_of(each, spelling), key.labels, strict=False) for each in (text, written)
-    )
-    return all(first is None or family.spelling(first) != spelling for first in firsts)
+    return [written, surroundings.opening_of(prefill) + written] if prefill else [written]
 
 
 def _both(verdict: Verdict) -> Verdicts:

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import Any
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.reading.json_answers import INTEGER, LIST, NUMBER, find, member
 from benchfck.families.reading.json_faults import json_fault
-from benchfck.suite.records import Key, TaskInfo
+from benchfck.families.records import Key, TaskInfo
 
 _POINTER, _CELLS = member("pointer", INTEGER), member("cells", LIST)
 _STATE = re.compile(rf"\{{(?:{_POINTER},{_CELLS}|{_CELLS},{_POINTER})\}}")
@@ -65,11 +66,16 @@ class StateFamily(Family[State]):
             wrong.insert(0, "pointer")
         if len(answer.cells) != len(expected.cells):
             wrong.append("len(cells)")
-        return Verdict("wrong" if wrong else "correct", str(answer), wrong or None)
+        if not wrong:
+            return Verdict("correct", str(answer))
+        return Verdict("wrong", str(answer), {"wrong_fields": wrong})
+
+    def remarks(self, details: Mapping[str, Any]) -> list[str]:
+        return [f"wrong in {', '.join(details['wrong_fields'])}"] if details else []
 
     def partial_credit(self, key: Key, verdict: Verdict) -> float:
         """Most cells hold 0, so only right fields beyond those of one value, written everywhere, count."""
-        expected, wrong = self.expected(key), verdict.wrong_fields or []
+        expected, wrong = self.expected(key), verdict.details["wrong_fields"]
         if "len(cells)" in wrong:  # the prompt says how many
             return 0.0
         fields = [expected.pointer, *expected.cells]

@@ -10,6 +10,7 @@ from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.mistakes import WrongAnswer
 from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
 from benchfck.families.asking.settings import Settings
+from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.families.state.answer import state_answer
 from benchfck.families.state.mistakes import mistake
 from benchfck.families.state.solution import solve
@@ -18,7 +19,6 @@ from benchfck.machine.flawed import Flaw, FlawedMachine
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import INPUT, cells_used
 from benchfck.machine.stepper import Machine
-from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 
 _SAMPLE_STEP = 32
 _SHOWN_BEFORE, _SHOWN_AFTER = 6, 2

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from benchfck.families.output.answer import OutputKey
 from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.report.records import FirstFailures, StillRight, Where, WrongShare
 from benchfck.report.rows import Numbers, Rows, numbered
@@ -20,7 +21,8 @@ def still_right(rows: Rows) -> list[StillRight]:
     """
     if not rows.difficulty["work"].any():
         return []
-    work_at = {key.task_id: key.work_at for key in rows.run.suite.keys() if key.work_at}  # noqa: SIM118
+    keys = rows.run.suite.keys()
+    work_at = {key.task_id: key.work_at for key in keys if isinstance(key, OutputKey) and key.work_at}
     found = []
     for parser in PARSERS:
         for where, at in rows.answered_cells("family", "encoding"):
@@ -47,7 +49,7 @@ def _marks(
     marks = defaultdict(list)
     for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
         printed, wrong = work_at.get(rows.tasks[row].task_id, []), rows.wrong[parser].get(row)
-        prefix = len(printed) if correct else wrong.right_prefix if wrong else None
+        prefix = len(printed) if correct else wrong.details.get("right_prefix") if wrong else None
         if prefix is not None:
             latest = {rung_of(work): (row, work, place < prefix) for place, work in enumerate(printed)}
             for work_from, mark in latest.items():
@@ -65,7 +67,8 @@ def mistakes(rows: Rows) -> list[WrongShare]:
 def wrong_fields(rows: Rows) -> list[WrongShare]:
     found: list[WrongShare] = []
     for parser in PARSERS:
-        labels = {row: _fields(s.wrong_fields) for row, s in rows.wrong[parser].items() if s.wrong_fields}
+        named = {row: score.details.get("wrong_fields") for row, score in rows.wrong[parser].items()}
+        labels = {row: _fields(names) for row, names in named.items() if names}
         found += _shares(rows, parser, labels)
     return found
 

@@ -4,13 +4,14 @@ import base64
 import gzip
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from benchfck.base.seeds import Rng
 from benchfck.families.family import PROGRAM_VARIABLES
+from benchfck.families.function.answer import FunctionKey
 from benchfck.families.reading.scoring import PARSERS
 from benchfck.families.registry import FAMILIES, family_named
 from benchfck.report import wording
@@ -156,7 +157,7 @@ def _reply(rows: Rows, row: int) -> dict[str, Any]:
 
 def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example]) -> None:
     wanted = {example.fields["task_id"] for example in examples.values()}
-    keys = {key.task_id: replace(key, table=None) for key in rows.run.suite.keys() if key.task_id in wanted}  # noqa: SIM118
+    keys = {key.task_id: key for key in rows.run.suite.keys() if key.task_id in wanted}  # noqa: SIM118
     for row, (task, *scores) in enumerate(rows.run.scored()):
         if row in examples:
             key = keys[task.task_id]
@@ -165,15 +166,13 @@ def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example]) -> None:
 
 
 def _verdict(rows: Rows, row: int, key: Key, score: ScoreRow, permissive: ScoreRow) -> dict[str, Any]:
-    verdict = {name: getattr(score, name) for name in ("outcome", "answer", "wrong_fields", "slip_between")}
-    verdict["counterexample"] = score.counterexample and asdict(score.counterexample)
+    verdict = {"outcome": score.outcome, "answer": score.answer, **score.details}
     if score.outcome == "wrong" and (kind := rows.mistake.codes[row]) >= 0:
         verdict["mistake"] = rows.mistake.values[kind]
     elif score.outcome == "over_token_cap":
-        length = f"{score.tokens:,} tokens" if score.tokens else "too many tokens to count"
-        verdict["why"] = f"It has {length}" + (
-            f", and the cap is {key.token_cap:,}." if key.token_cap else "."
-        )
+        tokens, cap = score.details.get("tokens"), FunctionKey.of(key).token_cap
+        length = f"{tokens:,} tokens" if tokens else "too many tokens to count"
+        verdict["why"] = f"It has {length}" + (f", and the cap is {cap:,}." if cap else ".")
     elif score.outcome == "truncated":
         verdict["why"] = "The output limit cut the reply off before its answer."
     elif score.outcome == "unparsed" and permissive.answer is not None:

@@ -28,7 +28,7 @@ def earliest_failures(rows: Iterable[Scored]) -> Iterator[Diagnosis]:
                     task_id=task.task_id,
                     step=task.step,
                     outcome=score.outcome,
-                    wrong_fields=score.wrong_fields,
+                    wrong_fields=score.details.get("wrong_fields"),
                     last_correct_step=last_correct,
                 )
                 break

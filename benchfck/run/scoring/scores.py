@@ -5,7 +5,6 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import fields
 from functools import partial
 from itertools import chain, groupby
 from typing import Any
@@ -161,6 +160,6 @@ class _Scoring:
 
 
 def _score(reply: Response, line: int, parser: Parser, verdict: Verdict) -> ScoreRow:
-    found = {field.name: getattr(verdict, field.name) for field in fields(verdict)}
+    found = {"outcome": verdict.outcome, "answer": verdict.answer, **verdict.details}
     found |= {"correct": verdict.correct, "response_line": line}
     return ScoreRow(task_id=reply.task_id, repeat=reply.repeat, parser=parser, **found)

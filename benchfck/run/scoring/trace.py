@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.families.registry import family_named
 from benchfck.run.store import records
 from benchfck.run.store.reader import Scored, StoredRun, read_lines
 from benchfck.run.store.records import Response, ScoreRow
@@ -90,7 +91,9 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
     elif not run.is_scored:
         yield _section("scores", f"none yet: {run.scoring_command}")
     for _, *scores in _rows(run, "task_id", task.task_id):
-        yield _section(f"scores, repeat {scores[0].repeat}", *map(_verdict, scores))
+        yield _section(
+            f"scores, repeat {scores[0].repeat}", *(_verdict(task.family, score) for score in scores)
+        )
     for number, _, reply in read_lines(Response, run.folder / records.RESPONSES):
         if reply.task_id == task.task_id:
             yield from _reply(run, reply, number)
@@ -104,25 +107,18 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
     if run.suite.has_private:
         keys = run.suite.keys()
         key = next(key for key in keys if key.task_id == task.task_id)
-        yield _section("key", *_fields({"token_cap": key.token_cap, "order": key.order}), _quoted(key.answer))
+        yield _section("key", *_fields(key.notes()), _quoted(key.answer))
     hashes = {name: getattr(task, name) for name in ("prompt_sha256", "prompt_tokens", "renderer_version")}
     yield _section("prompt", *_fields(hashes), _quoted(run.suite.task_at(task.offset).prompt))
     yield from _template(run, task.template_id)
     yield from _item(run, task.item_id)
 
 
-def _verdict(score: ScoreRow) -> str:
+def _verdict(family: str, score: ScoreRow) -> str:
     parts = [f"{score.parser}: {score.outcome}"]
     if score.answer is not None:
         parts.append(f"read {score.answer}")
-    if score.wrong_fields:
-        parts.append(f"wrong in {', '.join(score.wrong_fields)}")
-    if score.tokens is not None:
-        parts.append(f"{score.tokens} tokens")
-    if example := score.counterexample:
-        got = "has no value" if example.got is None else f"gives {example.got}"
-        parts.append(f"on input {example.input} it {got}, and the program prints {example.expected}")
-    return "; ".join(parts)
+    return "; ".join([*parts, *family_named(family).remarks(score.details)])
 
 
 def _reply(run: StoredRun, reply: Response, number: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Checking a run: score its raw replies again, and compare every score and aggregate."""
 
+import json
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from benchfck.run.scoring.scores import derive
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun, read_lines, read_summary
 from benchfck.run.store.records import Diagnosis, ScoreRow, Summary
-from benchfck.suite.records import from_line
+from benchfck.suite.records import from_line, to_line
 
 # A summary of revision 1 lacks these, or counted them by another rule. No score depends on them.
 _SINCE_REVISION_2 = ("revision", "cut_prompts", "only_reasoning", "dollars", "dollars_source")
@@ -69,10 +70,11 @@ class _Comparison:
         if stored is None:
             raise CheckFailed(f"{self._path}: it ends before the record of {fresh.task_id}")
         if stored != fresh:
-            name = next(f.name for f in fields(fresh) if getattr(fresh, f.name) != getattr(stored, f.name))
+            old, new = json.loads(to_line(stored)), json.loads(line)
+            name = next(name for name in new | old if old.get(name) != new.get(name))
             raise CheckFailed(
-                f"{self._path}:{number}: {name} is {getattr(stored, name)!r:.200}, "
-                f"and the reply to {fresh.task_id} gives {getattr(fresh, name)!r:.200}"
+                f"{self._path}:{number}: {name} is {old.get(name)!r:.200}, "
+                f"and the reply to {fresh.task_id} gives {new.get(name)!r:.200}"
             )
 
     def expect_end(self) -> None:

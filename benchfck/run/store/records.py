@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from benchfck.families.family import Counterexample, Outcome
+from pydantic import BaseModel
+
+from benchfck.families.family import Outcome
 from benchfck.families.reading.scoring import Parser
 from benchfck.suite.records import TaskInfo, to_line
 
@@ -182,9 +184,8 @@ class Choice:
     failures: int
 
 
-@dataclass(slots=True, kw_only=True)
-class ScoreRow:
-    """One parser's verdict on one response. The fields from `answer` on are those of `Verdict`."""
+class ScoreRow(BaseModel, extra="allow"):
+    """One parser's verdict on one response. The `Verdict`'s details are further fields."""
 
     format_version: int = FORMAT_VERSION
     task_id: str
@@ -195,11 +196,10 @@ class ScoreRow:
     # The reply's line in responses.jsonl.
     response_line: int | None = None
     answer: str | None = None
-    wrong_fields: list[str] | None = None
-    tokens: int | None = None
-    counterexample: Counterexample | None = None
-    right_prefix: int | None = None
-    slip_between: list[int] | None = None
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return self.model_extra or {}
 
 
 @dataclass(slots=True, kw_only=True)
