@@ -168,10 +168,10 @@ def outcomes(view: RunView) -> Iterator[Table]:
     """Right replies over all rungs are no score of an adaptive run, so they are not counted for one."""
     shown = [outcome for outcome in OUTCOMES if not (view.run.identity.adaptive and outcome == "correct")]
     cells = view.by("family", view.main_factor)
-    shown = [outcome for outcome in shown if any(cell.outcomes[outcome] for cell in cells)]
+    shown = [outcome for outcome in shown if any(cell.outcomes.get(outcome) for cell in cells)]
     rows: list[list[Cell | str]] = []
     for cell in cells if shown else []:
-        counts = {outcome: cell.outcomes[outcome] for outcome in shown}
+        counts = {outcome: cell.outcomes.get(outcome, 0) for outcome in shown}
         linked = [
             Cell(f"{n:,}", "", [n], view.link(cell.where, name) if n else None) for name, n in counts.items()
         ]
