@@ -73,7 +73,7 @@ class CallGraph:
             # No name hides another, so a name means its latest declaration in the text.
             declared: dict[str, int] = {}
             for node in nodes.nodes_in(tree):
-                if isinstance(node, nodes.Array | nodes.ArrayOf):
+                if isinstance(node, nodes.NewArray):
                     declared[node.name] = len(node.values)
                 elif isinstance(node, nodes.Call) and node.name != "u8":
                     for inner, outer in self.arrays_passed(node):

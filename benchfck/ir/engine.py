@@ -7,17 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.base.jit import Bytes, Flags, Ints, jit
-from benchfck.ir import flat
-from benchfck.ir.flat import LEFT, LENGTH, NO_UNIT, OPERATION, RIGHT, TARGET, UNIT, Code
+from benchfck.ir import opcodes as op
+from benchfck.ir.nodes import MAX_CALL_DEPTH
+from benchfck.ir.opcodes import LEFT, LENGTH, NO_UNIT, OPERATION, RIGHT, SPREAD, TARGET, UNIT, Code
 
 Counts = NDArray[np.int32]
 
-# A run's registers: the next row, the units of work done, the numbers printed, the rows run, the last row.
-NEXT, WORK, WRITTEN, ROWS, LAST = range(5)
+# A run's registers: the next row, the units of work done, the numbers printed, the rows run, the last row,
+# and what the recursive calls under way add to every slot's number.
+NEXT, WORK, WRITTEN, ROWS, LAST, FRAME = range(6)
+REGISTERS = 6
 # Why `advance` returned.
-ENDED, PAUSED, WATCHED, GAVE_UP = range(4)
-# The columns of the log, which has an entry for each row that is run.
-LOG_ROW, LOG_SLOT, LOG_VALUE, LOG_BEFORE = range(4)
+ENDED, PAUSED, WATCHED, GAVE_UP, TOO_DEEP = range(5)
+# The columns of the log, which has an entry for each row that reads or writes a byte. LOG_SLOT is the
+# element of a row that picks one, and else its target.
+LOG_ROW, LOG_SLOT, LOG_VALUE, LOG_BEFORE, LOG_FRAME = range(5)
+LOG_COLUMNS = 5
 # The kinds of fault. faults.py describes them.
 SKIP, SLIP, WRONG_BRANCH, EXTRA_TRIP, MISSED_TRIP, NO_WRAP, LOOPS_ONCE, STOP = range(8)
 
@@ -46,27 +51,28 @@ def advance(
     does not fit in `output` or `log` is only counted.
     """
     row, work, written, rows = registers[NEXT], registers[WORK], registers[WRITTEN], registers[ROWS]
-    last, reason = registers[LAST], ENDED
+    last, frame, reason = registers[LAST], np.uint64(registers[FRAME]), ENDED
     while row < len(code):
         if work >= until:
             reason = PAUSED
             break
         here = np.uint64(row)
-        operation, target, unit = code[here, OPERATION], np.uint64(code[here, TARGET]), code[here, UNIT]
-        if operation == flat.JUMP:
-            row = np.int64(target)
+        operation, unit = code[here, OPERATION], code[here, UNIT]
+        if operation == op.JUMP:
+            row = np.int64(code[here, TARGET])
             if rows > max_rows:
                 reason = GAVE_UP
                 break
             continue
-        left, right = slots[code[here, LEFT]], slots[code[here, RIGHT]]
-        last, row, value, before, place = row, row + 1, left, 0, target
-        if operation == flat.TEST:
+        left, right = slots[frame + code[here, LEFT]], slots[frame + code[here, RIGHT]]
+        target = frame + code[here, TARGET]
+        row, value, before, place = row + 1, left, 0, target
+        if operation == op.TEST:
             if value:
                 tally[unit, 1] += 1
             else:
-                row = np.int64(target)
-        elif operation == flat.PRINT:
+                row = np.int64(code[here, TARGET])
+        elif operation == op.PRINT:
             if written < len(expected) and value != expected[written]:
                 reason = GAVE_UP
                 break
@@ -74,36 +80,73 @@ def advance(
                 output[written, 0], output[written, 1] = value, work + 1
             written += 1
         else:
-            if operation == flat.ADD:
+            if operation == op.ADD:
                 value = left + right & mask
-            elif operation == flat.SUBTRACT:
+            elif operation == op.SUBTRACT:
                 value = left - right & mask
-            elif operation == flat.MULTIPLY:
+            elif operation == op.MULTIPLY:
                 value = left * right & mask
-            elif operation == flat.DIVIDE:
+            elif operation == op.DIVIDE:
                 value = left // right if right else 0
-            elif operation == flat.REMAINDER:
+            elif operation == op.REMAINDER:
                 value = left % right if right else left
-            elif operation == flat.EQUAL:
+            elif operation == op.EQUAL:
                 value = int(left == right)
-            elif operation == flat.UNEQUAL:
+            elif operation == op.UNEQUAL:
                 value = int(left != right)
-            elif operation == flat.LESS:
+            elif operation == op.LESS:
                 value = int(left < right)
-            elif operation == flat.AT_MOST:
+            elif operation == op.AT_MOST:
                 value = int(left <= right)
-            elif operation == flat.AND:
+            elif operation == op.AND:
                 value = left & right
-            elif operation == flat.OR:
+            elif operation == op.OR:
                 value = left | right
-            elif operation == flat.LOAD:
-                place = np.uint64(code[here, LEFT] + right % code[here, LENGTH])
+            elif operation == op.XOR:
+                value = left ^ right
+            elif operation == op.SHIFT_LEFT:
+                value = left << min(max(right, 0), 32) & mask
+            elif operation == op.SHIFT_RIGHT:
+                value = left >> min(max(right, 0), 32)
+            elif operation == op.COPY:
+                value = left
+            elif operation == op.LOAD:
+                place = frame + np.uint64(code[here, LEFT] + right % code[here, LENGTH])
                 value = slots[place]
-            elif operation == flat.STORE:
-                place = target = np.uint64(code[here, TARGET] + right % code[here, LENGTH])
+            elif operation == op.STORE:
+                place = target = target + np.uint64(right % code[here, LENGTH])
+            elif operation == op.LOAD_VIA:
+                place = np.uint64(left // SPREAD + right % (left % SPREAD))
+                value = slots[place]
+            elif operation == op.STORE_VIA:
+                place = target = np.uint64(slots[target] // SPREAD + right % (slots[target] % SPREAD))
+            elif operation == op.LENGTH_VIA:
+                value = left % SPREAD
+            elif operation == op.REFER:
+                slots[target] = np.int64(frame + code[here, LEFT]) * SPREAD + code[here, LENGTH]
+                continue
+            elif operation == op.PASS_ON:
+                slots[target] = left
+                continue
+            elif operation == op.REACH:
+                tally[code[here, TARGET], 0] += 1
+                continue
+            elif operation == op.CALL:
+                if rows > max_rows or np.int64(frame) >= MAX_CALL_DEPTH * code[here, LENGTH]:
+                    row, reason = row - 1, GAVE_UP if rows > max_rows else TOO_DEEP
+                    break
+                frame += code[here, LENGTH]
+                slots[frame + code[here, LEFT]], row = row, np.int64(code[here, TARGET])
+                continue
+            elif operation == op.RETURN:
+                row, frame = left, frame - np.uint64(code[here, LENGTH])
+                continue
+            else:
+                raise AssertionError("unknown opcode")
             before, slots[target] = slots[target], value
+        last = np.int64(here)
         if rows < len(log):
-            log[rows, LOG_ROW], log[rows, LOG_SLOT] = last, place
+            log[rows, LOG_ROW], log[rows, LOG_SLOT], log[rows, LOG_FRAME] = last, place, frame
             log[rows, LOG_VALUE], log[rows, LOG_BEFORE] = value, before
         rows += 1
         if unit != NO_UNIT:
@@ -113,7 +156,7 @@ def advance(
                 reason = WATCHED
                 break
     registers[NEXT], registers[WORK], registers[WRITTEN] = row, work, written
-    registers[ROWS], registers[LAST] = rows, last
+    registers[ROWS], registers[LAST], registers[FRAME] = rows, last, frame
     return reason
 
 
@@ -122,32 +165,36 @@ def run_inputs(
     code: Code,
     initial: Ints,
     inputs: Bytes,
-    costs_work: Flags,
+    must_run: Flags,
     limits: tuple[int, int, int],
     printed: Bytes,
     totals: Ints,
     covering: Flags,
     work_at: Counts,
     tallies: Counts,
-) -> bool:
-    """Run each column of `inputs`. False if one passes the limit on its work, its rows, or the rows of all.
+) -> int:
+    """Run each column of `inputs`. The limits are on a run's work, its rows, and the rows of all.
 
+    Returns ENDED, or why a run was given up.
     `totals` takes each run's work and count of numbers. `work_at` and `tallies` may have no columns.
     """
     max_work, max_rows, rows_left = limits
-    slots, registers = initial.copy(), np.zeros(5, np.int64)
-    output, tally = np.zeros((len(printed), 2), np.int64), np.zeros((len(costs_work), 2), np.int64)
-    no_log, anything = np.zeros((0, 4), np.int32), np.zeros(0, np.int64)
+    slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
+    output, tally = np.zeros((len(printed), 2), np.int64), np.zeros((len(must_run), 2), np.int64)
+    no_log, anything = np.zeros((0, LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
     for lane in range(inputs.shape[1]):
         # A checked program sets each variable before it reads it, so the last run's values do no harm.
         for slot in range(len(inputs)):
             slots[slot] = inputs[slot, lane]
         registers[:] = 0
         rows = min(max_rows, rows_left)
-        if advance(code, slots, registers, output, tally, no_log, anything, max_work + 1, rows, NOBODY, BYTE):
-            return False
+        reason = advance(
+            code, slots, registers, output, tally, no_log, anything, max_work + 1, rows, NOBODY, BYTE
+        )
+        if reason != ENDED:
+            return reason
         if registers[WORK] > max_work:
-            return False
+            return GAVE_UP
         rows_left -= registers[ROWS]
         totals[0, lane], totals[1, lane] = registers[WORK], registers[WRITTEN]
         for index in range(min(registers[WRITTEN], len(printed))):
@@ -155,12 +202,12 @@ def run_inputs(
             if work_at.shape[1]:
                 work_at[index, lane] = output[index, 1]
         for number in range(len(tally)):
-            if costs_work[number] and not tally[number, 0]:
+            if must_run[number] and not tally[number, 0]:
                 covering[lane] = False
             if tallies.shape[2]:
                 tallies[0, number, lane], tallies[1, number, lane] = tally[number, 0], tally[number, 1]
             tally[number, 0] = tally[number, 1] = 0
-    return True
+    return ENDED
 
 
 @jit
@@ -174,22 +221,16 @@ def _copy(target: Ints, source: Ints) -> None:
 def _turn(code: Code, registers: Ints) -> None:
     """Send the test that has just been made the other way."""
     test = registers[LAST]
-    if code[test, OPERATION] == flat.TEST:
+    if code[test, OPERATION] == op.TEST:
         registers[NEXT] = code[test, TARGET] if registers[NEXT] == test + 1 else test + 1
 
 
 @jit
-def _rewired(code: Code, spans: Ints, kind: int, subject: int) -> Code:
-    """The code without the statement `subject`, or without the jumps that repeat its loops."""
+def _without(code: Code, spans: Ints, statement: int) -> Code:
     code = code.copy()
-    if kind == SKIP:
-        for number, start, end in spans:
-            if number == subject:
-                code[start, OPERATION], code[start, TARGET] = flat.JUMP, end
-    else:
-        for row in range(len(code)):
-            if code[row, OPERATION] == flat.JUMP and code[row, TARGET] <= row:
-                code[row, TARGET] = row + 1
+    for number, start, end in spans:
+        if number == statement:
+            code[start, OPERATION], code[start, TARGET] = op.JUMP, end
     return code
 
 
@@ -199,7 +240,7 @@ def _miscount(
 ) -> None:
     """Run until a loop has ended a trip late or early, as many times as the fault says."""
     kind, _, loop, times = fault
-    no_log, anything = np.zeros((0, 4), np.int32), np.zeros(0, np.int64)
+    no_log, anything = np.zeros((0, LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
     # The state as the latest trip began. A trip is known to be the last only afterwards, and is then undone.
     saved_slots, saved_registers, in_trip = slots.copy(), registers.copy(), False
     while times:
@@ -208,7 +249,7 @@ def _miscount(
         )
         if reason != WATCHED:
             return
-        held = slots[code[registers[LAST], LEFT]] != 0
+        held = slots[registers[FRAME] + code[registers[LAST], LEFT]] != 0
         if kind == EXTRA_TRIP:
             if held == in_trip:  # go in when the test first fails, and come out at the next test
                 _turn(code, registers)
@@ -229,6 +270,7 @@ def _miscount(
 @jit
 def run_faults(
     code: Code,
+    loops_once: Code,
     spans: Ints,
     start: Ints,
     faults: Ints,
@@ -241,9 +283,9 @@ def run_faults(
 
     One sound run goes through the faults in order of time, and each faulty run sets out from it.
     """
-    no_log, anything = np.zeros((0, 4), np.int32), np.zeros(0, np.int64)
+    no_log, anything = np.zeros((0, LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
     tally = np.zeros((spans[:, 0].max() + 1 if len(spans) else 0, 2), np.int64)
-    sound_slots, sound_registers = start.copy(), np.zeros(5, np.int64)
+    sound_slots, sound_registers = start.copy(), np.zeros(REGISTERS, np.int64)
     sound_output = np.zeros((outputs.shape[1], 2), np.int64)
     for index, (kind, at, subject, amount) in enumerate(faults):
         at = min(at, max_work)
@@ -262,8 +304,10 @@ def run_faults(
         )
         slots, registers, output = sound_slots.copy(), sound_registers.copy(), sound_output.copy()
         faulty, mask, reason = code, -1 if kind == NO_WRAP else 255, ENDED
-        if kind in (SKIP, LOOPS_ONCE):
-            faulty = _rewired(code, spans, kind, subject)
+        if kind == SKIP:
+            faulty = _without(code, spans, subject)
+        elif kind == LOOPS_ONCE:
+            faulty = loops_once
         elif kind == SLIP:
             slots[subject] = slots[subject] + amount & mask
         elif kind == WRONG_BRANCH:

@@ -54,7 +54,7 @@ class Fault(NamedTuple):
 
     @classmethod
     def loops_once(cls) -> Self:
-        """Every `while` is read as an `if`."""
+        """Every loop is read as an `if`."""
         return cls(engine.LOOPS_ONCE)
 
     @classmethod
@@ -102,6 +102,9 @@ def _run(
     order = table[:, 1].argsort()
     outputs, lengths = np.empty((len(rows), room), np.int64), np.empty(len(rows), np.int64)
     start, wanted = starting_slots(flat, data), np.array(expected, np.int64)
-    engine.run_faults(flat.code, flat.spans, start, table[order], int(max_work) + 1, wanted, outputs, lengths)
+    once = flat.with_loops_once() if Fault.loops_once() in faults else flat
+    engine.run_faults(
+        flat.code, once.code, flat.spans, start, table[order], int(max_work) + 1, wanted, outputs, lengths
+    )
     back = order.argsort()
     return outputs[back], lengths[back]

@@ -6,8 +6,8 @@ import numpy as np
 
 from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.ir import nodes
-from benchfck.ir.engine import NO_LIMIT, Counts, run_inputs
-from benchfck.ir.evaluation import Printed, Unfinished
+from benchfck.ir.engine import ENDED, NO_LIMIT, TOO_DEEP, Counts, run_inputs
+from benchfck.ir.evaluation import Printed, TooDeep, Unfinished
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.nodes import Program
 
@@ -26,7 +26,7 @@ class Interpreted:
     work: Ints
     # The work done when each number has been printed.
     work_at: Counts
-    # By statement number: its units of work, and the tests that held. A loop of 3 trips has 4 and 3.
+    # By statement number: how often it ran, and the tests that held. 3 trips of a loop give 4 and 3.
     ran: Counts
     held: Counts
 
@@ -47,15 +47,18 @@ def interpret(
     inputs = np.ascontiguousarray(inputs)
     lanes, room = inputs.shape[1], 16
     columns = lanes if detailed else 0
-    costs_work = np.array([not isinstance(statement, nodes.Array) for statement in flat.statements], np.bool_)
+    must_run = np.array([not isinstance(each, nodes.NewArray) for each in flat.statements], np.bool_)
     most = NO_LIMIT if max_work is None else int(max_work)
     limits = most, patience * MAX_OPERATIONS, patience * MAX_TOTAL_OPERATIONS
     totals, covering = np.zeros((2, lanes), np.int64), np.ones(lanes, np.bool_)
-    tallies = np.zeros((2, len(costs_work), columns), np.int32)
+    tallies = np.zeros((2, len(must_run), columns), np.int32)
     while room * lanes <= MAX_PRINTED_BYTES:
         printed, work_at = np.zeros((room, lanes), np.uint8), np.zeros((room, columns), np.int32)
         results = printed, totals, covering, work_at, tallies
-        if not run_inputs(flat.code, flat.initial, inputs, costs_work, limits, *results):
+        reason = run_inputs(flat.code, flat.initial, inputs, must_run, limits, *results)
+        if reason == TOO_DEEP:
+            raise TooDeep
+        if reason != ENDED:
             break
         work, lengths = totals
         if (longest := int(lengths.max())) <= room:

@@ -11,60 +11,29 @@ import numpy as np
 from benchfck.base.jit import Bytes, Flags, Ints, jit
 from benchfck.base.seeds import Rng
 from benchfck.ir import nodes
+from benchfck.ir import opcodes as op
+from benchfck.ir.counters import loop_counters as loop_counters
 from benchfck.ir.engine import (
     LOG_BEFORE,
+    LOG_COLUMNS,
+    LOG_FRAME,
     LOG_ROW,
     LOG_SLOT,
     LOG_VALUE,
     NEXT,
     NO_LIMIT,
     NOBODY,
+    REGISTERS,
     ROWS,
+    TOO_DEEP,
     WORK,
     Counts,
     advance,
 )
 from benchfck.ir.faults import Fault, prints
-from benchfck.ir.flat import (
-    LEFT,
-    LOAD,
-    NO_UNIT,
-    OPERATION,
-    PRINT,
-    RIGHT,
-    STORE,
-    TARGET,
-    TEST,
-    UNIT,
-    Code,
-    FlatProgram,
-)
+from benchfck.ir.flat import FlatProgram
+from benchfck.ir.opcodes import ACCESS, NO_UNIT, OPERATION, UNIT, Code
 from benchfck.ir.trace import Trace
-
-
-def loop_counters(flat: FlatProgram) -> set[str]:
-    """Variables that a `while` tests, and that get their values only from numbers and each other."""
-    main = flat.statements
-    tested = {
-        name for each in main if isinstance(each, nodes.While) for name in nodes.names_in(each.condition)
-    }
-    writes = [each for each in main if isinstance(each, nodes.Let | nodes.Assign)]
-    in_branches = {
-        inner.name
-        for each in main
-        if isinstance(each, nodes.If)
-        for inner in nodes.statements_in(each.then + each.otherwise)
-        if isinstance(inner, nodes.Assign)
-    }
-    counters = tested & {each.name for each in writes if isinstance(each, nodes.Let)} - in_branches
-    # A parameter has no slot of its own, and is a number too.
-    variables = {slot.partition("[")[0].rpartition(".")[2] for slot in flat.slots}
-    while (
-        fed := {each.name for each in writes if {*nodes.names_in(each.value)} & variables - counters}
-        & counters
-    ):
-        counters -= fed
-    return {slot for slot in flat.slots if slot.rpartition(".")[2] in counters}
 
 
 def idle_statements(run: Trace) -> list[int]:
@@ -72,7 +41,7 @@ def idle_statements(run: Trace) -> list[int]:
 
     An array's declaration cannot be deleted, so it is not tried.
     """
-    numbers = [n for n, statement in enumerate(run.flat.statements) if not isinstance(statement, nodes.Array)]
+    numbers = [n for n, each in enumerate(run.flat.statements) if not isinstance(each, nodes.NewArray)]
     same = _prints_the_same(run, [Fault.skip(number) for number in numbers])
     return [number for number, is_idle in zip(numbers, same, strict=True) if is_idle]
 
@@ -113,16 +82,14 @@ def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
 
     States are compared by a 64-bit hash: the sum of each byte times a fixed random weight for its slot.
     """
-    code, log, is_data = run.flat.code, run.log, _data_slots(run, counters)
+    log, is_data = run.log, _data_slots(run, counters)
     words = np.random.PCG64(0).random_raw(len(is_data) + len(run.flat.statements)).view(np.int64)
     weights, by_statement = np.where(is_data, words[: len(is_data)], 0), words[len(is_data) :]
-    rows = log[:, LOG_ROW]
-    operations = code[rows, OPERATION]
-    writes = np.flatnonzero(operations < PRINT)
-    slots = np.where(operations == STORE, log[:, LOG_SLOT], code[rows, TARGET])[writes]
+    writes = np.flatnonzero(run.written >= 0)
+    slots = run.written[writes]
     changes = np.zeros(len(log), np.int64)
     changes[writes] = (log[writes, LOG_VALUE] - log[writes, LOG_BEFORE]) * weights[slots]
-    trips = np.flatnonzero(np.isin(run.statements, run.flat.numbers_of(nodes.While)) & (run.values != 0))
+    trips = np.flatnonzero(np.isin(run.statements, run.flat.numbers_of(nodes.Loop)) & (run.values != 0))
     states = changes.cumsum()[run.unit_entries[trips]] + by_statement[run.statements[trips]]
     repeats = np.delete(trips, np.unique(states, return_index=True)[1])
     return int(repeats[0]) if len(repeats) else None
@@ -130,22 +97,24 @@ def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
 
 def stays_within(flat: FlatProgram, inputs: Bytes, limit: int) -> Flags:
     """The inputs on which every value, inside an expression too, is from 0 to `limit` unwrapped."""
-    within: Flags = inputs.max(axis=0) <= limit
-    _find_large_values(flat.code, flat.initial, inputs, len(flat.statements), limit, within)
+    within: Flags = inputs.max(axis=0, initial=0) <= limit
+    frames = nodes.MAX_CALL_DEPTH if flat.recurses else 1
+    _find_large_values(flat.code, flat.initial, inputs, len(flat.statements), frames, limit, within)
     return within
 
 
 @jit
 def _find_large_values(
-    code: Code, initial: Ints, inputs: Bytes, statements: int, limit: int, within: Flags
+    code: Code, initial: Ints, inputs: Bytes, statements: int, frames: int, limit: int, within: Flags
 ) -> None:
-    slots, registers = initial.copy(), np.zeros(5, np.int64)
+    slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
     output, tally, anything = (
         np.zeros((0, 2), np.int64),
         np.zeros((statements, 2), np.int64),
         np.zeros(0, np.int64),
     )
-    log = np.zeros((2 * len(code), 4), np.int32)  # room for one unit of work, with any arrays before it
+    # Room for one unit of work, with any arrays and returns before it.
+    log = np.zeros((2 * len(code) * frames, LOG_COLUMNS), np.int32)
     for lane in range(inputs.shape[1]):
         for slot in range(len(inputs)):
             slots[slot] = inputs[slot, lane]
@@ -153,8 +122,11 @@ def _find_large_values(
         while within[lane] and registers[NEXT] < len(code):
             registers[ROWS] = 0
             until = registers[WORK] + 1
-            advance(code, slots, registers, output, tally, log, anything, until, NO_LIMIT, NOBODY, NOBODY)
-            for entry in range(registers[ROWS]):
+            reason = advance(
+                code, slots, registers, output, tally, log, anything, until, NO_LIMIT, NOBODY, NOBODY
+            )
+            within[lane] = reason != TOO_DEEP
+            for entry in range(min(registers[ROWS], len(log))):
                 within[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
 
 
@@ -175,29 +147,36 @@ def _liveness(run: Trace, is_data: Flags, times: list[int]) -> tuple[int, Flags]
 
 
 @jit
+def _slot(code: Code, log: Counts, entry: int, access: int) -> int:
+    """The slot that an entry of the log reads or writes, or -1."""
+    row = log[entry, LOG_ROW]
+    where = ACCESS[code[row, OPERATION], access]
+    if where == op.NOWHERE:
+        return -1
+    return int(log[entry, LOG_SLOT] if where == op.ELEMENT else log[entry, LOG_FRAME] + code[row, where])
+
+
+@jit
 def _walk_back(code: Code, log: Counts, work: int, is_data: Flags, times: Ints, samples: Flags) -> int:
     """Follow the run backward. Returns the most live data, and marks in `samples` what is live at `times`."""
     live = np.zeros(len(is_data), np.bool_)
     count = most = 0
     sample, will_print = int(np.searchsorted(times, work)) - 1, False
     for entry in range(len(log) - 1, -1, -1):
-        row, place = log[entry, LOG_ROW], np.int64(log[entry, LOG_SLOT])
-        operation = code[row, OPERATION]
+        row = log[entry, LOG_ROW]
         if code[row, UNIT] != NO_UNIT:
             work -= 1
-        will_print |= operation == PRINT
+        will_print |= code[row, OPERATION] == op.PRINT
         matters = will_print
-        if operation not in (PRINT, TEST):
-            target = place if operation == STORE else np.int64(code[row, TARGET])
+        target = _slot(code, log, entry, op.WRITES)
+        if target >= 0:
             matters, live[target] = live[target], False
             count -= matters and is_data[target]
         if matters:
-            for slot in (
-                place if operation == LOAD else np.int64(code[row, LEFT]),
-                np.int64(code[row, RIGHT]),
-            ):
-                count += is_data[slot] and not live[slot]
-                live[slot] = True
+            for slot in (_slot(code, log, entry, op.READS), _slot(code, log, entry, op.ALSO_READS)):
+                if slot >= 0:
+                    count += is_data[slot] and not live[slot]
+                    live[slot] = True
         most = max(most, count)
         if entry == 0 or code[log[entry - 1, LOG_ROW], UNIT] != NO_UNIT:  # the start of a unit
             while sample >= 0 and times[sample] == work:

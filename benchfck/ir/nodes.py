@@ -153,8 +153,9 @@ class Perform(Node):
 
 
 Loop = While | For
+NewArray = Array | ArrayOf
 Jump = Break | Continue | Return
-Statement = Let | Assign | Array | ArrayOf | Store | Output | If | Loop | Jump | Perform
+Statement = Let | Assign | NewArray | Store | Output | If | Loop | Jump | Perform
 Block = tuple[Statement, ...]
 
 
@@ -199,7 +200,7 @@ class Program(Node):
         return replace(self, parameters=bound)
 
 
-def new_array(name: str, values: Sequence[Expression], *, offset: int = 0) -> Array | ArrayOf:
+def new_array(name: str, values: Sequence[Expression], *, offset: int = 0) -> NewArray:
     numbers = [value.value for value in values if isinstance(value, Constant) and value.type == "u8"]
     if len(numbers) == len(values):
         return Array(name, tuple(numbers), offset=offset)

@@ -1,5 +1,6 @@
 """IR text to a syntax tree, through grammar/ir.lark."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -16,17 +17,28 @@ MAX_TREE_DEPTH = 100
 MAX_ARRAY_LENGTH = 256
 
 _KEYWORDS = ("param", "input", "proc", "let", "array", "output", "if", "else", "while", "return")
+_JUMPS = {"break": nodes.Break, "continue": nodes.Continue}
+_FORMS = {
+    "array": "write `array m[8]` or `array m = [3, 1, 4]`",
+    "for": "write `for i in range(n) { ... }` or `for i in range(a, b) { ... }`",
+}
 _OTHER_LANGUAGES = {
     "/": "division is written //",
-    "&": "the IR has `and`, and no bitwise operators",
-    "|": "the IR has `or`, and no bitwise operators",
-    "^": "the IR has no bitwise operators or powers",
+    "~": "write `255 - x`",
+    "&": "conditions are joined with `and`",
+    "|": "conditions are joined with `or`",
     "!": "negation is written `not`",
     ":": "a block goes in { braces }",
     "//": "a comment starts with #",
     "=": "a comparison is written ==",
 }
-_TERMINALS = {"NAME": "a name", "NUMBER": "a number", "_ARRAY": "array", "$END": "the end of the program"}
+_TERMINALS = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "_ARRAY": "array",
+    "_FOR": "for",
+    "$END": "the end of the program",
+}
 
 
 @cache
@@ -49,22 +61,28 @@ def parse(source: Source) -> Program:
         program: Program = _Builder(source).transform(tree)
     except VisitError as error:
         raise error.orig_exc from None
+    if "len" in source.text and all(procedure.name != "len" for procedure in program.procedures):
+        return nodes.transformed(program, _as_length)
     return program
+
+
+def _as_length(node: nodes.Node) -> nodes.Node:
+    match node:
+        case nodes.Call("len", (nodes.Name(array),)):
+            return nodes.Length(array, offset=node.offset)
+    return node
 
 
 def _unexpected(source: Source, error: UnexpectedToken) -> InputError:
     token = error.token
     at_end = token.type == "$END"
     offset = len(source.text.rstrip()) if at_end else token.start_pos or 0
-    words = source.text[:offset].split()
     if at_end and source.text.count("{") > source.text.count("}"):
         hint = "a { is never closed"
-    elif words[-1:] == ["array"]:
-        hint = "write `array m[8]` or `array m = [3, 1, 4]`"
-    elif "EQUALS" in error.expected and words and (guess := suggest(words[-1], _KEYWORDS)).startswith("did"):
-        hint = guess
+    elif about_keyword := _keyword_hint(source, offset):
+        hint = about_keyword
     elif {"NUMBER", "LPAR"} <= error.expected:
-        hint = "expected an expression"
+        hint = _OTHER_LANGUAGES[token] if token in ("&", "|") else "expected an expression"
     else:
         names = (
             _TERMINALS.get(name) or _grammar().get_terminal(name).pattern.value for name in error.expected
@@ -72,6 +90,16 @@ def _unexpected(source: Source, error: UnexpectedToken) -> InputError:
         expected = "expected " + ", ".join(sorted(name for name in names if not name.startswith("(?")))
         hint = _OTHER_LANGUAGES.get(token, expected)
     return source.error_at(f"unexpected {'end of the program' if at_end else repr(str(token))}", offset, hint)
+
+
+def _keyword_hint(source: Source, offset: int) -> str:
+    """Help if the statement that has reached `offset` starts with a keyword that is misused or misspelt."""
+    start = max(source.text.rfind(mark, 0, offset) for mark in "\n;{}") + 1
+    first, following = re.findall(r"^\s*(\w*)\s*(.?)", source.text[start : start + 200])[0]
+    if first in (*_KEYWORDS, *_JUMPS, *_FORMS):
+        return _FORMS.get(first, "")
+    guess = suggest(first, (*_KEYWORDS, *_JUMPS, *_FORMS))
+    return guess if guess.startswith("did") and following not in ("=", "[", "(") else ""
 
 
 def _refuse_depth(source: Source, tree: Tree[Token]) -> None:
@@ -105,19 +133,20 @@ class _Builder(Transformer[Token, Program]):
         )
 
     def parameter(self, name: Token, type: nodes.Type | None, value: Token | None) -> nodes.Parameter:
-        if type == "bool":
+        if type not in (None, "u8"):
             raise self._source.error_at("a parameter is a u8", name.start_pos or 0)
         return nodes.Parameter(str(name), self.number(value).value if value else None, **_at(name))
 
     def procedure(
-        self,
-        name: Token,
-        arguments: tuple[nodes.Binding, ...],
-        type: nodes.Type,
-        body: Block,
-        result: Expression,
+        self, name: Token, arguments: tuple[nodes.Binding, ...], type: nodes.Type | None, whole: Block
     ) -> nodes.Procedure:
-        return nodes.Procedure(str(name), arguments, type, body, result, **_at(name))
+        return nodes.new_procedure(str(name), arguments, self._scalar(type, name), whole, **_at(name))
+
+    def _scalar(self, type: nodes.Type | None, name: Token) -> nodes.Type | None:
+        if str(type) == "array":
+            message = "only an argument has the type array"
+            raise self._source.error_at(message, name.start_pos or 0, _FORMS["array"])
+        return type
 
     def body(self, *parts: Any) -> tuple[Any, ...]:
         return parts
@@ -128,23 +157,25 @@ class _Builder(Transformer[Token, Program]):
         return nodes.Binding(str(name), type or "u8", **_at(name))
 
     def type(self, name: Token) -> str:
-        if name not in ("u8", "bool"):
+        if name not in ("u8", "bool", "array"):
             raise self._source.error_at(
-                f"unknown type '{name}'", name.start_pos or 0, "the types are u8 and bool"
+                f"unknown type '{name}'",
+                name.start_pos or 0,
+                "the types are u8 and bool, and array for an argument",
             )
         return str(name)
 
     def let(self, name: Token, type: nodes.Type | None, value: Expression) -> nodes.Let:
-        return nodes.Let(str(name), type, value, **_at(name))
+        return nodes.Let(str(name), self._scalar(type, name), value, **_at(name))
 
     def assign(self, name: Token, operator: Token, value: Expression) -> nodes.Assign:
         if operator != "=":
             value = nodes.Binary(operator[:-1], self.name(name), value, **_at(operator))
         return nodes.Assign(str(name), value, **_at(name))
 
-    def array(self, name: Token, _equals: Token, *values: Token) -> nodes.Array:
+    def array(self, name: Token, _equals: Token, *values: Expression) -> nodes.NewArray:
         self._require_length(len(values), name)
-        return nodes.Array(str(name), tuple(self.number(value).value for value in values), **_at(name))
+        return nodes.new_array(str(name), values, **_at(name))
 
     def zeroed_array(self, name: Token, length: Token) -> nodes.Array:
         self._require_length(int(length) if len(length) < 20 else 0, length)
@@ -172,6 +203,31 @@ class _Builder(Transformer[Token, Program]):
 
     def while_loop(self, keyword: Token, condition: Expression, body: Block) -> nodes.While:
         return nodes.While(condition, body, **_at(keyword))
+
+    def for_loop(
+        self,
+        name: Token,
+        _in: Token,
+        _range: Token,
+        first: Expression,
+        second: Expression | None,
+        body: Block,
+    ) -> nodes.For:
+        start, stop = (nodes.Constant(0, "u8", **_at(name)), first) if second is None else (first, second)
+        return nodes.For(str(name), start, stop, body, **_at(name))
+
+    def word(self, word: Token) -> nodes.Node:
+        offset = word.start_pos or 0
+        if word not in _JUMPS:
+            hint = _keyword_hint(self._source, offset) or "assign to it, call it, or `output` it"
+            raise self._source.error_at(f"'{word}' alone is not a statement", offset, hint)
+        return _JUMPS[word](offset=offset)
+
+    def give(self, keyword: Token, value: Expression | None) -> nodes.Return:
+        return nodes.Return(value, **_at(keyword))
+
+    def perform(self, call: nodes.Call) -> nodes.Perform:
+        return nodes.Perform(call, offset=call.offset)
 
     def binary(self, left: Expression, operator: Token, right: Expression) -> nodes.Binary:
         return nodes.Binary(str(operator), left, right, **_at(operator))

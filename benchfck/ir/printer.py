@@ -1,12 +1,17 @@
 """A syntax tree to IR text that parses back to the same tree."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Block, Expression, Program
 
-_NOT, _COMPARISON, _NEGATE = 3, 4, 7
-_PRECEDENCE = {"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "//": 6, "%": 6}
+_NOT, _COMPARISON, _NEGATE = 3, 4, 11
+_PRECEDENCE = {
+    **{"or": 1, "and": 2},
+    **dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], _COMPARISON),
+    **{"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "//": 10, "%": 10},
+}
 _INDENT = "    "
 
 
@@ -16,8 +21,8 @@ def print_program(program: Program) -> str:
         lines.append("input " + ", ".join(binding.name for binding in program.inputs))
     for procedure in program.procedures:
         arguments = ", ".join(f"{argument.name}: {argument.type}" for argument in procedure.arguments)
-        lines.append(f"proc {procedure.name}({arguments}) -> {procedure.type} {{")
-        lines += [*_block(procedure.body, _INDENT), f"{_INDENT}return {_expression(procedure.result)}", "}"]
+        result = f" -> {procedure.type}" if procedure.type else ""
+        lines += [f"proc {procedure.name}({arguments}){result} {{", *_block(procedure.whole, _INDENT), "}"]
     return "\n".join([*lines, *_block(program.body, "")])
 
 
@@ -45,6 +50,24 @@ def _block(block: Block, indent: str) -> Iterator[str]:
                 yield f"{indent}while {_expression(condition)} {{"
                 yield from _block(body, indent + _INDENT)
                 yield f"{indent}}}"
+            case nodes.For(name, start, stop, body):
+                bounds = [stop] if start == nodes.Constant(0) else [start, stop]
+                yield f"{indent}for {name} in range({', '.join(map(_expression, bounds))}) {{"
+                yield from _block(body, indent + _INDENT)
+                yield f"{indent}}}"
+            case nodes.ArrayOf(name, elements):
+                yield f"{indent}array {name} = [{', '.join(map(_expression, elements))}]"
+            case nodes.Perform(call):
+                yield indent + _expression(call)
+            case nodes.Break():
+                yield f"{indent}break"
+            case nodes.Continue():
+                yield f"{indent}continue"
+            case nodes.Return(result):
+                # The `;` keeps a statement that follows from being read as the value.
+                yield f"{indent}return {_expression(result)}" if result else f"{indent}return;"
+            case _:
+                assert_never(statement)
 
 
 def _expression(expression: Expression, weakest: int = 0) -> str:
@@ -56,13 +79,17 @@ def _expression(expression: Expression, weakest: int = 0) -> str:
             return name
         case nodes.Element(name, index):
             return f"{name}[{_expression(index)}]"
+        case nodes.Length(name):
+            return f"len({name})"
         case nodes.Call(name, arguments):
             return f"{name}({', '.join(map(_expression, arguments))})"
         case nodes.Unary(operator, operand):
             level, prefix = (_NOT, "not ") if operator == "not" else (_NEGATE, "-")
             text = prefix + _expression(operand, level)
         case nodes.Binary(operator, left, right):
-            level = _PRECEDENCE.get(operator, _COMPARISON)
+            level = _PRECEDENCE[operator]
             first = _expression(left, level + (level == _COMPARISON))
             text = f"{first} {operator} {_expression(right, level + 1)}"
+        case _:
+            assert_never(expression)
     return f"({text})" if level < weakest else text

@@ -8,11 +8,12 @@ import numpy as np
 
 from benchfck.base.jit import Ints
 from benchfck.ir import engine
-from benchfck.ir.engine import LOG_ROW, LOG_VALUE, NO_LIMIT, Counts
-from benchfck.ir.evaluation import Unfinished
-from benchfck.ir.flat import LOAD, NO_UNIT, PRINT, UNIT, FlatProgram
+from benchfck.ir.engine import LOG_COLUMNS, LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
+from benchfck.ir.evaluation import TooDeep, Unfinished
+from benchfck.ir.flat import FlatProgram
 from benchfck.ir.interpreter import MAX_OPERATIONS
 from benchfck.ir.nodes import Statement
+from benchfck.ir.opcodes import ACCESS, ELEMENT, NO_UNIT, NOWHERE, OPERATION, TARGET, UNIT, WRITES
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Trace:
     # The work done when each number has been printed.
     work_at: list[int]
     work: int
-    # For each statement, its units of work and how many were tests that held.
+    # For each statement, how often it ran, and how many were tests that held.
     tally: Ints
     # An entry for each instruction that ran. engine.py names the columns.
     log: Counts
@@ -53,13 +54,22 @@ class Trace:
     def values(self) -> Counts:
         return self.log[:, LOG_VALUE][self.unit_entries]
 
+    @cached_property
+    def written(self) -> Ints:
+        """For each entry of the log, the slot that it wrote, or -1."""
+        rows = self.log[:, LOG_ROW]
+        where = ACCESS[self.flat.code[rows, OPERATION], WRITES]
+        targets = self.flat.code[rows, TARGET].astype(np.int64) + self.log[:, LOG_FRAME]
+        slots = np.where(where == ELEMENT, self.log[:, LOG_SLOT], targets)
+        return np.where(where == NOWHERE, -1, slots)
+
     def units(self) -> Iterator[Unit]:
-        names, code = self.flat.names, self.flat.code.tolist()
+        names = self.flat.names
         variables = {names[slot]: value for slot, value in enumerate(self.data)}
-        for entry in self.log:
-            row, slot, value, _ = entry.tolist()
-            operation, target, *_, number = code[row]
-            name = names.get(target if operation == LOAD else slot) if operation < PRINT else None
+        numbers = self.flat.code[self.log[:, LOG_ROW], UNIT].tolist()
+        values = self.log[:, LOG_VALUE].tolist()
+        for slot, value, number in zip(self.written.tolist(), values, numbers, strict=True):
+            name = names.get(slot)
             if name:
                 variables[name] = value
             if number != NO_UNIT:
@@ -77,11 +87,13 @@ def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None
     most = NO_LIMIT if max_work is None else int(max_work)
     numbers, entries = 16, 1024
     while True:
-        registers, output = np.zeros(5, np.int64), np.empty((numbers, 2), np.int64)
-        tally, log = np.zeros((len(flat.statements), 2), np.int64), np.empty((entries, 4), np.int32)
+        registers, output = np.zeros(engine.REGISTERS, np.int64), np.empty((numbers, 2), np.int64)
+        tally, log = np.zeros((len(flat.statements), 2), np.int64), np.empty((entries, LOG_COLUMNS), np.int32)
         state = starting_slots(flat, data), registers, output, tally, log
         reason = engine.advance(flat.code, *state, np.empty(0, np.int64), most + 1, MAX_OPERATIONS, -1, 255)
-        _, work, numbers, entries, _ = registers.tolist()
+        _, work, numbers, entries, *_ = registers.tolist()
+        if reason == engine.TOO_DEEP:
+            raise TooDeep
         if reason != engine.ENDED or work > most:
             raise Unfinished
         if numbers <= len(output) and entries <= len(log):  # else it runs again, with room for all

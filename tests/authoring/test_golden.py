@@ -6,7 +6,7 @@ from suite_files import checksums
 
 from benchfck import CheckFailed
 from benchfck.authoring.golden import accept, describe, review_folder
-from benchfck.base.specs import shipped_specs
+from benchfck.base.specs import load_document, shipped_specs
 from benchfck.compiler.cells import Op
 from benchfck.compiler.pipeline import PASSES
 from benchfck.machine.program import ADD
@@ -37,7 +37,11 @@ def alter(monkeypatch, name, change):
 
 def test_the_golden_files_are_current():
     assert review(GOLDEN) == ""
-    assert {path.stem for path in GOLDEN.glob("constructors/*.golden")} == set(shipped_specs("constructor"))
+    # The library's algorithms, which have a kind, are checked against CPython instead.
+    names = {
+        name for name in shipped_specs("constructor") if "kind" not in load_document(name, "constructor").data
+    }
+    assert {path.stem for path in GOLDEN.glob("constructors/*.golden")} == names
 
 
 def test_a_harmless_change_names_its_pass_and_can_be_accepted(cases, monkeypatch):

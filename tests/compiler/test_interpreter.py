@@ -1,10 +1,8 @@
 """The compiled interpreter against a plain walk of the tree, and its faults and measures on worked cases."""
 
-import operator
-from collections import Counter
-
 import numpy as np
 import pytest
+from constructs import CASES, EXAMPLE, example
 
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
@@ -12,72 +10,13 @@ from benchfck.base.seeds import Rng
 from benchfck.compiler.population import random_program
 from benchfck.ir import measures, nodes
 from benchfck.ir.checker import load_program
-from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.evaluation import TooDeep, Unfinished
 from benchfck.ir.faults import Fault, outputs_with, prints
 from benchfck.ir.flat import flatten
 from benchfck.ir.interpreter import interpret
+from benchfck.ir.printer import print_program
 from benchfck.ir.trace import trace
-
-OPERATORS = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "and": operator.and_, "or": operator.or_},
-    **{"//": lambda a, b: a // b if b else 0, "%": lambda a, b: a % b if b else a},
-    **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
-    **{">": operator.gt, ">=": operator.ge},
-}
-
-
-class Walk:
-    """`units` gets each unit's statement and value."""
-
-    def __init__(self, program, data):
-        self.program, self.units = program, []
-        self.parameters = {p.name: p.value for p in program.parameters}
-        self.block(
-            program.body, self.parameters | dict(zip((b.name for b in program.inputs), data, strict=True))
-        )
-
-    def unit(self, statement, expression, names):
-        value = self.value(expression, names)
-        self.units.append((statement, value))
-        return value
-
-    def block(self, block, names):
-        for s in block:
-            match s:
-                case nodes.Let() | nodes.Assign():
-                    names[s.name] = self.unit(s, s.value, names)
-                case nodes.Array():
-                    names[s.name] = list(s.values)
-                case nodes.Store():
-                    index = self.value(s.index, names) % len(names[s.name])
-                    names[s.name][index] = self.unit(s, s.value, names)
-                case nodes.Output():
-                    self.unit(s, s.value, names)
-                case nodes.If():
-                    self.block(s.then if self.unit(s, s.condition, names) else s.otherwise, names)
-                case nodes.While():
-                    while self.unit(s, s.condition, names):
-                        self.block(s.body, names)
-
-    def value(self, e, names):
-        match e:
-            case nodes.Constant():
-                return e.value
-            case nodes.Name():
-                return names[e.name]
-            case nodes.Element():
-                return names[e.name][self.value(e.index, names) % len(names[e.name])]
-            case nodes.Unary():
-                return ((e.operator == "not") - self.value(e.operand, names)) % 256
-            case nodes.Binary():
-                return OPERATORS[e.operator](self.value(e.left, names), self.value(e.right, names)) % 256
-        values = [self.value(argument, names) for argument in e.arguments]
-        if e.name == "u8":
-            return values[0]
-        procedure = next(p for p in self.program.procedures if p.name == e.name)
-        own = self.parameters | dict(zip((a.name for a in procedure.arguments), values, strict=True))
-        self.block(procedure.body, own)
-        return self.value(procedure.result, own)
+from benchfck.ir.walker import walk
 
 
 def flat(text):
@@ -91,16 +30,100 @@ def test_random_programs_run_as_a_walk_of_their_tree_does():
         flattened = flatten(program)
         found = interpret(flattened, columns, detailed=True)
         for lane, data in enumerate(columns.T.tolist()):
-            units, run = Walk(program, data).units, trace(flattened, data)
-            printed = [(at, v) for at, (s, v) in enumerate(units, 1) if isinstance(s, nodes.Output)]
-            assert [(unit.statement, unit.value) for unit in run.units()] == units
-            assert found.work[lane] == run.work == len(units)
-            assert list(zip(found.work_at[:, lane], found.printed.of(lane), strict=False)) == printed
-            assert list(zip(run.work_at, run.output, strict=True)) == printed
-            ran = Counter(id(s) for s, _ in units)
-            held = Counter(id(s) for s, v in units if v and isinstance(s, nodes.If | nodes.While))
-            assert found.ran[:, lane].tolist() == [ran[id(s)] for s in flattened.statements]
-            assert found.held[:, lane].tolist() == [held[id(s)] for s in flattened.statements]
+            walked, run = walk(program, data), trace(flattened, data)
+            assert (run.output, run.work, run.work_at) == walked
+            assert (found.printed.of(lane), found.work[lane]) == (walked.output, walked.work)
+            assert found.work_at[: len(walked.output), lane].tolist() == walked.work_at
+            assert found.ran[:, lane].tolist() == run.tally[:, 0].tolist()
+            assert found.held[:, lane].tolist() == run.tally[:, 1].tolist()
+            printed = [unit.value for unit in run.units() if isinstance(unit.statement, nodes.Output)]
+            assert printed == walked.output
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_construct_has_its_meaning_and_its_work(name):
+    text, output, work = CASES[name]
+    program = load_program(Source("input x\n" + text))
+    run = trace(flatten(program), [5])
+    assert (run.output, run.work) == (output, work)
+    assert walk(program, [5]) == (output, work, run.work_at)
+    assert load_program(Source(print_program(program))) == program
+
+
+def test_a_program_with_every_construct_prints_what_python_does():
+    program = load_program(Source(EXAMPLE))
+    printed = interpret(program, domain(1)).printed
+    assert [printed.of(x) for x in range(256)] == [example(x) for x in range(256)]
+    assert all(walk(program, [x]).output == example(x) for x in range(256))
+
+
+def test_recursion_past_the_limit_is_a_clear_error():
+    program = load_program(Source("input x; proc f(n) { if true { if n > 1 { f(n - 1) } } }; f(x)"))
+    for run in (
+        lambda x: walk(program, [x]),
+        lambda x: trace(flatten(program), [x]),
+        lambda x: interpret(program, np.array([[x]], np.uint8)),
+    ):
+        run(64)
+        with pytest.raises(TooDeep, match="deeper than the limit of 64 calls"):
+            run(65)
+
+
+def test_a_program_with_no_input_has_one_lane():
+    program = flat("let a = 3; a += 4; output a")
+    run = trace(program, [])
+    assert interpret(program, domain(0)).printed.of(0) == run.output == [7]
+    assert (measures.memory(run), measures.idle_statements(run)) == (1, [])
+    assert measures.slip_share(run, (), Rng(0)) == 1
+    assert measures.stays_within(program, domain(0), 7).tolist() == [True]
+
+
+SUM = """
+input x
+proc add(a: array, n) -> u8 {
+    if n == 0 { return 0 }        # statements 3, 4
+    let here = a[n]               # 5
+    return add(a, n - 1) + here
+}
+array m = [9, x, 2, 3]            # 0
+for i in range(2) {               # 1
+    output add(m, 3) + i          # 2
+}"""
+
+
+def test_faults_and_measures_reach_into_recursion():
+    program = flat(SUM)
+    run = trace(program, [1])
+    assert run.output == [6, 7]
+    assert measures.loop_counters(program) == {"i"}
+    assert measures.live_data(run, {"i"}, [6]) == [
+        ["m[1]", "m[2]", "m[3]", "add#1.here", "add#2.n", "add#2.here"]
+    ]
+    assert measures.memory(run, {"i"}) == 7
+    assert measures.idle_statements(run) == []
+    assert measures.first_repeat(run) is None
+    assert measures.stays_within(program, domain(1), 9).sum() == 4
+    cases = {
+        Fault.slip(6, "add#1.here", 10): [16, 7],
+        Fault.skip(4): None,  # too deep
+        Fault.loops_once(): [6],
+        Fault.extra_trip(1): [6, 7, 8],
+        Fault.missed_trip(1): [6],
+    }
+    assert dict(zip(cases, outputs_with(program, [1], list(cases)), strict=True)) == cases
+
+
+def test_only_a_for_over_numbers_is_a_counter():
+    program = flat(
+        "input x; proc f(i) { for j in range(3) { output i } }\n"
+        "for i in range(4) { for j in range(x) { f(j) }; for k in range(i) { } }"
+    )
+    assert measures.loop_counters(program) == {"i", "k", "f.j"}
+
+
+def test_a_jump_that_is_never_taken_is_not_covered():
+    found = interpret(flat("input x; for i in range(3) { if x < i { break } }"), domain(1))
+    assert found.covering.nonzero()[0].tolist() == [0, 1]
 
 
 def test_a_trace_names_what_each_unit_sets():

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NoReturn, assert_never
 
 from benchfck.compiler import core
 from benchfck.compiler.context import Context
@@ -44,6 +45,10 @@ class _Frame:
 
     values: dict[str, _Sum]
     assigned: set[str]
+
+
+def _not_rewritten(part: object) -> NoReturn:
+    raise AssertionError(f"an earlier pass should have rewritten {part!r:.200}")
 
 
 def _assigned_in(block: nodes.Block) -> set[str]:
@@ -113,6 +118,17 @@ class _Expander:
                     )
                 case nodes.While():
                     self._loop(statement, frame)
+                case (
+                    nodes.ArrayOf()
+                    | nodes.For()
+                    | nodes.Break()
+                    | nodes.Continue()
+                    | nodes.Return()
+                    | nodes.Perform()
+                ):
+                    _not_rewritten(statement)
+                case _:
+                    assert_never(statement)
 
     def _forget_assigned(self, block: nodes.Block, frame: _Frame) -> None:
         for name in _assigned_in(block) & frame.values.keys():
@@ -157,6 +173,10 @@ class _Expander:
             case nodes.Call(name, arguments):
                 values = [self._sum(argument, frame) for argument in arguments]
                 return values[0] if name == "u8" else self._inline(self._procedures[name], values)
+            case nodes.Length():
+                _not_rewritten(expression)
+            case _:
+                assert_never(expression)
 
     def _element(self, name: str, index: Expression, frame: _Frame) -> tuple[str, str | int]:
         array, place = self._variable(frame.values[name]), self._sum(index, frame)
@@ -170,7 +190,7 @@ class _Expander:
             else:
                 self._define(frame, argument.name, value)
         self._statements(procedure.body, frame)
-        return self._sum(procedure.result, frame)
+        return self._sum(procedure.result or _not_rewritten(procedure), frame)
 
     def _binary(self, operator: str, left: _Sum, right: _Sum) -> _Sum:
         match operator:
@@ -188,8 +208,10 @@ class _Expander:
                 return self._less(left, right)
             case ">":
                 return self._less(right, left)
-            case _:
+            case "<=" | ">=":
                 return self._binary(">" if operator == "<=" else "<", left, right).negation()
+            case _:
+                _not_rewritten(operator)
 
     def _multiply(self, left: _Sum, right: _Sum) -> _Sum:
         if not left.terms or not right.terms:
