@@ -72,8 +72,9 @@ def _check_key(recipe: Recipe, task: FrozenTask, key: Key, item: Item, listing: 
     if not item.brainfuck:
         _walk(item.drawn.ir, bytes(data))
     if not recipe.spec.tiers:
-        found = {dial: getattr(task, dial) for dial in records.DIALS}
-        require(found == _dials(item.drawn.ir, bytes(data)), "its dials are not those of its run")
+        recorded = {dial: getattr(task, dial) for dial in (*records.DIALS, *records.SET_DIALS)}
+        measured = _dials(item.drawn.ir, bytes(data), frozenset(recipe.tiers[item.tier - 1].dials))
+        require(recorded == dict.fromkeys(recorded) | measured, "its dials are not those of its run")
     require(score_reply(key, key.answer).strict_exact.correct, "the key's own answer does not score")
 
 
@@ -114,9 +115,9 @@ def _walk(ir: str, data: bytes) -> None:
 
 
 @lru_cache(maxsize=128)
-def _dials(ir: str, data: bytes) -> dict[str, int]:
+def _dials(ir: str, data: bytes, wanted: frozenset[str]) -> dict[str, int]:
     flat = function_of(ir).flat
-    return dials_of(trace(flat, [*data]), loop_counters(flat))
+    return dials_of(trace(flat, [*data]), loop_counters(flat), wanted)
 
 
 def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:

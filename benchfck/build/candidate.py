@@ -26,7 +26,7 @@ def draw_candidate(recipe: Recipe, constructor: Constructor, tier: Tier, seed: s
         reference = constructor.reference(function)
         _require_long_answer(function, reference, limits)
     try:
-        inputs = Inputs(function, limits, tier.dials, constructor.spec.grammar, seed)
+        inputs = Inputs(function, limits, tier.dials, constructor.spec, seed)
     except Unfinished:
         raise Rejected("step_cap", "it takes too long to run on every input") from None
     if limits.sensitive_input:

@@ -57,6 +57,8 @@ class Recipe:
                     constructor.require_reference(name)
         for tier in self.tiers:
             if not self.constructors_of(tier):
+                for constructor in self.constructors:
+                    constructor.require_usable()  # a fault of its own says more than the dials do
                 wanted = ", ".join(f"{dial} {value:,}" for dial, value in tier.dials.items())
                 reasons = [f"'{each.spec.name}': {self._objection(each, tier)}" for each in self.constructors]
                 message = f"no constructor can give {wanted or 'a task'}\n    " + "\n    ".join(reasons)

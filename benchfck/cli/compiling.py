@@ -37,12 +37,15 @@ def compile_(
 def verify(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A suite or a run.")],
     suite: Annotated[Path | None, typer.Option(help="For a run: its suite, if that has moved.")] = None,
+    run: Annotated[
+        bool, typer.Option("--run", help="Also run the programs with each encoding's runner.")
+    ] = False,
 ) -> None:
     """Derive a suite's keys, or a run's scores, again and compare."""
     from benchfck.api.checking import verify_folder
 
     with progress("items") as report:
-        lines = verify_folder(folder, suite, report)
+        lines = verify_folder(folder, suite, report, run)
     print("\n".join(f"ok: {line}" for line in lines))
 
 

@@ -14,7 +14,7 @@ from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.compiler.equivalence import Proof
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.interpreter import Interpreted, interpret
-from benchfck.ir.nodes import Program, While
+from benchfck.ir.nodes import Loop, Program
 from benchfck.ir.printer import print_program
 
 
@@ -64,7 +64,7 @@ class Function:
 
     @cached_property
     def has_loop(self) -> bool:
-        return bool(self.flat.numbers_of(While))
+        return bool(self.flat.numbers_of(Loop)) or self.flat.recurses
 
     @cached_property
     def prints_one_byte(self) -> bool:
