@@ -1,7 +1,6 @@
 """T5's questions: an output that few inputs give, and a key that holds every one of them."""
 
 import json
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -15,8 +14,9 @@ from benchfck.families.asking.questions import LOOPS_ONCE, Question, Questions
 from benchfck.families.asking.settings import Settings
 from benchfck.families.input.answer import InputKey, input_answer
 from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
-from benchfck.ir import nodes
 from benchfck.ir.evaluation import Printed
+from benchfck.ir.flat import FlatProgram
+from benchfck.ir.interpreter import interpret
 from benchfck.machine.flawed import Flaw, FlawedMachine
 
 MAX_SHARE = 0.02
@@ -75,9 +75,10 @@ class InputQuestions(Questions):
         output = function.run.printed.of(int.from_bytes(bytes(self.input_of(task, key, item))))
         answers = {"echo-output": input_answer((output * len(item.input))[: len(item.input)])}
         if function.has_loop:
-            answers[LOOPS_ONCE] = _inverting_first(_with_loops_once(function.program), output)
+            once = _printed_with_loops_once(function.flat, len(item.input))
+            answers[LOOPS_ONCE] = _inverting_first(function, once, output)
         if task.forks:  # a gate rejects what a shortcut answers, and older suites keep their tasks
-            answers["invert-first"] = _inverting_first(function, output)
+            answers["invert-first"] = _inverting_first(function, function.run.printed, output)
         return answers
 
     def flawed(self, flaw: Flaw, task: FrozenTask, key: Key, item: Item) -> str:
@@ -93,9 +94,9 @@ class InputQuestions(Questions):
         return {"source": [item.drawn.ir.strip()], f"the {len(inputs):,} input(s) that print this": [shown]}
 
 
-def _inverting_first(function: Function, output: list[int]) -> str:
+def _inverting_first(function: Function, printed: Printed, output: list[int]) -> str:
     """The lowest input on which the first number is right."""
-    firsts = function.run.printed.bytes[:1]
+    firsts = printed.bytes[:1]
     return input_answer(function.input((firsts == output[0]).any(axis=0).argmax()))
 
 
@@ -107,19 +108,8 @@ def _inputs_giving(printed: Printed, output: list[int], count: int) -> list[list
 
 
 @lru_cache(maxsize=1)
-def _with_loops_once(program: nodes.Program) -> Function:
-    def once(block: nodes.Block) -> nodes.Block:
-        return tuple(
-            nodes.If(each.condition, once(each.body), ())
-            if isinstance(each, nodes.While)
-            else nodes.If(each.condition, once(each.then), once(each.otherwise))
-            if isinstance(each, nodes.If)
-            else each
-            for each in block
-        )
-
-    procedures = tuple(replace(procedure, body=once(procedure.body)) for procedure in program.procedures)
-    return Function({}, replace(program, procedures=procedures, body=once(program.body)))
+def _printed_with_loops_once(flat: FlatProgram, count: int) -> Printed:
+    return interpret(flat.with_loops_once(), domain(count)).printed
 
 
 QUESTIONS = InputQuestions()
