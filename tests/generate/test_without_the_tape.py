@@ -12,7 +12,7 @@ from benchfck.audit.frozen import items_on_tape
 from benchfck.build import tape
 from benchfck.families.asking import candidate
 from benchfck.families.asking.listing import function_of
-from benchfck.ir import flat
+from benchfck.ir import flat, opcodes
 from benchfck.suite.reader import FrozenSuite
 
 SETTINGS = (
@@ -65,7 +65,7 @@ def test_an_item_is_lowered_later_as_its_build_would_have(source_only, with_tape
 
 def swapping(right, wrong):
     def fault(code):
-        operations = code[:, flat.OPERATION]
+        operations = code[:, opcodes.OPERATION]
         operations[operations == right] = wrong
 
     return fault
@@ -73,11 +73,15 @@ def swapping(right, wrong):
 
 def uncounted_first_unit(code):
     """The right numbers are printed, and only the work is wrong."""
-    code[(code[:, flat.UNIT] != flat.NO_UNIT).argmax(), flat.UNIT] = flat.NO_UNIT
+    code[(code[:, opcodes.UNIT] != opcodes.NO_UNIT).argmax(), opcodes.UNIT] = opcodes.NO_UNIT
 
 
 @pytest.fixture(
-    params=[swapping(flat.ADD, flat.SUBTRACT), swapping(flat.SUBTRACT, flat.ADD), uncounted_first_unit],
+    params=[
+        swapping(opcodes.ADD, opcodes.SUBTRACT),
+        swapping(opcodes.SUBTRACT, opcodes.ADD),
+        uncounted_first_unit,
+    ],
     ids=["add", "subtract", "work"],
 )
 def faulty_engine(request, monkeypatch):
@@ -104,7 +108,7 @@ def test_verify_does_not_trust_the_engine_that_made_the_keys(monkeypatch, tmp_pa
 
     def flatten(program):
         made = sound(program)
-        swapping(flat.ADD, flat.SUBTRACT)(made.code)
+        swapping(opcodes.ADD, opcodes.SUBTRACT)(made.code)
         return made
 
     for module in ("families.asking.candidate", "ir.interpreter"):
