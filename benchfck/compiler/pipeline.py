@@ -22,6 +22,7 @@ from benchfck.compiler.passes.reorder import reorder
 from benchfck.compiler.passes.select import select
 from benchfck.ir.nodes import Program
 from benchfck.ir.printer import print_program
+from benchfck.ir.rewrites import CONSTRUCTS, rewrites
 from benchfck.machine.program import MAX_INSTRUCTIONS
 
 MAX_SIZE = 200_000
@@ -112,8 +113,12 @@ class Stage:
 
 
 def lower(program: Program, pipeline: PipelineSpec, seed: Seed, size: int = 0) -> list[Stage]:
-    """The source, then the program after each pass. The last is Brainfuck, padded to about `size` tokens."""
+    """The source, then the program after each pass. The last is Brainfuck, padded to about `size` tokens.
+
+    Before the pipeline's own passes come the rewrites that this program needs.
+    """
     stages, choices = [Stage("source", "ir", program)], pipeline.choices
+    stages += [Stage(name, "ir", rewritten) for name, rewritten in rewrites(program, CONSTRUCTS)]
     for position, name in enumerate(pipeline.passes):
         # A stream for each pass, so that changing one pass leaves the choices of the others alone.
         rng = Rng(seed, "pass", name, pipeline.passes[:position].count(name))

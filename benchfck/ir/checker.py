@@ -14,7 +14,6 @@ from benchfck.ir.parser import MAX_ARRAY_LENGTH, MAX_TREE_DEPTH, parse
 MAX_INLINED_NODES = 20_000
 MAX_INPUTS = 256
 
-_ARITHMETIC = ("+", "-", "*", "//", "%", "&", "|", "^", "<<", ">>")
 _U8 = nodes.Procedure("u8", (nodes.Binding("flag", "bool"),), "u8", (), None)
 _ARRAY_HINT = "declare one as in `array m[8]`, or an argument as in `m: array`"
 _CONVERSIONS = {"u8": "convert it with u8(...)", "bool": "compare it, as in `x != 0`"}
@@ -241,7 +240,7 @@ class _Checker:
                 operands: Type | None = "bool" if operator in ("and", "or") else "u8"
                 operands = self._expect(left, None if operator in ("==", "!=") else operands, scope, depth)
                 self._expect(right, operands, scope, depth)
-                return "u8" if operator in _ARITHMETIC else "bool"
+                return "u8" if operator in nodes.ARITHMETIC else "bool"
             case nodes.Length():
                 length = self._array(expression, scope)
                 self._require_byte(expression, length)

@@ -7,6 +7,8 @@ from typing import Any, Literal, TypeVar, cast
 Type = Literal["u8", "bool"]
 Tree = TypeVar("Tree")
 
+# The operators that give a u8. The others give a bool.
+ARITHMETIC = ("+", "-", "*", "//", "%", "&", "|", "^", "<<", ">>")
 # The most calls of recursive procedures that may be under way at once.
 MAX_CALL_DEPTH = 64
 

@@ -66,7 +66,7 @@ CASES = {
     ),
     "array_of": ("param p = 2; array m = [1, p, x, x + 1]; output m[1] + m[3] + len(m)", [12], 3),
     "return_from_loops": (
-        "proc f(n) -> u8 { while true { for i in range(9) { if i > n { return i } } } }; output f(x)",
+        "proc f(n) -> u8 { while true { for i in range(9) { if i > n % 8 { return i } } } }; output f(x)",
         [6],
         16,
     ),

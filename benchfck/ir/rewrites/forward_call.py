@@ -1,0 +1,22 @@
+"""Each procedure moves below those that it calls."""
+
+from dataclasses import replace
+
+from benchfck.ir.calls import CallGraph
+from benchfck.ir.nodes import Program
+
+
+def is_in(program: Program) -> bool:
+    graph = CallGraph(program)
+    place = {name: index for index, name in enumerate(graph.procedures)}
+    return any(place[callee] > place[name] for name, callees in graph.callees.items() for callee in callees)
+
+
+def is_unavoidable_in(program: Program) -> bool:
+    """No order will do for procedures that call each other."""
+    return any(len(group) > 1 for group in CallGraph(program).groups)
+
+
+def remove(program: Program) -> Program:
+    graph = CallGraph(program)
+    return replace(program, procedures=tuple(graph.procedures[name] for (name,) in graph.groups))
