@@ -9,12 +9,12 @@ from pydantic import ValidationError
 
 from benchfck.api.compiling import compile_spec, suite_document
 from benchfck.api.reporting import report_runs
-from benchfck.api.run_options import RunOptions, run_options
+from benchfck.api.run_options import run_options
+from benchfck.api.run_sources import check_before_compiling
 from benchfck.api.running import Listener, RunResult, carry_out
 from benchfck.base.errors import InputError
 from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import canonical_json, json_document, sha256
-from benchfck.controls.replies import control_families
 from benchfck.run.scoring.display import cost_line
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, VALIDATION, from_line
@@ -39,10 +39,10 @@ def measure_model(
     source: Source, folder: Path, jobs: int | None, given: dict[str, Any], listener: Listener
 ) -> RunResult:
     options = run_options(**given | {"adaptive": given.get("adaptive") or REQUESTS})
-    _check_before_compiling(options)
-    suite = FrozenSuite(_suite_folder(source, folder, jobs, listener))
+    check_before_compiling(options)
+    suite = FrozenSuite(suite_folder(source, folder, jobs, listener))
     if not options.encoding:
-        options.encoding = _highest_and_lowest(suite)
+        options.encoding = highest_and_lowest(suite)
     result = carry_out(suite, folder / "run", options, listener)
     if result.summary:
         from benchfck.report.terminal import headline
@@ -53,7 +53,7 @@ def measure_model(
     return result
 
 
-def _highest_and_lowest(suite: FrozenSuite) -> list[str]:
+def highest_and_lowest(suite: FrozenSuite) -> list[str]:
     """Its first plain encoding at source level, and on the tape. With neither, all are asked."""
     plain = [each for each in suite.document(VALIDATION).get("encodings", ()) if not each["shuffle"]]
     asked = {task.encoding for task in suite.index()}
@@ -61,19 +61,7 @@ def _highest_and_lowest(suite: FrozenSuite) -> list[str]:
     return [first[level] for level in ("source", "tape") if level in first]
 
 
-def _check_before_compiling(options: RunOptions) -> None:
-    """A slip in the command should not have to wait for the suite."""
-    _ = options.settings
-    if options.control is not None:
-        control_families(options.name)
-    if options.base_url:
-        from benchfck.run.providers.endpoint import api_key, checked_url
-
-        checked_url(options.base_url)
-        api_key(options.api_key_env)
-
-
-def _suite_folder(source: Source, folder: Path, jobs: int | None, listener: Listener) -> Path:
+def suite_folder(source: Source, folder: Path, jobs: int | None, listener: Listener) -> Path:
     if (Path(source.spec) / MANIFEST).is_file():
         if source.seed is not None or source.count is not None:
             raise InputError(
@@ -108,7 +96,7 @@ def _settled(wanted: Source, folder: Path) -> Source:
         if compiled:
             raise InputError(f"{folder}: its suite is of another spec, seed or count; see {_RECORD}{hint}")
     elif compiled:
-        raise InputError(f"{folder / 'suite'}: `measure` did not compile this suite{hint}")
+        raise InputError(f"{folder / 'suite'}: this suite was compiled by another command{hint}")
     wanted = replace(wanted, seed=secrets.token_hex(16) if wanted.seed is None else wanted.seed)
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:

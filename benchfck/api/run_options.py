@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.run.providers.chat import checked_name, settings_of
-from benchfck.run.store.records import MAX_REPEATS, Price
+from benchfck.run.providers.apis import WIRE_FORMATS
+from benchfck.run.providers.settings import checked_name, settings_of
+from benchfck.run.store.records import MAX_REPEATS, Api, Price
 
 _NAMED_SETTINGS = ("temperature", "max_tokens", "max_completion_tokens", "reasoning_effort")
 
@@ -18,6 +19,10 @@ def _words(value: object) -> list[str]:
     return [str(word) for word in value] if isinstance(value, list | tuple | set | range) else [str(value)]
 
 
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 Words = Annotated[list[str], BeforeValidator(_words)]
 Count = Annotated[int, Field(ge=1)]
 
@@ -25,8 +30,9 @@ Count = Annotated[int, Field(ge=1)]
 class RunOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    respond: Callable[[str], object] | None = None
+    respond: Callable[[Any], object] | None = None
     model: str | None = None
+    api: Annotated[Api, BeforeValidator(_folded)] = "chat"
     base_url: str | None = None
     batch: bool = False
     control: str | None = None
@@ -37,6 +43,7 @@ class RunOptions(BaseModel):
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
     adaptive: Count | None = None
     system: str | None = None
+    no_prefill: bool = False
     temperature: float | None = Field(None, ge=0)
     max_tokens: Count | None = None
     max_completion_tokens: Count | None = None
@@ -45,7 +52,7 @@ class RunOptions(BaseModel):
     stream: bool = False
     context: Count | None = None
     api_key_env: str | None = None
-    concurrency: int = Field(4, ge=1, le=512)
+    concurrency: int | None = Field(None, ge=1, le=512)
     timeout: float = Field(1800, gt=0, le=86_400)
     retries: int = Field(5, ge=0)
     limit: Count | None = None
@@ -57,7 +64,8 @@ class RunOptions(BaseModel):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return settings_of({name: getattr(self, name) for name in _NAMED_SETTINGS}, self.param or [])
+        named = {name: getattr(self, name) for name in _NAMED_SETTINGS}
+        return settings_of(self.api, named, self.param or [])
 
     @property
     def name(self) -> str:
@@ -82,21 +90,13 @@ def run_options(**given: Any) -> RunOptions:
 
 
 def _check_together(options: RunOptions) -> None:
-    sources = [bool(options.base_url), options.batch, options.respond is not None]
     budget = "--budget" if options.budget else "--token-budget" if options.token_budget else ""
-    sends_more = options.settings or options.system
-    if options.control is not None:
-        if options.model or any(sources) or sends_more or budget or options.price:
-            raise InputError(
-                "a control is no model: it takes no --model, --base-url, --batch, setting, price or budget"
-            )
-    elif options.respond:
-        if options.base_url or options.batch or sends_more:
-            raise InputError(
-                "respond is given only the prompt: it takes no base_url, batch, system or setting"
-            )
-    elif not options.model or sources.count(True) != 1:
-        raise InputError("give --model NAME with either --base-url URL or --batch; or give --control NAME")
+    if options.control is None:
+        _check_source(options)
+    elif _names_a_source(options) or options.model or options.respond:
+        raise InputError("a control is no model: it takes no --model, --api, --base-url or --batch")
+    elif options.settings or options.system or budget or options.price:
+        raise InputError("a control is no model: it takes no setting, price or budget")
     if options.batch and budget:
         raise InputError(f"{budget} cannot stop a batch\n  hint: --dry-run counts it, and --limit cuts it")
     if options.batch and options.adaptive:
@@ -108,6 +108,32 @@ def _check_together(options: RunOptions) -> None:
     if options.system and options.system != options.system.encode(errors="replace").decode():
         raise InputError("--system: this is not UTF-8 text")
     price_of(options.price)
+
+
+def _names_a_source(options: RunOptions) -> bool:
+    return bool(options.base_url or options.batch or options.api != "chat")
+
+
+def _check_source(options: RunOptions) -> None:
+    api = options.api
+    if options.respond:
+        if _names_a_source(options):
+            raise InputError("respond is the model: it takes no api, base_url or batch")
+    elif api == "chat":
+        if not options.model or bool(options.base_url) == options.batch:
+            raise InputError(
+                "give --model NAME with either --base-url URL or --batch, or with --api transformers; "
+                "or give --control NAME"
+            )
+    elif options.batch:
+        raise InputError(f"--batch writes Chat Completions requests, so it takes no --api {api}")
+    elif api == "transformers":
+        if not options.model or options.base_url:
+            raise InputError("--api transformers needs --model, a hub name or a folder, and no --base-url")
+    elif not (options.model and options.base_url):
+        raise InputError(f"--api {api} needs --model and --base-url, such as {WIRE_FORMATS[api].home}")
+    elif api == "anthropic" and "max_tokens" not in options.settings:
+        raise InputError("--api anthropic needs --max-tokens, since that API has no default")
 
 
 def price_of(given: str | tuple[float, float] | None) -> Price | None:

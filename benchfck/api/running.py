@@ -9,20 +9,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchfck.api.run_options import RunOptions, price_of, run_options
+from benchfck.api.run_options import RunOptions, run_options
+from benchfck.api.run_sources import describe, provider_for
 from benchfck.api.suite import Suite
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.controls import control_provider, control_selection
-from benchfck.run import usage
+from benchfck.run.budget import Allowance
+from benchfck.run.estimate import Estimate, estimate
 from benchfck.run.exchange.batch import BatchFiles
 from benchfck.run.loop import Advance, Limits, RunLoop
-from benchfck.run.policies.policy import EveryTask, Policy, select
-from benchfck.run.providers.provider import FunctionProvider, Provider
+from benchfck.run.policies.policy import EveryTask, Policy
 from benchfck.run.scoring import display
 from benchfck.run.scoring.scores import score_run
 from benchfck.run.spending import system_tokens
 from benchfck.run.store.records import ERRORS, RESPONSES, RunInfo, Summary
-from benchfck.run.store.writer import RunWriter, open_run, refuse_foreign_folder, settle, stored_slots
+from benchfck.run.store.writer import RunWriter, open_run, refuse_foreign_folder, settle
+from benchfck.run.usage import output_limit
 from benchfck.suite.reader import FrozenSuite
 
 
@@ -44,6 +45,10 @@ class RunResult:
     accuracy: dict[str, float] = field(default_factory=dict)
     """By family, under `permissive_extract`. An adaptive run has none."""
     failure: str = field(default="", repr=False)
+    paused: str = field(default="", repr=False)
+    """The budget or the limit that ended the run, if one did."""
+    estimate: Estimate | None = field(default=None, repr=False)
+    """Of a dry run."""
 
     def check(self) -> None:
         if self.failure:
@@ -54,7 +59,7 @@ def run_suite(
     suite: str | Path | Suite,
     out: str | Path,
     *,
-    respond: Callable[[str], object] | None = None,
+    respond: Callable[[Any], object] | None = None,
     model: str | None = None,
     base_url: str | None = None,
     **options: Any,
@@ -67,17 +72,22 @@ def run_suite(
     return result
 
 
-def carry_out(suite: FrozenSuite, folder: Path, options: RunOptions, listener: Listener) -> RunResult:
-    """Requests that failed do not raise: what was stored is scored, and the result's `check` raises."""
-    wanted = _describe(suite, options)
+def carry_out(
+    suite: FrozenSuite, folder: Path, options: RunOptions, listener: Listener, shared: Allowance | None = None
+) -> RunResult:
+    """Requests that failed do not raise: what was stored is scored, and the result's `check` raises.
+
+    `shared` holds dollars that other runs draw on too. It is charged only for what this call sends.
+    """
+    wanted = describe(suite, options)
     refuse_foreign_folder(folder, suite)
     info, _ = settle(folder, wanted)
     _check_limits(suite, info, options, listener.warn)
     if options.dry_run:
-        return RunResult(folder, _estimate(suite, folder, info, options.limit))
-    provider = _provider(suite, folder, info, options)
-    concurrency = options.concurrency if options.base_url else 1
-    limits = Limits(concurrency, options.retries, options.limit, options.token_budget, options.budget)
+        ahead = estimate(suite, folder, info, options.limit)
+        return RunResult(folder, str(ahead), estimate=ahead)
+    provider = provider_for(suite, folder, info, options)
+    limits = Limits(options.retries, options.limit, options.token_budget, options.budget, shared)
     with open_run(folder, suite, wanted) as writer:
         loop = RunLoop(writer, _policy(writer), provider, limits, listener.warn)
         with provider, listener.progress("writing" if options.batch else "asking") as advance:
@@ -88,47 +98,22 @@ def carry_out(suite: FrozenSuite, folder: Path, options: RunOptions, listener: L
             result.text = "\n".join(map(str, provider.paths))
         elif (folder / RESPONSES).stat().st_size:
             result = score(writer, listener.warn)
+    result.paused = loop.paused_by
     if loop.paused_by:
         listener.warn(loop.paused_by)
     if loop.failures or loop.stopped_by:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in loop.failures.most_common())
         cause = display.inert(loop.stopped_by or f"some requests brought no reply ({kinds})")
         where = f"the failures are in {folder / ERRORS}; " if loop.failures else ""
-        result.failure = f"{cause}\n  hint: {where}the same command asks only for what is missing"
+        advice = loop.advice or f"{where}the same command asks only for what is missing"
+        result.failure = f"{cause}\n  hint: {advice}"
     return result
-
-
-def _describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
-    info = RunInfo(
-        suite_id=suite.suite_id,
-        source="batch" if options.batch else "function",
-        model=options.name,
-        settings=options.settings,
-        selection=select(
-            suite, options.family, options.encoding, options.tier, options.repeats, options.template
-        ),
-        system=options.system or None,
-        price=price_of(options.price),
-        context=options.context,
-    )
-    if options.base_url:
-        from benchfck.run.providers.endpoint import checked_url  # the SDK takes a second to load
-
-        info.source, info.base_url = "endpoint", checked_url(options.base_url)
-    if options.adaptive:
-        from benchfck.run.policies.adaptive import adaptive_selection, frozen_policy  # and so does scipy
-
-        info.selection = adaptive_selection(suite, info.selection)
-        info.adaptive = frozen_policy(suite, options.adaptive)
-    if options.control is not None:
-        info.source, info.selection = "control", control_selection(info.model, suite, info.selection)
-    return info
 
 
 def _check_limits(
     suite: FrozenSuite, info: RunInfo, options: RunOptions, warn: Callable[[str], None]
 ) -> None:
-    limit = usage.output_limit(info.settings)
+    limit = output_limit(info.settings)
     if options.budget and not info.price:
         raise InputError("--budget needs --price, to know what a request may cost before it is sent")
     if (options.budget or options.token_budget) and not limit:
@@ -147,22 +132,6 @@ def _check_limits(
         )
 
 
-def _estimate(suite: FrozenSuite, folder: Path, info: RunInfo, limit: int | None) -> str:
-    if info.adaptive:
-        from benchfck.run.policies.adaptive import prompts_ahead
-
-        stored = stored_slots(folder)
-        shortest, longest = prompts_ahead(suite, info.selection, info.adaptive, stored)
-        count = len(stored)
-    else:
-        policy = EveryTask(folder, suite, info.selection)
-        shortest = longest = [request.task.prompt_tokens for request in policy.pending]
-        count = policy.stored
-    system = system_tokens(info)
-    shortest, longest = ([tokens + system for tokens in prompts[:limit]] for prompts in (shortest, longest))
-    return display.estimate(info, count, shortest, longest)
-
-
 def _policy(writer: RunWriter) -> Policy:
     run = writer.run
     if not run.info.adaptive:
@@ -170,18 +139,6 @@ def _policy(writer: RunWriter) -> Policy:
     from benchfck.run.policies.adaptive import AdaptivePolicy
 
     return AdaptivePolicy(writer, run.info.adaptive)
-
-
-def _provider(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOptions) -> Provider:
-    if options.respond:
-        return FunctionProvider(options.respond)
-    if options.base_url:
-        from benchfck.run.providers.endpoint import Endpoint, api_key
-
-        return Endpoint(info, api_key(options.api_key_env), options.timeout, stream=options.stream)
-    if options.batch:
-        return BatchFiles(info, folder, options.batch_tokens)
-    return control_provider(info.model, suite)
 
 
 def _check_unchanged(suite: FrozenSuite, folder: Path) -> None:

@@ -2,9 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
+
+from benchfck.base.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., None])
 PriceOption = Annotated[
@@ -21,10 +23,24 @@ def takes_run_options(command: Command) -> Command:
     return command
 
 
+def with_one_model(given: dict[str, Any]) -> dict[str, Any]:
+    """--model is read as a list, since otherwise the last of several would win without a word."""
+    models = list(dict.fromkeys(given["model"] or ()))
+    if len(models) > 1:
+        raise InputError("--model: a run has one model\n  hint: `benchfck study` compares several")
+    return given | {"model": models[0] if models else None}
+
+
 def _flags(
-    model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask for.")] = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="The model to ask for; for transformers, a hub name or a folder."),
+    ] = None,
+    api: Annotated[
+        str, typer.Option(metavar="NAME", help="chat, responses, anthropic or transformers.")
+    ] = "chat",
     base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, usually ending in /v1.")
+        str | None, typer.Option(metavar="URL", help="The endpoint, usually ending in /v1.")
     ] = None,
     batch: Annotated[
         bool, typer.Option("--batch", help="Write OpenAI Batch request files instead of calling an endpoint.")
@@ -53,6 +69,9 @@ def _flags(
     system: Annotated[
         str | None, typer.Option(metavar="TEXT", help="A system message for every request.")
     ] = None,
+    no_prefill: Annotated[
+        bool, typer.Option("--no-prefill", help="Leave out a prompt's last assistant turn.")
+    ] = False,
     temperature: Annotated[float | None, typer.Option(min=0, metavar="X", help="Sent only if set.")] = None,
     max_tokens: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The output limit, as most servers name it.")
@@ -72,10 +91,14 @@ def _flags(
         typer.Option(min=1, metavar="N", help="The server's context in tokens, to be warned past it."),
     ] = None,
     api_key_env: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The variable with the key, if not OPENAI_API_KEY.")
+        str | None, typer.Option(metavar="NAME", help="The variable with the key, if not the API's own.")
     ] = None,
-    concurrency: Annotated[int, typer.Option(min=1, max=512, metavar="N", help="Requests in flight.")] = 4,
-    timeout: Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="For one try.")] = 1800,
+    concurrency: Annotated[
+        int, typer.Option(min=1, max=512, metavar="N", help="Requests in flight; for transformers, a batch.")
+    ] = 4,
+    timeout: Annotated[
+        int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="For one try, from start to end.")
+    ] = 1800,
     retries: Annotated[int, typer.Option(min=0, metavar="N", help="Tries after the first.")] = 5,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="At most N more requests now.")

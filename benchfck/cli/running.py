@@ -10,7 +10,7 @@ from typing import Annotated, Any, TextIO
 import typer
 
 from benchfck.cli.progress import progress
-from benchfck.cli.run_flags import PriceOption, takes_run_options
+from benchfck.cli.run_flags import PriceOption, takes_run_options, with_one_model
 from benchfck.cli.training import write_tasks
 
 app = typer.Typer()
@@ -28,7 +28,7 @@ def run(suite: Suite, output: Output, **given: Any) -> None:
     from benchfck.api.running import Listener, carry_out
     from benchfck.suite.reader import FrozenSuite
 
-    options = run_options(**given)
+    options = run_options(**with_one_model(given))
     with _resumable():
         result = carry_out(FrozenSuite(suite), output, options, Listener(_warn, progress))
     if result.text:
@@ -60,15 +60,14 @@ def measure(
 ) -> None:
     """Find how long a program a model can follow: compile a fresh suite, run it adaptively, and report.
 
-    By default it sends 120 requests in `python` and 120 in E0. The same command again resumes.
+    By default it sends 120 requests in `python`, and 120 in E0 if the suite has it. The same command resumes.
     """
     from benchfck.api.measuring import Source, measure_model
     from benchfck.api.running import Listener
 
     with _resumable():
-        result = measure_model(
-            Source(spec=spec, seed=seed, count=count), output, jobs, given, Listener(_warn, progress)
-        )
+        source = Source(spec=spec, seed=seed, count=count)
+        result = measure_model(source, output, jobs, with_one_model(given), Listener(_warn, progress))
     if result.text:
         _show(result.text)
     result.check()
@@ -103,7 +102,7 @@ def score(
     from benchfck.api.run_options import price_of
     from benchfck.families.reading.scoring import PARSER_VERSION
     from benchfck.run.exchange.importing import imported
-    from benchfck.run.providers.chat import checked_name
+    from benchfck.run.providers.settings import checked_name
     from benchfck.suite.reader import FrozenSuite
 
     frozen, name = FrozenSuite(suite), model and checked_name(model)

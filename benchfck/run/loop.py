@@ -1,5 +1,6 @@
 """The one loop of a run: the policy chooses a request, the provider answers, and the reply is stored."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -7,19 +8,23 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchfck.base.errors import CheckFailed
-from benchfck.run import usage
+from benchfck.base.messages import Message
+from benchfck.run.budget import FREE, Allowance, Budget, Refusal, Reservation
+from benchfck.run.direct_watch import DirectWatch, prefill_advice
 from benchfck.run.policies.policy import Policy, Request
-from benchfck.run.providers.chat import standardize
-from benchfck.run.providers.failures import may_be_billed
-from benchfck.run.providers.provider import Provider, Result
-from benchfck.run.spending import Budget
-from benchfck.run.store.reader import frozen_prompt
-from benchfck.run.store.records import ERRORS, TRIES, Failure, Response, Try
+from benchfck.run.providers.endings import standardize
+from benchfck.run.providers.provider import Provider, Result, messages_to_send
+from benchfck.run.retries import Retries
+from benchfck.run.scoring.doubts import DOUBTS, doubts
+from benchfck.run.store.reader import frozen_messages
+from benchfck.run.store.records import ERRORS, TRIES, Failure, Response
 from benchfck.run.store.writer import RunWriter
+from benchfck.run.usage import usage_of
 
 Advance = Callable[[int, int], None]
 MAX_FAILURES_IN_A_ROW = 10
-_WORTH_RETRYING = ("transient", "unreachable")
+# How often a run looks again at a budget that other runs' requests have filled.
+_SHARED_BUDGET_SECONDS = 0.05
 _FATAL = {
     "quota": "the quota is exhausted",
     "denied": "the server refused the key, the model or the address",
@@ -31,17 +36,18 @@ _FATAL = {
 class Limits:
     """How a run is carried out. None of this changes a reply, so a resumed run may differ in it."""
 
-    concurrency: int
     retries: int
     requests: int | None
     tokens: int | None
     dollars: float | None
+    # Dollars that other runs draw on too.
+    shared: Allowance | None = None
 
 
 class _Flight(NamedTuple):
     request: Request
-    prompt: str
-    charge: Try
+    messages: list[Message]
+    reservation: Reservation
 
 
 class RunLoop:
@@ -54,105 +60,141 @@ class RunLoop:
         warn: Callable[[str], None],
     ) -> None:
         self._writer, self._policy, self._provider = writer, policy, provider
-        self._limits, self._warn = limits, warn
-        self._budget = Budget(writer.run, limits.tokens, limits.dollars)
+        self._run, self._limits, self._warn = writer.run, limits, warn
+        self._budget = Budget(self._run, limits.tokens, limits.dollars, limits.shared)
+        self._retries, self._watch = Retries(limits.retries), DirectWatch(self._run)
         self._flying: dict[Future[Result], _Flight] = {}
-        self._to_retry: list[Request] = []
         self._started, self._done, self._failures_in_a_row = 0, policy.stored, 0
         self._warned: set[str] = set()
         self.failures: Counter[str] = Counter()
         self.stopped_by = ""  # the fault that ended the run
+        self.advice = ""  # what to try, if the same command would meet that fault again
         self.paused_by = ""  # the limit that ended it
 
     def run(self, advance: Advance) -> None:
-        while True:
+        try:
             advance(self._done, self._policy.total)
-            if not self.stopped_by and len(self._flying) < self._limits.concurrency and self._start_one():
-                continue
-            if not self._flying:
-                break
-            # Replies that are under way are paid for, so they are stored even if the run is stopping.
-            finished = wait(self._flying, return_when=FIRST_COMPLETED).done
-            for future in [future for future in self._flying if future in finished]:
-                self._land(self._flying.pop(future), future.result())
-        for request in self._to_retry:
+            while self._step():
+                advance(self._done, self._policy.total)
+        finally:
+            for flight in self._flying.values():  # or other runs would wait for these for ever
+                self._budget.settle(flight.reservation, flight.reservation.cost)
+        for request in self._retries.waiting():
             self._fail(request.failures[-1])
 
-    def _start_one(self) -> bool:
-        self.paused_by = ""
-        request = self._to_retry[0] if self._to_retry else self._policy.next_request()
-        if request is None:
-            return False
-        if not request.failures and self._started == self._limits.requests:
-            self.paused_by = f"stopped at --limit {self._started:,}; the same command goes on from there"
-            return False
-        try:
-            prompt = frozen_prompt(self._writer.run.suite, request.task)
-        except CheckFailed as error:
-            self._stop(str(error))
-            return False
-        charge = self._budget.worst_case(request.task, request.repeat, prompt)
-        self.paused_by = self._budget.refusal(charge)
-        if self.paused_by:
-            return False
-        if request.failures:
-            del self._to_retry[0]
-        else:
-            self._policy.take(request, sync=not self._provider.free)
-            self._started += 1
-        self._budget.charge(charge)
-        if self._provider.bills_every_try:
-            self._writer.note(TRIES, charge)
-        self._flying[self._provider.start(request, prompt)] = _Flight(request, prompt, charge)
+    def _step(self) -> bool:
+        """Start a request, or else wait for something to change. False if nothing can."""
+        pause = None if self.stopped_by else self._start_one()
+        if pause == 0:
+            return True
+        if not self._flying:
+            time.sleep(pause or 0)
+            return pause is not None
+        # Replies that are under way are paid for, so they are stored even if the run is stopping.
+        self._provider.flush()
+        finished = wait(self._flying, pause, FIRST_COMPLETED).done
+        for future in [future for future in self._flying if future in finished]:
+            result = future.result()
+            self._land(self._flying.pop(future), result)
         return True
 
+    def _start_one(self) -> float | None:
+        """The seconds until another may start: 0 if this one did, and None if only a reply can allow it."""
+        self.paused_by = ""
+        room = self._watch.concurrency(self._provider.concurrency) - len(self._flying)
+        request = self._retries.due() or self._new_request(room)
+        if request is None:
+            return self._retries.seconds_to_next()
+        quiet = self._retries.seconds_of_quiet()
+        if quiet:
+            return quiet
+        try:
+            messages = messages_to_send(self._run.info, frozen_messages(self._run.suite, request.task))
+        except CheckFailed as error:
+            self._stop(str(error))
+            return None
+        reservation = self._budget.reserve(request.task, request.repeat, messages)
+        if isinstance(reservation, Refusal):
+            self.paused_by = reservation.message
+            return None if reservation.is_final else _SHARED_BUDGET_SECONDS
+        self._send(_Flight(request, messages, reservation))
+        return 0
+
+    def _new_request(self, room: int) -> Request | None:
+        """A request that waits for its retry keeps its place, so that a failing server is not sent more."""
+        request = self._policy.next_request() if room > len(self._retries.waiting()) else None
+        if request and self._started == self._limits.requests:
+            self.paused_by = f"stopped at --limit {self._started:,}; the same command goes on from there"
+            return None
+        return request
+
+    def _send(self, flight: _Flight) -> None:
+        try:
+            if flight.request.failures:
+                self._retries.take(flight.request)
+            else:
+                self._policy.take(flight.request, sync=not self._provider.free)
+                self._started += 1
+            if self._provider.bills_every_try:
+                self._writer.note(TRIES, flight.reservation.attempt)
+            self._flying[self._provider.start(flight.request, flight.messages)] = flight
+        except BaseException:
+            self._budget.settle(flight.reservation, flight.reservation.cost)
+            raise
+
     def _land(self, flight: _Flight, result: Result) -> None:
-        request = flight.request
+        request, reservation = flight.request, flight.reservation
         if isinstance(result, Response):
-            self._budget.refund(flight.charge)
             self._store(flight, result)
             return
-        if result is None or not may_be_billed(result):
-            self._budget.refund(flight.charge)
-            if self._provider.bills_every_try:
-                self._writer.note(TRIES, replace(flight.charge, unbilled=True))
-        if result and result.kind in _WORTH_RETRYING and len(request.failures) < self._limits.retries:
-            self._to_retry.append(request._replace(failures=(*request.failures, result)))
-        elif result or request.failures:
-            self._fail(result or request.failures[-1])
-        else:
+        is_free = result is None or bool(result.unbilled)
+        self._budget.settle(reservation, FREE if is_free else reservation.cost)
+        if is_free and self._provider.bills_every_try:
+            self._writer.note(TRIES, replace(reservation.attempt, unbilled=True))
+        if result is None:
             self._done += 1
+        elif self._retries.add(request, result):
+            self._warn_once("retry", f"trying {result.task_id} again: {result.cause}")
+        else:
+            self._fail(result, prefill_advice(flight.messages, result))
 
     def _store(self, flight: _Flight, reply: Response) -> None:
-        task = flight.request.task
+        task, reserved = flight.request.task, flight.reservation.cost
+        if self._budget.is_set:
+            self._budget.settle(flight.reservation, self._budget.cost_of(task, reply, reserved))
         reply.prompt_sha256 = task.prompt_sha256
-        standardize(reply)
+        standardize(reply, self._run.info)
         self._writer.append([reply.to_line()], sync=not self._provider.free)
         self._policy.learn(reply)
-        self._budget.charge_reply(task, reply)
         self._done += 1
         self._failures_in_a_row = 0
-        for doubt in usage.doubts(self._writer.run.info, task, reply, lambda: flight.prompt):
-            self._warn_once(doubt, f"in the reply to {task.task_id}, {usage.DOUBTS[doubt]}")
+        found = list(doubts(self._run.info, task, reply, lambda: flight.messages))
+        if self._budget.is_set and not usage_of(reply).is_whole:
+            found.append("unread_usage")
+        for doubt in found:
+            self._warn_once(doubt, f"in the reply to {task.task_id}, {DOUBTS[doubt]}")
+        if self._watch.has_seen_enough(task, reply):
+            self._stop(self._watch.finding(), self._watch.advice())
 
-    def _fail(self, failure: Failure) -> None:
+    def _fail(self, failure: Failure, prefill_refused: str = "") -> None:
         self._writer.note(ERRORS, failure)
         self._policy.learn(failure)
         self.failures[failure.kind] += 1
         self._done += 1
         if failure.kind != "too_long":
             self._failures_in_a_row += 1
-        cause = f"HTTP {failure.status}: {failure.message}" if failure.status else failure.message
         if failure.kind in _FATAL:
-            self._stop(f"{_FATAL[failure.kind]}: {cause}")
+            self._stop(f"{_FATAL[failure.kind]}: {failure.cause}")
+        elif prefill_refused:
+            self._stop(f"the server refused the prefill: {failure.cause}", prefill_refused)
         elif self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            self._stop(f"{MAX_FAILURES_IN_A_ROW} requests in a row failed: {cause}")
+            self._stop(f"{MAX_FAILURES_IN_A_ROW} requests in a row failed: {failure.cause}")
         elif not self.stopped_by:
-            self._warn_once(failure.kind, f"no reply to {failure.task_id}: {cause}")
+            self._warn_once(failure.kind, f"no reply to {failure.task_id}: {failure.cause}")
 
-    def _stop(self, reason: str) -> None:
-        self.stopped_by = self.stopped_by or reason
-        self._provider.stop()
+    def _stop(self, reason: str, advice: str = "") -> None:
+        if not self.stopped_by:
+            self.stopped_by, self.advice = reason, advice
 
     def _warn_once(self, topic: str, message: str) -> None:
         if topic not in self._warned:

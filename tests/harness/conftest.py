@@ -16,7 +16,7 @@ def run(tmp_path):
 @pytest.fixture
 def server(small, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("benchfck.run.providers.endpoint._FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("benchfck.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
     with serving(small) as server:
         yield server
 

@@ -1,17 +1,17 @@
 """`benchfck run` against a loopback server that misbehaves in each known way."""
 
-import asyncio
 import json
 import socket
 import threading
 import time
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 from harness.loopback import DROP, completion, error
 from harness.small import TASKS, lines, outcomes, summary
 
-from benchfck.run.providers.endpoint import Endpoint, retry_after
+from benchfck.run.providers.endpoint import retry_after
 from benchfck.run.scoring.verify import verify_run
 
 ONE = "item-add:T3.0:E0"
@@ -94,17 +94,19 @@ def test_a_passing_fault_is_retried_and_never_stored(ask, server, run, fault):
 
 
 def test_retry_after_sets_the_wait_of_every_request(ask, server, monkeypatch):
-    waits = []
+    clock, moments = SimpleNamespace(now=0), []
+    clock.monotonic = lambda: clock.now
+    clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
+    for module in ("loop", "retries"):
+        monkeypatch.setattr(f"benchfck.run.{module}.time", clock)
 
-    async def skip_wait(self, moment):
-        waits.append(self._quiet_until - time.monotonic())
-        await asyncio.sleep(0)
-        return True
+    def script(*_):
+        moments.append(clock.now)
+        return error(429, "wait", {"Retry-After": "800"}) if len(moments) == 1 else None
 
-    monkeypatch.setattr(Endpoint, "_wait_until", skip_wait)
-    server.script = lambda *_: error(429, "wait", {"Retry-After": "800"}) if len(server.asked) == 1 else None
-    assert ask("--concurrency", 1).returncode == 0
-    assert [400 < wait <= 800 for wait in waits] == [False] + [True] * TASKS
+    server.script = script
+    ask("--concurrency", 1, "--retries", 0)
+    assert moments == [0] + [800] * (TASKS - 1)
 
 
 def test_no_retry_comes_before_retry_after_has_passed(ask, server):

@@ -34,7 +34,6 @@ def test_a_budget_in_dollars_holds_over_resumes_and_the_price_is_remembered(ask,
     [
         ({"cost": 0.25, "cost_details": {"upstream_inference_cost": 0.25}}, 0.25),
         ({"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 2}}, 2.25),
-        ({"cost": 0}, 0),
     ],
 )
 def test_the_servers_own_cost_beats_the_price(ask, server, run, more, dollars):

@@ -105,7 +105,8 @@ def test_a_full_disk_stops_the_run_resumably(ask, run, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (["--model", "other"], 'model was "m", and is now "other"'),
+        (["--no-prefill"], "no_prefill was not set"),
+        (["--api", "responses"], 'api was not set, and is now "responses"'),
         (["--temperature", "1"], "temperature was not set, and is now 1.0"),
         (["--param", "seed=1"], "seed was not set"),
         (["--system", "Be brief."], "system was not set"),
@@ -175,6 +176,12 @@ def test_a_folder_with_files_that_a_run_or_its_report_would_replace_is_refused(a
     (run / name).write_text("mine")
     assert (ask().returncode, server.asked) == (2, [])
     assert [path.read_text() for path in run.rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_resume_refuses_another_model(ask, call, server, run, small):
+    ask("--limit", 1)
+    result = call("run", small.folder, "-o", run, "--model", "other", "--base-url", server.url)
+    assert (result.returncode, 'model was "m", and is now "other"' in result.stderr) == (2, True)
 
 
 def test_resume_refuses_another_suite(ask, call, server, run, tmp_path):

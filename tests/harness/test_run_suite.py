@@ -57,7 +57,7 @@ def test_an_endpoint_is_run_from_inside_an_event_loop_as_in_a_notebook(small, se
     ("options", "cause"),
     [
         ({"respond": lambda prompt: None}, "returned None"),
-        ({"respond": str, "temperature": 0}, "only the prompt"),
+        ({"respond": str, "batch": True}, "respond is the model"),
         ({"respond": str, "repeat": 2}, "did you mean 'repeats'"),
         ({"respond": str, "limit": 0}, "--limit"),
         ({}, "give --model"),

@@ -7,9 +7,10 @@ from harness.loopback import ENDLESS, completion, error, streamed
 from harness.small import TASKS, lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, only, stored
 
+from benchfck.base.messages import user
+from benchfck.run.scoring.doubts import doubts
 from benchfck.run.scoring.verify import verify_run
 from benchfck.run.store.records import Response, RunInfo
-from benchfck.run.usage import doubts
 
 DRAFT = f"Perhaps {RIGHT}, but let me"
 T3 = ("--family", "T3", "--encoding", "E0")
@@ -105,7 +106,7 @@ def test_a_quarter_of_our_count_is_a_cut_prompt_unless_tokenizers_differ_that_mu
     task.prompt_tokens = 7889
     reply = Response(task_id=task.task_id, response="B", usage={"prompt_tokens": 2050})
     info = RunInfo(suite_id="", source="file", model="m")
-    assert list(doubts(info, task, reply, lambda: prompt * 2000)) == found
+    assert list(doubts(info, task, reply, lambda: [user(prompt * 2000)])) == found
 
 
 def test_a_stated_context_is_warned_of_before_and_after(ask, server, run):

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from benchfck.base.files import replacing
+from benchfck.base.messages import Message
 from benchfck.run.policies.policy import Request
-from benchfck.run.providers.chat import messages_of, request_of
-from benchfck.run.providers.provider import Provider
+from benchfck.run.providers.provider import Provider, request_of
 from benchfck.run.spending import system_tokens
 from benchfck.run.store import records
 from benchfck.run.store.records import RunInfo
@@ -40,9 +40,9 @@ class BatchFiles(Provider):
                 path.unlink()
         return self
 
-    def answer(self, request: Request, prompt: str) -> None:
+    def answer(self, request: Request, messages: list[Message]) -> None:
         task_id, repeat = request.slot
-        body = request_of(self._info) | {"messages": messages_of(self._info, prompt)}
+        body = request_of(self._info) | {"messages": messages}
         custom_id = f"{task_id}#{repeat}" if repeat else task_id
         entry = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
         line = json.dumps(entry).encode() + b"\n"

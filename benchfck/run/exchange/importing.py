@@ -9,8 +9,9 @@ from typing import IO
 
 from benchfck.base.errors import InputError
 from benchfck.run.exchange.reply_files import SHAPE, entries
-from benchfck.run.providers.chat import request_of, standardize
+from benchfck.run.providers.endings import standardize
 from benchfck.run.providers.failures import text_of
+from benchfck.run.providers.provider import request_of
 from benchfck.run.store import records
 from benchfck.run.store.reader import read_run_info
 from benchfck.run.store.records import MAX_REPEATS, Failure, Price, RunInfo, Selection, Slot
@@ -116,12 +117,13 @@ def _read_file(path: Path, suite: FrozenSuite, info: RunInfo, spool: IO[bytes]) 
             if record.prompt_sha256 not in (None, prompts[record.task_id]):
                 raise InputError(f"prompt_sha256 is not that of the prompt of {record.task_id}")
         except InputError as problem:
-            if (bad_lines := bad_lines + 1) <= _MAX_PROBLEMS_SHOWN:
+            bad_lines += 1
+            if bad_lines <= _MAX_PROBLEMS_SHOWN:
                 problems.append(f"{path}:{number}: {problem}")
             continue
         if info.source == "batch":
             record.request, record.prompt_sha256 = request_of(info), prompts[record.task_id]
-        standardize(record)
+        standardize(record, info)
         incoming.replies[slot] = number, fingerprint(record)
         spool.write(record.to_line())
     if problems:

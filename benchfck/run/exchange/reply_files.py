@@ -9,9 +9,10 @@ from typing import Any
 
 from benchfck.base.errors import InputError, suggest
 from benchfck.base.files import read_source
-from benchfck.run.providers.chat import counts_of, read_completion, read_error
-from benchfck.run.providers.failures import text_of
+from benchfck.run.providers.chat import Chat
+from benchfck.run.providers.failures import read_error, text_of
 from benchfck.run.store.records import Failure, Response
+from benchfck.run.usage import numbers_in
 
 SHAPE = 'each line is one object: {"task_id": "...", "response": "..."}'
 MAX_ARRAY_BYTES = 200_000_000
@@ -96,7 +97,7 @@ def read_fields(fields: dict[str, Any]) -> Response | Failure:
         if not isinstance(value, str | None):
             raise InputError(f"{name} must be a JSON string or null, not {type(value).__name__}")
     cleaned: dict[str, Any] = {name: text_of(value) for name, value in texts.items()}
-    return Response(task_id=task_id, repeat=repeat or 0, usage=counts_of(fields.get("usage")), **cleaned)
+    return Response(task_id=task_id, repeat=repeat or 0, usage=numbers_in(fields.get("usage")), **cleaned)
 
 
 def _read_batch_result(line: dict[str, Any]) -> Response | Failure:
@@ -109,4 +110,4 @@ def _read_batch_result(line: dict[str, Any]) -> Response | Failure:
     reply = line.get("response")
     if not isinstance(reply, dict) or type(status := reply.get("status_code", 200)) is not int:
         raise InputError("this is a Batch request, not its result" if "body" in line else "no Batch response")
-    return read_completion(slot, status, reply.get("body"))
+    return Chat().read(slot, status, reply.get("body"))

@@ -2,29 +2,37 @@
 
 import json
 import re
+from dataclasses import replace
 
-from benchfck.run.store.records import Failure, FailureKind, Slot
+from benchfck.run.store.records import Failure, FailureKind, Response, Slot
 
 _MAX_MESSAGE, _MAX_BODY = 500, 4_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low")
 # These mean the same under any status.
 _NEVER_FITS = re.compile(
-    r"context_length_exceeded|exceed_context_size|exceeds the (available )?context|request too large"
-    r"|(prompt|input) (is )?too long|maximum (model|context) length|max_model_len",
+    r"context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|request too large"
+    r"|(prompt|input) (is )?too long|maximum (model|context) length|max_model_len|string_above_max_length"
+    r"|(greater|longer|larger) than (the )?(model's )?context|context (length )?overflow"
+    r"|(prompt|input).{0,40} exceeds? (the )?(max\w*|configured) (allowed )?(length|limit)",
     re.IGNORECASE,
 )
 # These mean it only in a refusal of the request. A busy server says such things too.
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum number of tokens|too many (input )?tokens"
-    r"|maximum (prompt|input|sequence) length|reduce the length",
+    r"|maximum (prompt|input|sequence) length|reduce the length|token limit|range of input length"
+    r"|`inputs`.{0,40} must (be <=|have less than)|prompt.{0,40} too (long|large)",
     re.IGNORECASE,
 )
 _RATE = re.compile(r"Limit:? (\d{1,12}), Requested:? ~?(\d{1,12})")
 _FILTERED = re.compile(
     r"content[_ ](filter|policy|management)|responsibleai|data_inspection_failed|moderation_blocked"
+    r"|bio_policy|policy_violation"
     r"|(input|prompt|request|message|content) (was|has been) (flagged|blocked by .{0,40}(safety|moderation))",
     re.IGNORECASE,
+)
+_OUTPUT_LIMIT_REACHED = re.compile(
+    r"(output limit|max_\w*tokens).{0,30} (was |has been )?reached", re.IGNORECASE
 )
 # A gateway gave up waiting, and the model behind it may have gone on writing.
 _GATEWAY_GAVE_UP = (408, 502, 504, 524)
@@ -38,14 +46,17 @@ def text_of(value: object) -> str | None:
 
 
 def failure_of(slot: Slot, status: int | None, body: object) -> Failure:
+    # Decided before the body's own code is read: an error in the middle of a reply may name any status.
+    was_turned_down = status is not None and status >= 300 and status not in _GATEWAY_GAVE_UP
     error = body[0] if isinstance(body, list) and body else body
     if isinstance(error, dict):
         error = error.get("error") or error
     if isinstance(error, dict):
         labels = [str(error[name]) for name in ("type", "code") if error.get(name) not in (None, status)]
-        parts = [*dict.fromkeys(labels), str(error.get("message") or error)]
+        parts = [*dict.fromkeys(labels), str(error.get("message") or error.get("error_message") or error)]
         # A gateway says "Provider returned error", and puts the provider's own words here.
-        if isinstance(metadata := error.get("metadata"), dict) and metadata.get("raw"):
+        metadata = error.get("metadata")
+        if isinstance(metadata, dict) and metadata.get("raw"):
             parts.append(str(metadata["raw"]))
         text = ": ".join(parts)
         if status == 200 and type(error.get("code")) is int:
@@ -61,7 +72,25 @@ def failure_of(slot: Slot, status: int | None, body: object) -> Failure:
         status=status,
         message=message,
         body=text_of(whole[:_MAX_BODY]) if whole != message else None,
+        unbilled=was_turned_down or None,
     )
+
+
+def timed_out(slot: Slot, seconds: float) -> Failure:
+    failure = failure_of(slot, None, f"no reply within {seconds:g} seconds")
+    failure.timeout_seconds = seconds
+    return failure
+
+
+def read_error(slot: Slot, status: int | None, body: object) -> Response | Failure:
+    """An error is missing data, unless it says how the model's reply ended: at a filter, or at the limit."""
+    failure = failure_of(slot, status, body)
+    reply = Response(task_id=slot[0], repeat=slot[1], response=None)
+    if _is_filtered(failure):
+        return replace(reply, finish_reason="content_filter", refusal=failure.message)
+    if failure.status in (None, 200, 400) and _OUTPUT_LIMIT_REACHED.search(failure.message):
+        return replace(reply, finish_reason="length", server_finish_reason=failure.message)
+    return failure
 
 
 def _kind(status: int | None, message: str) -> FailureKind:
@@ -77,14 +106,7 @@ def _kind(status: int | None, message: str) -> FailureKind:
     return "too_long" if _TOO_LONG.search(message) else "rejected"
 
 
-def is_filtered(failure: Failure) -> bool:
+def _is_filtered(failure: Failure) -> bool:
     if failure.status == 403 and "moderation" in failure.message.lower():
         return True
     return failure.status in (None, 200, 400, 403, 422, 451) and bool(_FILTERED.search(failure.message))
-
-
-def may_be_billed(failure: Failure) -> bool:
-    """Only a request that never arrived, or that the server turned down, is known to be free."""
-    if failure.kind == "unreachable":
-        return False
-    return failure.status is None or failure.status < 300 or failure.status in _GATEWAY_GAVE_UP

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
+from typing import Any
 
-from benchfck.base.errors import InputError
-from benchfck.run.exchange.reply_files import read_fields
+from benchfck.base.messages import Message, system, without_prefill
 from benchfck.run.policies.policy import Request
-from benchfck.run.store.records import Failure, Response
+from benchfck.run.store.records import Failure, Response, RunInfo
 from benchfck.suite.records import IndexEntry
 
 # None: there is no reply now, and nothing went wrong.
@@ -19,17 +19,18 @@ class Provider(ExitStack):
 
     free = False  # if so, a lost reply costs nothing to get again, and none is synced to disk
     bills_every_try = False  # if so, each try is recorded before it is sent
+    concurrency = 1  # how many requests are under way at once
 
-    def answer(self, request: Request, prompt: str) -> Result:
+    def answer(self, request: Request, messages: list[Message]) -> Result:
         raise NotImplementedError
 
-    def start(self, request: Request, prompt: str) -> Future[Result]:
+    def start(self, request: Request, messages: list[Message]) -> Future[Result]:
         finished: Future[Result] = Future()
-        finished.set_result(self.answer(request, prompt))
+        finished.set_result(self.answer(request, messages))
         return finished
 
-    def stop(self) -> None:
-        """The run is ending: finish what was sent, and send nothing more."""
+    def flush(self) -> None:
+        """The run is about to wait, so requests that were gathered into a batch must now be answered."""
 
 
 class ControlProvider(Provider):
@@ -41,22 +42,22 @@ class ControlProvider(Provider):
         super().__init__()
         self._reply_to = reply_to
 
-    def answer(self, request: Request, prompt: str) -> Result:
+    def answer(self, request: Request, messages: list[Message]) -> Result:
         text = self._reply_to(request.task)
         task_id, repeat = request.slot
         return None if text is None else Response(task_id=task_id, repeat=repeat, response=text)
 
 
-class FunctionProvider(Provider):
-    """A function is given only the prompt. It returns text, or the fields of a line of a replies file."""
+def request_of(info: RunInfo) -> dict[str, Any]:
+    """All of a request but its messages."""
+    return {"model": info.model, **info.settings}
 
-    def __init__(self, respond: Callable[[str], object]) -> None:
-        super().__init__()
-        self._respond = respond
 
-    def answer(self, request: Request, prompt: str) -> Result:
-        reply = self._respond(prompt)
-        if not isinstance(reply, str | dict):
-            raise InputError(f"respond must return the reply as text, and it returned {reply!r:.80}")
-        fields = reply if isinstance(reply, dict) else {"response": reply}
-        return read_fields(fields | {"task_id": request.task.task_id, "repeat": request.repeat})
+def messages_to_send(info: RunInfo, frozen: list[Message]) -> list[Message]:
+    """Many models take only one system message, so --system joins the template's own."""
+    messages = without_prefill(frozen) if info.no_prefill else frozen
+    if not info.system:
+        return messages
+    if messages[0]["role"] == "system":
+        return [system(f"{messages[0]['content']}\n\n{info.system}"), *messages[1:]]
+    return [system(info.system), *messages]

@@ -14,17 +14,20 @@ from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.family import Outcome, Verdict
 from benchfck.families.reading.conformance import departures
-from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, Parser, outcome_counts, score_reply
-from benchfck.run import spending, usage
+from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, Parser, outcome_counts
+from benchfck.run import spending
 from benchfck.run.scoring.diagnosis import earliest_failures
+from benchfck.run.scoring.doubts import DOUBTS, doubts
+from benchfck.run.scoring.judging import judge, witness_of
 from benchfck.run.store import records
-from benchfck.run.store.reader import Scored, StoredRun, frozen_prompt, read_lines
-from benchfck.run.store.records import Response, ScoreRow, Slot, Summary, Tally
+from benchfck.run.store.reader import Scored, StoredRun, frozen_messages, read_lines
+from benchfck.run.store.records import Response, ScoreRow, Slot, Summary, Tally, Witness
 from benchfck.run.store.writer import RunWriter
+from benchfck.run.usage import usage_of
 from benchfck.suite.records import PARSERS as FROZEN_PARSERS
 from benchfck.suite.records import IndexEntry, from_line, to_line
 
-SUMMARY_REVISION = 2
+SUMMARY_REVISION = 3
 Sink = Callable[[bytes], object]
 
 
@@ -98,13 +101,15 @@ class _Scoring:
                     replies.seek(offset)
                     reply = from_line(Response, replies.readline())
                     self._note(task, reply, line)
-                    strict, permissive = score_reply(key, reply.response, reply.finish_reason, reply.refusal)
+                    strict, permissive = verdicts = judge(key, reply)
+                    witness = witness_of(self._run.info, key, reply, verdicts)
+                    self._totals["unwitnessed"] += witness == "unwitnessed"
                     strict_counts[strict.outcome] += 1
                     permissive_counts[permissive.outcome] += 1
                     yield Scored(
                         task,
-                        _score(reply, line, "strict_exact", strict),
-                        _score(reply, line, "permissive_extract", permissive),
+                        _score(reply, line, "strict_exact", strict, witness),
+                        _score(reply, line, "permissive_extract", permissive, witness),
                     )
         if places:
             (task_id, repeat), (line, _) = next(iter(places.items()))
@@ -116,20 +121,24 @@ class _Scoring:
         self._totals["responses"] += 1
         if reply.model:
             self._served[reply.model] += 1
-        for name in ("prompt_tokens", "completion_tokens"):
-            self._totals[name] += usage.reported(reply, name) or 0
-        info = self._run.info
-        self._totals.update(usage.doubts(info, task, reply, partial(frozen_prompt, self._run.suite, task)))
-        source = "server" if spending.server_dollars(reply) is not None else "price" if info.price else ""
+        info, usage = self._run.info, usage_of(reply)
+        self._totals["prompt_tokens"] += usage.input_tokens or 0
+        self._totals["completion_tokens"] += usage.output_tokens or 0
+        self._totals["reasoning_tokens"] += usage.reasoning_tokens or usage.unlisted_tokens
+        self._totals.update(doubts(info, task, reply, partial(frozen_messages, self._run.suite, task)))
+        source = (
+            "server" if spending.billed_dollars(info, usage) is not None else "price" if info.price else ""
+        )
         self._dollars[source].append((spending.cost_of(info, task, reply).dollars or 0) if source else 0)
 
     def _costs(self) -> dict[str, Any]:
         """The summary's fields on money."""
         lost = spending.unanswered_tries(self._run, self._answered)
-        tokens = sum(each.input_tokens for each in lost), sum(each.output_tokens for each in lost)
+        price = self._run.info.price
         costs: dict[str, Any] = {"unanswered_tries": len(lost)}
-        if lost and all(each.output_tokens for each in lost):  # with no output limit, there is no most
-            costs["unanswered_dollars"] = spending.priced(self._run.info.price, *tokens).dollars
+        if price and lost and all(each.output_tokens for each in lost):  # with no limit, there is no most
+            most = math.fsum(spending.most_of(price, each).dollars or 0 for each in lost)
+            costs["unanswered_dollars"] = round(most, 9)
         if self._dollars and "" not in self._dollars:
             costs["dollars"] = round(math.fsum(chain(*self._dollars.values())), 9)
             costs["dollars_source"] = "both" if len(self._dollars) > 1 else next(iter(self._dollars))
@@ -141,25 +150,30 @@ class _Scoring:
             for (f, e, twin), both in sorted(self._outcomes.items())
             for parser, counts in zip(PARSERS, both, strict=True)
         ]
-        doubts: dict[str, Any] = {name: self._totals[name] for name in usage.DOUBTS}
+        names = (
+            "responses",
+            "prompt_tokens",
+            "completion_tokens",
+            "reasoning_tokens",
+            "unwitnessed",
+            *DOUBTS,
+        )
+        totals: dict[str, Any] = {name: self._totals[name] for name in names}
         return Summary(
             suite_id=self._run.suite.suite_id,
             files=files,
             expected=sum(strict.total() for strict, _ in self._outcomes.values()),
-            responses=self._totals["responses"],
             tallies=tallies,
             parser_version=self._parser_version,
             parser_departures=departures(self._run.suite.document(FROZEN_PARSERS)),
-            prompt_tokens=self._totals["prompt_tokens"],
-            completion_tokens=self._totals["completion_tokens"],
             served_models=dict(sorted(self._served.items())),
             revision=SUMMARY_REVISION,
             **self._costs(),
-            **doubts,
+            **totals,
         )
 
 
-def _score(reply: Response, line: int, parser: Parser, verdict: Verdict) -> ScoreRow:
+def _score(reply: Response, line: int, parser: Parser, verdict: Verdict, witness: Witness | None) -> ScoreRow:
     found = {"outcome": verdict.outcome, "answer": verdict.answer, **verdict.details}
-    found |= {"correct": verdict.correct, "response_line": line}
+    found |= {"correct": verdict.correct, "response_line": line, "witness": witness}
     return ScoreRow(task_id=reply.task_id, repeat=reply.repeat, parser=parser, **found)

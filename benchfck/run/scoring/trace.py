@@ -7,7 +7,10 @@ from dataclasses import asdict
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.messages import transcript
 from benchfck.families.registry import family_named
+from benchfck.run.providers.provider import messages_to_send
+from benchfck.run.scoring.judging import thinking_evidence
 from benchfck.run.store import records
 from benchfck.run.store.reader import Scored, StoredRun, read_lines
 from benchfck.run.store.records import Response, ScoreRow
@@ -96,7 +99,7 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
         )
     for number, _, reply in read_lines(Response, run.folder / records.RESPONSES):
         if reply.task_id == task.task_id:
-            yield from _reply(run, reply, number)
+            yield from _reply(run, reply, number, is_direct=run.suite.templates[task.template_id].direct)
     for failure in run.failures():
         if failure.task_id == task.task_id:
             details = {"kind": failure.kind, "status": failure.status}
@@ -109,19 +112,22 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
         key = next(key for key in keys if key.task_id == task.task_id)
         yield _section("key", *_fields(key.notes()), _quoted(key.answer))
     hashes = {name: getattr(task, name) for name in ("prompt_sha256", "prompt_tokens", "renderer_version")}
-    yield _section("prompt", *_fields(hashes), _quoted(run.suite.task_at(task.offset).prompt))
+    messages = messages_to_send(run.info, run.suite.task_at(task.offset).conversation)
+    yield _section("prompt", *_fields(hashes), _quoted(transcript(messages)))
     yield from _template(run, task.template_id)
     yield from _item(run, task.item_id)
 
 
 def _verdict(family: str, score: ScoreRow) -> str:
     parts = [f"{score.parser}: {score.outcome}"]
+    if score.witness in ("clean", "unwitnessed"):
+        parts.append(score.witness)
     if score.answer is not None:
         parts.append(f"read {score.answer}")
     return "; ".join([*parts, *family_named(family).remarks(score.details)])
 
 
-def _reply(run: StoredRun, reply: Response, number: int) -> Iterator[str]:
+def _reply(run: StoredRun, reply: Response, number: int, *, is_direct: bool) -> Iterator[str]:
     names = (
         "model",
         "finish_reason",
@@ -133,6 +139,8 @@ def _reply(run: StoredRun, reply: Response, number: int) -> Iterator[str]:
     )
     # As JSON, so that a line end in what the server sent stays on its line.
     sent = {name: json.dumps(value, ensure_ascii=False) for name in names if (value := getattr(reply, name))}
+    if is_direct:
+        sent["thinking"] = thinking_evidence(reply)
     yield _section(
         f"reply, repeat {reply.repeat} ({run.folder / records.RESPONSES}:{number})",
         *_fields(sent),
@@ -193,12 +201,8 @@ def _diagnosis(run: StoredRun, item_id: str) -> Iterator[str]:
 def _origin(run: StoredRun) -> Iterator[str]:
     manifest, info = run.suite.manifest, asdict(run.info)
     frozen = run.suite.document(suite_files.PARSERS)["version"]
-    yield _section(
-        f"run {run.folder}",
-        *_fields(
-            {name: info[name] for name in ("source", "model", "base_url", "settings", "system", "adaptive")}
-        ),
-    )
+    names = ("source", "api", "model", "revision", "base_url", "settings", "system", "no_prefill", "adaptive")
+    yield _section(f"run {run.folder}", *_fields({name: info[name] for name in names}))
     yield _section(
         f"suite {manifest.name} ({run.suite.folder})",
         f"suite_id: {manifest.suite_id}",

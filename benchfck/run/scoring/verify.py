@@ -7,14 +7,12 @@ from typing import Any
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256_file
+from benchfck.run.scoring.earlier import earlier_fields
 from benchfck.run.scoring.scores import derive
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun, read_lines, read_summary
 from benchfck.run.store.records import Diagnosis, ScoreRow, Summary
 from benchfck.suite.records import from_line, to_line
-
-# A summary of revision 1 lacks these, or counted them by another rule. No score depends on them.
-_SINCE_REVISION_2 = ("revision", "cut_prompts", "only_reasoning", "dollars", "dollars_source")
 
 
 def verify_run(folder: Path, suite: Path | None = None) -> str:
@@ -40,8 +38,7 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
             raise CheckFailed(f"{folder / name} has changed since the run was scored")
     fresh.files, fresh.parser_version = stored.files, stored.parser_version
     notes, fresh.parser_departures = fresh.parser_departures, stored.parser_departures
-    if stored.revision == 1:
-        fresh = replace(fresh, **{name: getattr(stored, name) for name in _SINCE_REVISION_2})
+    fresh = replace(fresh, **earlier_fields(run, stored))
     if fresh != stored:
         names = [f.name for f in fields(Summary) if getattr(fresh, f.name) != getattr(stored, f.name)]
         raise CheckFailed(f"{folder / records.SUMMARY}: the replies give other values for {', '.join(names)}")

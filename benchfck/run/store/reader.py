@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import read_bytes
-from benchfck.base.hashing import sha256, sha256_file
+from benchfck.base.hashing import sha256_file
+from benchfck.base.messages import Message, messages_sha256
 from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.run.store import records
 from benchfck.run.store.records import Choice, Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary, Try
@@ -71,11 +72,12 @@ def read_lines(kind: type[R], path: Path) -> Iterator[tuple[int, int, R]]:
             offset += len(line)
 
 
-def frozen_prompt(suite: FrozenSuite, task: IndexEntry) -> str:
+def frozen_messages(suite: FrozenSuite, task: IndexEntry) -> list[Message]:
     """The task's prompt, checked against its hash: the suite may have been compiled again meanwhile."""
     with suppress(ValidationError, FileNotFoundError):
-        if sha256(prompt := suite.task_at(task.offset).prompt) == task.prompt_sha256:
-            return prompt
+        messages = suite.task_at(task.offset).conversation
+        if messages_sha256(messages) == task.prompt_sha256:
+            return messages
     raise CheckFailed(f"{suite.folder}: the prompt of {task.task_id} has changed since the suite was opened")
 
 

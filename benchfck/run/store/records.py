@@ -25,6 +25,9 @@ BATCH = "batch"
 # A task's id and a repeat: the place of one response.
 Slot = tuple[str, int]
 FailureKind = Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
+Api = Literal["chat", "responses", "anthropic", "transformers"]
+# What is known of whether a model thought before it answered a direct task.
+Witness = Literal["clean", "unwitnessed", "reasoned"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -95,7 +98,7 @@ class RunInfo:
     suite_id: str
     # Where the suite was: relative to the run's folder, then absolute, so that either may move.
     suite_paths: list[str] = field(default_factory=list)
-    source: Literal["endpoint", "batch", "file", "control", "function"]
+    source: Literal["endpoint", "batch", "file", "control", "function", "local"]
     # The model's name, or the control's.
     model: str
     base_url: str | None = None
@@ -105,6 +108,11 @@ class RunInfo:
     benchfck_version: str = ""
     created: str = ""
     system: str | None = None
+    # Left out for Chat Completions.
+    api: Api | None = None
+    # Of a local model: its commit on the hub, or a hash of its folder.
+    revision: str | None = None
+    no_prefill: bool | None = None
     adaptive: Adaptive | None = None
     widenings: list[Widening] | None = None
     # These three change no reply, so they may be stated later. The last that was stated holds.
@@ -127,6 +135,7 @@ class Response:
     # What the server said, where that is not `finish_reason`.
     server_finish_reason: str | None = None
     refusal: str | None = None
+    # The numbers as the server named them. `usage_of` reads them.
     usage: dict[str, Any] | None = None
     latency_seconds: float | None = None
     # The model that the server named.
@@ -155,6 +164,14 @@ class Failure:
     body: str | None = None
     # Set if the request timed out.
     timeout_seconds: float | None = None
+    # The wait that the server asked for.
+    retry_after_seconds: float | None = None
+    # Set if the request never arrived, or was turned down. Any other may have been billed.
+    unbilled: bool | None = None
+
+    @property
+    def cause(self) -> str:
+        return f"HTTP {self.status}: {self.message}" if self.status else self.message
 
     @property
     def hit_a_limit(self) -> bool:
@@ -196,6 +213,8 @@ class ScoreRow(BaseModel, extra="allow"):
     # The reply's line in responses.jsonl.
     response_line: int | None = None
     answer: str | None = None
+    # Only for a direct task.
+    witness: Witness | None = None
 
     @property
     def details(self) -> dict[str, Any]:
@@ -248,7 +267,7 @@ class Summary:
     prompt_tokens: int
     completion_tokens: int
     served_models: dict[str, int]
-    # Replies that give a reason for doubt: see `usage.DOUBTS`.
+    # Replies that give a reason for doubt: see `doubts.DOUBTS`.
     cut_prompts: int
     overlong_replies: int
     # A summary of revision 1 has none of the fields below, and counted `cut_prompts` by a laxer rule.
@@ -261,3 +280,9 @@ class Summary:
     # Tries that may have been billed and brought no reply, and the most that they can have cost.
     unanswered_tries: int = 0
     unanswered_dollars: float | None = None
+    # Since revision 3.
+    empty_replies: int = 0
+    unread_usage: int = 0
+    reasoning_tokens: int = 0
+    # Replies to direct tasks for which the server gave no count of thinking.
+    unwitnessed: int = 0

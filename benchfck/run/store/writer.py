@@ -78,19 +78,25 @@ def open_run(folder: Path, suite: FrozenSuite, wanted: RunInfo) -> Iterator[RunW
     except Timeout:
         raise InputError(f"{folder}: another process is writing this run") from None
     try:
-        here = suite.folder.resolve()
-        paths = [Path(os.path.relpath(here, folder.resolve())).as_posix(), str(here)]
         info, continues = settle(folder, wanted)
         if not continues:  # what failed under a mistyped setting says nothing of this run
             for name in (records.ERRORS, records.CHOICES, *_DERIVED):
                 (folder / name).unlink(missing_ok=True)
-        document = json_document(json.loads(to_line(replace(info, suite_paths=paths))))
+        document = json_document(json.loads(to_line(replace(info, suite_paths=_paths_to(suite, folder)))))
         if not (folder / records.RUN).exists() or (folder / records.RUN).read_bytes() != document:
             with replacing(folder / records.RUN) as file:
                 file.write(document)
         yield RunWriter(StoredRun(folder, suite))
     finally:
         lock.release()
+
+
+def _paths_to(suite: FrozenSuite, folder: Path) -> list[str]:
+    place = suite.folder.resolve()
+    try:
+        return [Path(os.path.relpath(place, folder.resolve())).as_posix(), str(place)]
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return [str(place)]
 
 
 def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
@@ -148,7 +154,7 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 
 def _identity(info: RunInfo) -> dict[str, str]:
     """All that could change a reply, or which replies there are."""
-    names = ("suite_id", "source", "model", "base_url", "system")
+    names = ("suite_id", "source", "model", "base_url", "system", "api", "revision", "no_prefill")
     named: dict[str, Any] = {name: getattr(info, name) for name in names if getattr(info, name) is not None}
     named |= asdict(info.selection) | {f"the setting {key}": value for key, value in info.settings.items()}
     if info.adaptive:
