@@ -11,6 +11,7 @@ from typing import NamedTuple
 from benchfck.base.specs import Invalid
 
 _OPERAND = r"\{(?:cell|count|target|row)\}"
+ANGLES = "<>"
 OPERAND = re.compile(r"\{(cell|count|target|row)\}")
 _PIECE = re.compile(rf"{_OPERAND}|[0-9]+|.", re.DOTALL)
 _NUMBER = re.compile(rf"{_OPERAND}|[0-9]")

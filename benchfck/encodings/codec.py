@@ -24,7 +24,9 @@ def print_in(codec: AnyCodec, source: Program, brainfuck: str) -> str:
 def _symbol_groups(spec: EncodingSpec) -> list[dict[str, str]]:
     """The symbols before any shuffle, in the groups within which they may change places."""
     if spec.level == "source":
-        return [{op: spec.ops[op][0] for op in group} for group in SHUFFLED if spec.shuffle]
+        forms = spec.language.syntax.forms
+        groups = [group for group in SHUFFLED if spec.shuffle and group.keys() <= forms.keys()]
+        return [{op: forms[op] for op in group} for group in groups]
     if spec.level == "tape":
         shown = (spec.mnemonics.get(op) or spec.ops[op][0] for op in spec.rows.kinds)
         return [dict(zip(SYMBOLS, shown, strict=True))]

@@ -5,11 +5,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from benchfck.encodings.ambiguity import OPERAND
+from benchfck.encodings.ambiguity import ANGLES, OPERAND
 from benchfck.encodings.codec import AnyCodec, RowCodec, SourceCodec
-from benchfck.encodings.source.ops import OPS
+from benchfck.encodings.source.ops import BITWISE, EXTRAS, OPS
 from benchfck.encodings.source.syntax import PLACEHOLDER
-from benchfck.encodings.spec import ANGLES
 
 _INSTRUCTIONS = {
     "right": "move the pointer one cell to the right",
@@ -41,7 +40,8 @@ class _Parts(NamedTuple):
     notes: list[str]
 
 
-def legend(codec: AnyCodec) -> str:
+def legend(codec: AnyCodec, program: str | None = None) -> str:
+    """Given the program's text, it leaves out the optional forms that the program does not have."""
     own, (opening, closing) = codec.spec.legend, list(codec.spec.placeholders)
     if own.text is not None:
         return own.text.strip()
@@ -52,7 +52,7 @@ def legend(codec: AnyCodec) -> str:
         return operands.sub(lambda match: opening + match[1] + closing, text)
 
     if isinstance(codec, SourceCodec):
-        parts = _source(codec, brackets, shown)
+        parts = _source(codec, program, brackets, shown)
     else:
         parts = _tape(codec, brackets) if codec.spec.level == "tape" else _rows(codec, brackets)
     lines = [parts.intro if own.intro is None else own.intro.strip()]
@@ -150,14 +150,18 @@ def _rows(codec: RowCodec, brackets: str) -> _Parts:
     return _Parts(intro, entries, notes)
 
 
-def _source(codec: SourceCodec, brackets: str, shown: Callable[[str], str]) -> _Parts:
+def _source(codec: SourceCodec, program: str | None, brackets: str, shown: Callable[[str], str]) -> _Parts:
     syntax, spec = codec.syntax, codec.spec
-    forms = {
-        op: " ".join(codec.symbols.get(op, syntax.forms[op]).split()) for op in OPS if op in syntax.forms
-    }
-    unlisted = [op for op in ("program", "argument") if op not in spec.ops] + (
-        ["let"] if syntax.let_is_assign else []
-    )
+    if program is None:
+        used = {*syntax.forms, *(["array_argument"] if "perform" in syntax.forms else [])}
+    else:
+        used = codec.ops_in(program) if EXTRAS & syntax.forms.keys() else set()
+    if not used.isdisjoint(BITWISE):  # all or none, since a shuffle mixes them
+        used.update(BITWISE)
+    listed = [op for op in OPS if op in syntax.forms and (op in used or op not in EXTRAS)]
+    forms = {op: " ".join(codec.symbols.get(op, syntax.forms[op]).split()) for op in listed}
+    unlisted = [op for op in ("program", "argument") if op not in spec.ops]
+    unlisted += ["let"] if syntax.let_is_assign else []
     # In the order of the forms, so that a line's place does not give its meaning away.
     order = [" ".join(syntax.forms[op].split()) for op in forms]
     ops = sorted((op for op in forms if op not in unlisted), key=lambda op: order.index(forms[op]))
@@ -174,12 +178,17 @@ def _source(codec: SourceCodec, brackets: str, shown: Callable[[str], str]) -> _
     notes.append(
         "Arrays count from 0" + ("." if "wrap" in forms else ", and an index is taken modulo the length.")
     )
+    if "array_argument" in used:
+        notes.append("A function gets a copy of a number, but the caller's own array, which it may change.")
+    if "wrap" in forms and "bit_and" in forms:
+        notes.append("The bits of a negative number are those of its two's complement.")
     if syntax.by_lines and "while" not in spec.legend.omit:
         notes.append(
             "Each statement, and each part of one, starts a line. A block's lines follow its heading."
         )
     if syntax.tiers:
-        tiers = (" ".join(_quoted(_symbol(syntax.forms[op], shown)) for op in tier) for tier in syntax.tiers)
+        symbols = [[_symbol(syntax.forms[op], shown) for op in tier if op in forms] for tier in syntax.tiers]
+        tiers = [" ".join(map(_quoted, tier)) for tier in symbols if tier]
         whatever = ", whatever they mean" if spec.shuffle else ""
         notes.append(
             f"From the loosest to the tightest{whatever}, operators bind in this order: {'; '.join(tiers)}."

@@ -4,16 +4,25 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
-from benchfck.base.errors import suggest
+from benchfck.base.errors import InputError, suggest
 from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
-from benchfck.encodings.ambiguity import OPERAND
+from benchfck.encodings.ambiguity import ANGLES, OPERAND
+from benchfck.encodings.inheriting import with_what_holds, without_inherited_extras
 from benchfck.encodings.row_forms import ROW_KINDS, TAPE_KINDS, RowForms
 from benchfck.encodings.runner import Runner
+from benchfck.encodings.source.fitting import Limits
 from benchfck.encodings.source.language import Language, language_of
-from benchfck.encodings.source.ops import OPS, SHUFFLED
+from benchfck.encodings.source.ops import OPS, SHUFFLED, Allowance
 from benchfck.encodings.source.syntax import PLACEHOLDER, Syntax
 from benchfck.machine.explicit import Carrier
 
@@ -26,7 +35,8 @@ Forms = Annotated[
 ]
 
 _ROWS: tuple[Level, ...] = ("tape", "explicit", "cells")
-_SOURCE_KEYS = ("layout", "precedence", "comma", "variable", "reserved", "helpers", "stores_wrap")
+_SOURCE_KEYS = ["layout", "precedence", "comma", "variable", "reserved", "helpers", "stores_wrap"]
+_SOURCE_KEYS += ["allows", "binds_as", "limits"]
 _KEY_LEVELS: dict[str, tuple[Level, ...]] = {
     "separator": _ROWS,
     "comments": ("tape",),
@@ -39,8 +49,6 @@ _KEY_LEVELS: dict[str, tuple[Level, ...]] = {
 # Below the source level a frozen suite lists all of these, and any other key only if it is set.
 _FROZEN_KEYS = {"name", "description", "level", "separator", "shuffle", "comments", "carrier", "row_prefix"}
 _FROZEN_KEYS |= {"ops", "mnemonics"}
-_NOT_SYNTAX = {"name", "description", "legend", "reserved", "runner"}
-ANGLES = "<>"
 _BRACKETS = (ANGLES, "«»", "⟨⟩", "⟦⟧")
 
 
@@ -99,6 +107,13 @@ class EncodingSpec(Spec):
     """Source level: a definition that is printed first, if the program uses the op."""
     stores_wrap: bool = False
     """Source level: storing, passing or printing a value wraps it, as with C's unsigned char."""
+    allows: list[Allowance] = Field(default=[])
+    """Source level: what the language can do that needs no form. A program is rewritten to avoid the rest."""
+    binds_as: dict[str, str] = Field(default={})
+    """Source level: for a form such as "Math.floor({left} / {right})", the operator that it binds as."""
+    limits: Limits = Limits()
+    idiomatic: bool = False
+    """Source level: print the simplest programs, too, with only the wraps that some input needs."""
     legend: LegendSpec = LegendSpec()
     runner: Runner | None = None
 
@@ -122,6 +137,8 @@ class EncodingSpec(Spec):
         if self.placeholders != ANGLES or self.level == "source":
             legend["placeholders"] = self.placeholders
         data.pop("legend", None)
+        if "limits" in data:
+            data["limits"] = self.limits.model_dump(exclude_none=True)
         return data | {"legend": legend} if legend else data
 
     def _is_set(self, key: str) -> bool:
@@ -140,6 +157,7 @@ class EncodingSpec(Spec):
             ("ops",): self.ops,
             ("mnemonics",): self.mnemonics,
             ("helpers",): self.helpers,
+            ("binds_as",): self.binds_as,
             ("legend", "ops"): self.legend.ops,
             ("legend", "omit"): self.legend.omit,
         }
@@ -215,8 +233,9 @@ class EncodingSpec(Spec):
         }
         helpers = {op: text.strip() for op, text in self.helpers.items() if op in forms and text.strip()}
         by_lines = self.layout == "lines"
+        names = self.variable, self.reserved
         return language_of(
-            Syntax(forms, self.precedence, by_lines, self.comma, self.variable, self.reserved, helpers)
+            Syntax(forms, self.precedence, by_lines, self.comma, *names, helpers, self.allows, self.binds_as)
         )
 
 
@@ -229,25 +248,14 @@ def _texts_in(value: Any) -> list[str]:
 
 
 def load_encoding(document: Document) -> EncodingSpec:
-    """Some keys hold only for the forms beside them, so `extends` does not always pass them on."""
-    data = dict(document.data)
-    if len(document.origins) > 1:
-        if data.get("shuffle") is True and document.distance("runner") > document.distance("shuffle"):
-            data.pop("runner", None)
-        if isinstance(data.get("legend"), dict):
-            data["legend"] = _legend_that_holds(document)
-    return validate(EncodingSpec, Document(data, document.origins))
-
-
-def _legend_that_holds(document: Document) -> dict[str, Any]:
-    """That the program is Python 3 would be untrue in a file that extends `python` and changes `add`."""
-    legend, distance = dict(document.data["legend"]), document.distance
-    changes = document.data.keys() - _NOT_SYNTAX
-    for key in {"text", "omit"} & legend.keys():
-        if any(distance(change) < distance("legend", key) for change in changes):
-            del legend[key]
-    if "text" in legend and any(distance("legend", key) < distance("legend", "text") for key in legend):
-        del legend["text"]
-    if legend.get("placeholders") == ANGLES and distance("legend", "placeholders"):
-        del legend["placeholders"]
-    return legend
+    if len(document.origins) < 2:
+        return validate(EncodingSpec, document)
+    document = with_what_holds(document)
+    try:
+        return validate(EncodingSpec, document)
+    except InputError as error:
+        # Its own forms may clash with an inherited one that it can do without, as `^` for `multiply` does.
+        try:
+            return EncodingSpec.model_validate(without_inherited_extras(document))
+        except ValidationError:
+            raise error from None

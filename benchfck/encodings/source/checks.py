@@ -10,17 +10,28 @@ from lark import GrammarError
 from benchfck.base.errors import suggest
 from benchfck.base.specs import Invalid
 from benchfck.encodings.source.grammar import Parser, Scanner
-from benchfck.encodings.source.ops import EXPRESSIONS, OPS, STATEMENTS, Term, Unreadable
+from benchfck.encodings.source.ops import (
+    BRANCHING,
+    EXPRESSIONS,
+    FOR_LOOPS,
+    OPS,
+    PARTS,
+    STATEMENTS,
+    Term,
+    Unreadable,
+)
 from benchfck.encodings.source.printer import Printer
 from benchfck.encodings.source.syntax import PLACEHOLDER, Syntax
 
 _MAY_BE_LEFT_OUT = {("array", "length"), ("program", "definitions")}
+_SEVEN = Term("number", (7,))
 
 
 def check_complete(syntax: Syntax) -> None:
     needed = [op for op in OPS if OPS[op].required]
     needed += ["group"] if syntax.tiers else []
     needed += ["pass"] if syntax.by_lines else []
+    needed += ["void_declaration"] if {"declaration", "void_procedure"} <= syntax.forms.keys() else []
     if missing := [op for op in needed if op not in syntax.forms]:
         hint = f'add a line such as {missing[0]} = "{" ".join([missing[0], *_braced(missing[0])])}"'
         raise Invalid(f"there is no form for {', '.join(map(repr, missing))}", "ops", hint=hint)
@@ -36,9 +47,17 @@ def check_complete(syntax: Syntax) -> None:
         r"\s", syntax.variable
     ):
         raise Invalid("this holds {name} or {number} once, and no space", "variable", hint='try "v{number}"')
-    for op in ("safe_divide", "safe_remainder"):
-        if op in syntax.forms and "wrap" not in syntax.forms:
+    for op in syntax.forms:
+        if op.startswith("safe_") and "wrap" not in syntax.forms:
             raise Invalid("this applies only where there is a form for 'wrap'", "ops", op)
+    for op, operator in syntax.binds_as.items():
+        if not any(operator in tier for tier in syntax.tiers):
+            message = f"'{operator}' is not an operator in `precedence`"
+            raise Invalid(message, "binds_as", op, hint=suggest(operator, listed))
+    for op in FOR_LOOPS:
+        if syntax.forms.get(op, "").count("{name}") > 1 and syntax.tiers and op not in syntax.binds_as:
+            hint = f'if it is compared with {{name}}, add binds_as = {{ {op} = "less" }}'
+            raise Invalid("say how tightly {stop} must bind", "ops", op, hint=hint)
 
 
 def _braced(op: str) -> list[str]:
@@ -51,7 +70,7 @@ def _check_form(syntax: Syntax, op: str) -> None:
     for operand in found:
         if operand not in operands:
             raise Invalid(f"'{op}' has no {{{operand}}}", "ops", op, hint=suggest(operand, operands))
-        if found.count(operand) > 1:
+        if found.count(operand) > 1 and not (op in FOR_LOOPS and operand == "name"):
             raise Invalid(f"{{{operand}}} appears twice in {form!r}", "ops", op)
     blocks = [f"{{{operand}}}" for operand in found if operands[operand] == "block"]
     for operand in operands:
@@ -114,22 +133,27 @@ def _clash(syntax: Syntax, printer: Printer, samples: list[tuple[list[Term], str
 def _simplest(syntax: Syntax, op: str, **given: Any) -> Term:
     name = PLACEHOLDER.sub(lambda match: "x" if match[1] == "name" else "0", syntax.variable)
     variable = Term("variable", (name,))
-    values: dict[str, Any] = {"name": name, "names": [name, name], "numbers": [7, 7], "length": 2}
+    arguments = [Term(kind, (name,)) for kind in ("argument", "array_argument") if kind in syntax.forms]
+    values: dict[str, Any] = {"name": name, "names": 2 * arguments, "numbers": [_SEVEN] * 2, "length": 2}
     values |= {"expression": variable, "expressions": [variable] * 2, "block": [Term("output", (variable,))]}
     written = dict(syntax.operands(op))
     kinds = OPS[op].operands.items()
-    return Term(op, tuple(given.get(o, values[kind]) if o in written else None for o, kind in kinds))
+    parts = [given.get(operand, values[kind]) if operand in written else None for operand, kind in kinds]
+    return Term(op, (*parts, given.get("branches", [])) if op in BRANCHING else tuple(parts))
 
 
 def _samples(syntax: Syntax) -> Iterator[list[Term]]:
     skipped = ("group", "let") if syntax.let_is_assign else ("group",)
     ops = [op for op in syntax.forms if op not in skipped]
-    expressions = [Term("number", (7,)), *(_simplest(syntax, op) for op in ops if op in EXPRESSIONS)]
+    expressions = [_SEVEN, *(_simplest(syntax, op) for op in ops if op in EXPRESSIONS)]
     statements = [_simplest(syntax, op) for op in ops if op in STATEMENTS]
     yield from ([_simplest(syntax, "output", value=expression)] for expression in expressions)
     yield from ([statement] for statement in statements)
     inner: dict[str, list[Any]] = {"expression": expressions, "block": [[s] for s in statements]}
-    for op in (op for op in ops if op != "program"):
+    if "else_if" in ops:
+        branches = [_simplest(syntax, "else_if")] * 2
+        yield from ([_simplest(syntax, op, branches=branches)] for op in BRANCHING)
+    for op in (op for op in ops if op not in PARTS):
         for operand, kind in OPS[op].operands.items():
             for term in (_simplest(syntax, op, **{operand: part}) for part in inner.get(kind, [])):
                 yield [term if op in STATEMENTS else _simplest(syntax, "output", value=term)]
@@ -149,8 +173,8 @@ def _shown(printer: Printer, terms: list[Term]) -> str:
 def _spelt(part: Any) -> str:
     """A tree in a notation that cannot be misread, such as `output(add(x, 7))`."""
     if isinstance(part, Term):
-        inner = ", ".join(_spelt(own) for own in part.parts if own is not None)
-        return inner if part.op in ("variable", "number") else f"{part.op}({inner})"
+        inner = ", ".join(_spelt(own) for own in part.parts if own is not None and own != [])
+        return inner if part.op in ("variable", "number", "argument") else f"{part.op}({inner})"
     if isinstance(part, list):
         return "[" + ", ".join(map(_spelt, part)) + "]"
     return str(part)

@@ -1,6 +1,7 @@
 """Text to terms, with an LALR(1) parser that Lark builds from the spec's forms."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
-from benchfck.encodings.source.ops import EXPRESSIONS, OPS, STATEMENTS, Term, Unreadable
+from benchfck.encodings.source.ops import BRANCHING, EXPRESSIONS, OPS, STATEMENTS, Term, Unreadable
 from benchfck.encodings.source.syntax import PLACEHOLDER, WORD, Syntax, tokens_in
 
 _TOKEN_NAMES = {
@@ -69,10 +70,13 @@ class Parser:
         rules = {
             "?statement": [f"op_{op}" for op in forms if op in STATEMENTS] + [f"HELPER{line_end} -> helper"],
             "block": ["-> empty", "block statement -> another"],
+            "?argument": [f"op_{op}" for op in ("argument", "array_argument") if op in forms],
             "?byte": ["NUMBER", *(kind for kind, value in numbers.items() if value < 256)],
             "?length": ["NUMBER", *numbers],
         }
-        for plural, one in {"names": "op_argument", "numbers": "byte", "expressions": "level0"}.items():
+        if "else_if" in forms:
+            rules["branches"] = ["-> empty", "branches op_else_if -> another"]
+        for plural, one in {"names": "argument", "numbers": "byte", "expressions": "level0"}.items():
             rules[f"some_{plural}"] = [f"{one} -> first", f"some_{plural} {comma} {one} -> another"]
             rules[f"?{plural}"] = [f"some_{plural}", *([] if plural == "numbers" else ["-> empty"])]
         tightest = len(syntax.tiers)
@@ -83,32 +87,33 @@ class Parser:
         for op in forms:
             symbols, places = self._symbols(op)
             rules[f"op_{op}"] = [" ".join(symbols)]
-            self._callbacks[f"op_{op}"] = self._group if op == "group" else _builder(op, places)
+            self._callbacks[f"op_{op}"] = self._group if op == "group" else _builder(syntax, op, places)
         terminals = " ".join([*literals.values(), *(kind for kind in _TOKEN_NAMES if kind != "$END")])
         return (
             "".join(f"{name}: {' | '.join(ways)}\n" for name, ways in rules.items())
             + f"%declare {terminals}\n"
         )
 
-    def _symbols(self, op: str) -> tuple[list[str], dict[str, int]]:
+    def _symbols(self, op: str) -> tuple[list[str], dict[str, list[int]]]:
         """The form as the symbols of a rule, and where each operand stands among them."""
-        syntax, symbols, places = self._syntax, [], {}
-        by_lines = syntax.by_lines and (op in STATEMENTS or op == "program")
+        syntax, symbols = self._syntax, list[str]()
+        places: dict[str, list[int]] = defaultdict(list)
+        by_lines = syntax.by_lines and (op in STATEMENTS or op in ("program", "else_if"))
         for line in filter(str.strip, syntax.forms[op].split("\n")):
             is_block = by_lines and OPS[op].operands.get(line.strip()[1:-1]) == "block"
-            if is_block and line[0].isspace():
-                symbols.append("INDENT")
+            is_indented = is_block and line[0].isspace()
             for position, piece in enumerate(PLACEHOLDER.split(line)):
                 if position % 2 == 0:
                     symbols += [self._scanner.literals[token] for token in tokens_in(piece)]
                     continue
-                kind, places[piece] = OPS[op].operands[piece], len(symbols)
-                symbols.append(
-                    {"name": "NAME", "expression": f"level{syntax.weakest(op, piece)}"}.get(kind, kind)
-                )
-            if is_block and line[0].isspace():
-                symbols.append("DEDENT")
-            elif by_lines and not is_block:
+                kind = syntax.kind(op, piece)
+                symbol = {"name": "NAME", "expression": f"level{syntax.weakest(op, piece)}"}.get(kind, kind)
+                places[piece].append(len(symbols) + is_indented)
+                symbols += ["INDENT", symbol, "DEDENT"] if is_indented else [symbol]
+                if piece == "body" and op in BRANCHING and "else_if" in syntax.forms:
+                    places["branches"].append(len(symbols))
+                    symbols.append("branches")
+            if by_lines and not is_block:
                 symbols.append("NEWLINE")
         return symbols, places
 
@@ -131,17 +136,25 @@ def _number(token: Token, most: int = 255) -> int:
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "name": lambda token: token.value,
-    "names": lambda arguments: [argument.parts[0] for argument in arguments],
-    "numbers": lambda tokens: [_number(token) for token in tokens],
+    "numbers": lambda tokens: [Term("number", (_number(token),), token.start_pos) for token in tokens],
     "length": lambda token: _number(token, 256),
 }
 
 
-def _builder(op: str, places: dict[str, int]) -> Callable[[list[Any]], Term]:
-    operands = [(places.get(operand), _READERS.get(kind)) for operand, kind in OPS[op].operands.items()]
+def _builder(syntax: Syntax, op: str, places: dict[str, list[int]]) -> Callable[[list[Any]], Term]:
+    operands = [
+        (places[operand][0] if operand in places else None, _READERS.get(syntax.kind(op, operand)))
+        for operand in OPS[op].operands
+    ]
+    names, branches = places["name"], places["branches"]
 
     def build(found: list[Any]) -> Term:
         parts = [None if at is None else read(found[at]) if read else found[at] for at, read in operands]
+        for at in names[1:]:
+            if found[at].value != parts[0]:
+                raise Unreadable(f"expected '{parts[0]}' again", found[at].start_pos)
+        if op in BRANCHING:
+            parts.append(found[branches[0]] if branches else [])
         first = found[0]
         offset = first.offset if isinstance(first, Term) else getattr(first, "start_pos", 0)
         return Term(op, tuple(parts), offset)

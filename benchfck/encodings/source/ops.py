@@ -1,12 +1,20 @@
 """What a source-level spec gives forms for, and the tree in which each node is one such form."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 OperandKind = Literal["name", "names", "length", "numbers", "expression", "expressions", "block"]
+# What a language may allow with no form of its own. The first four are constructs of ir/rewrites.
+Allowance = Literal[
+    "recursion", "forward_call", "early_return", "array_of", "bool_calls", "floored_remainder"
+]
 
 
 class Term(NamedTuple):
-    """`x = x + 1` is assign("x", add(variable("x"), number(1))). `parts` follow the op's operands."""
+    """`x = x + 1` is assign("x", add(variable("x"), number(1))). `parts` follow the op's operands.
+
+    An `if` or `if_else` has one more part, last: its list of `else_if` terms.
+    """
 
     op: str
     parts: tuple[Any, ...] = ()
@@ -28,6 +36,10 @@ _NAME: dict[str, OperandKind] = {"name": "name"}
 _INDEX: dict[str, OperandKind] = {"index": "expression"}
 _TEST: dict[str, OperandKind] = {"condition": "expression", "body": "block"}
 _ARRAY: dict[str, OperandKind] = {"name": "name", "values": "numbers", "length": "length"}
+_PROCEDURE: dict[str, OperandKind] = {"name": "name", "arguments": "names", "body": "block"}
+_CALL: dict[str, OperandKind] = {"name": "name", "arguments": "expressions"}
+_FOR: dict[str, OperandKind] = {"name": "name", "stop": "expression", "body": "block"}
+_ONCE = "{stop} is worked out once"
 
 STATEMENTS = {
     "input": Op(_NAME, "read the next input byte into the variable {name}"),
@@ -41,11 +53,32 @@ STATEMENTS = {
     "if_else": Op(_TEST | {"otherwise": "block"}, "run {body} if {condition} is true, and else {otherwise}"),
     "while": Op(_TEST, "test {condition}; if it is true, run {body} and repeat"),
     "procedure": Op(
-        {"name": "name", "arguments": "names", "body": "block"},
+        _PROCEDURE,
         "define the function {name}; a call runs {body}, with {arguments} and variables of its own",
     ),
     "return": Op(_VALUE, "end the function, whose result is {value}"),
     "pass": Op({}, "do nothing", False),
+    "for": Op(
+        _FOR | {"start": "expression"},
+        f"run {{body}} for each {{name}} from {{start}} up to, but not including, {{stop}}; {_ONCE}",
+        False,
+    ),
+    "for_from_zero": Op(
+        _FOR, f"run {{body}} for each {{name}} from 0 up to, but not including, {{stop}}; {_ONCE}", False
+    ),
+    "break": Op({}, "leave the innermost loop", False),
+    "continue": Op({}, "go on to the next trip of the innermost loop", False),
+    "perform": Op(_CALL, "call the function {name} with {arguments}, and drop any result", False),
+    "leave": Op({}, "end the function, which has no result", False),
+    "void_procedure": Op(
+        _PROCEDURE,
+        "define the function {name}, which has no result; a call runs {body}, with {arguments}",
+        False,
+    ),
+    "declaration": Op(_NAME | {"arguments": "names"}, "the function {name} is defined further down", False),
+    "void_declaration": Op(
+        _NAME | {"arguments": "names"}, "the function {name}, which has no result, comes further down", False
+    ),
 }
 EXPRESSIONS = {
     "add": _binary("{left} plus {right}"),
@@ -70,12 +103,26 @@ EXPRESSIONS = {
     "true": Op({}, "true"),
     "false": Op({}, "false"),
     "element": Op(_NAME | _INDEX, "element {index} of the array {name}"),
-    "call": Op({"name": "name", "arguments": "expressions"}, "the function {name}'s result for {arguments}"),
+    "call": Op(_CALL, "the function {name}'s result for {arguments}"),
     "group": Op(_VALUE, "{value}, worked out first", False),
+    "length": Op(_NAME, "the number of elements of the array {name}", False),
+    "bit_and": _binary("the bits that are set in both {left} and {right}", False),
+    "bit_or": _binary("the bits that are set in {left} or in {right}", False),
+    "bit_xor": _binary("the bits that are set in just one of {left} and {right}", False),
+    "shift_left": _binary("{left} times 2 to the power {right}", False),
+    "shift_right": _binary("{left} divided by 2 to the power {right}, rounded down", False),
+    "safe_shift_left": _binary("{left} times 2 to the power {right}; 0 if {right} is 8 or more", False),
+    "safe_shift_right": _binary("{left} divided by 2 to the power {right}, rounded down", False),
 }
-PROGRAM = Op({"definitions": "block", "body": "block"}, "the whole program, which runs {body}", False)
-ARGUMENT = Op(_NAME, "an argument of a function", False)
-OPS = STATEMENTS | EXPRESSIONS | {"program": PROGRAM, "argument": ARGUMENT}
+PARTS = {
+    "program": Op({"definitions": "block", "body": "block"}, "the whole program, which runs {body}", False),
+    "argument": Op(_NAME, "an argument of a function", False),
+    "array_argument": Op(_NAME, "an argument that is an array of the caller's, not a copy", False),
+    "else_if": Op(
+        _TEST, "within an if: where no test above was true, run {body} if {condition} is true", False
+    ),
+}
+OPS = STATEMENTS | EXPRESSIONS | PARTS
 
 # Each op's operator in the IR. A shuffle stays within one of these tables, so that types are kept.
 ARITHMETIC = {"add": "+", "subtract": "-", "multiply": "*", "divide": "//", "remainder": "%"}
@@ -88,7 +135,29 @@ COMPARISONS = {
     "greater_equal": ">=",
 }
 LOGIC = {"and": "and", "or": "or"}
-SHUFFLED = (ARITHMETIC, COMPARISONS, LOGIC)
+BITWISE = {"bit_and": "&", "bit_or": "|", "bit_xor": "^", "shift_left": "<<", "shift_right": ">>"}
+SHUFFLED = (ARITHMETIC, COMPARISONS, LOGIC, BITWISE)
+OPERATORS = ARITHMETIC | COMPARISONS | LOGIC | BITWISE
+
+BRANCHING = ("if", "if_else")
+FOR_LOOPS = ("for", "for_from_zero")
+PROCEDURES = ("procedure", "void_procedure")
+DECLARATIONS = ("declaration", "void_declaration")
+# The forms that a construct of the IR needs. Without them, the program is rewritten to do without it.
+FORMS_OF = {
+    "for": ["for"],
+    "loop_exit": ["break", "continue"],
+    "rich_procedure": ["perform"],
+    "len": ["length"],
+    "bitwise": [*BITWISE],
+}
+# A legend lists these only for a program that has them, so that they lengthen no other prompt.
+EXTRAS = {
+    *(op for ops in FORMS_OF.values() for op in ops),
+    *DECLARATIONS,
+    *("for_from_zero", "leave", "void_procedure", "array_argument", "else_if"),
+    *("safe_shift_left", "safe_shift_right"),
+}
 
 
 class Unreadable(Exception):
@@ -97,3 +166,13 @@ class Unreadable(Exception):
     def __init__(self, message: str, offset: int, hint: str = "") -> None:
         super().__init__(message)
         self.offset, self.hint = offset, hint
+
+
+def terms_in(part: object) -> Iterator[Term]:
+    """Every term in a term, or in a list of them."""
+    if isinstance(part, Term):
+        yield part
+        part = [*part.parts]
+    if isinstance(part, list):
+        for inner in part:
+            yield from terms_in(inner)

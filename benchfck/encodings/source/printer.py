@@ -1,9 +1,9 @@
 """Terms to text, by filling in the spec's forms."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
-from benchfck.encodings.source.ops import OPS, OperandKind, Term
+from benchfck.encodings.source.ops import BRANCHING, OPS, OperandKind, Term
 from benchfck.encodings.source.syntax import PLACEHOLDER, Syntax
 
 
@@ -22,6 +22,9 @@ class _Form(NamedTuple):
     level: int
 
 
+_THEN = 1  # the part of an `if` after which its `else_if` terms stand
+
+
 class Printer:
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax
@@ -29,10 +32,19 @@ class Printer:
         for op, form in syntax.forms.items():
             *texts, end = PLACEHOLDER.split(form)[::2]
             slots = [
-                _Slot(text, part, OPS[op].operands[operand], syntax.weakest(op, operand))
+                _Slot(text, part, OPS[op].operands[operand], self._weakest(op, operand))
                 for text, (operand, part) in zip(texts, syntax.operands(op), strict=True)
             ]
             self._forms[op] = _Form(slots, end, syntax.level(op))
+
+    def _weakest(self, op: str, operand: str) -> int:
+        """`(a + b) ^ c` and `(a & b) | c` get brackets that the grammar does not need."""
+        syntax = self._syntax
+        weakest = syntax.weakest(op, operand)
+        if syntax.level(op) not in syntax.unclear_levels:
+            return weakest
+        infix = [level for level, tier in enumerate(syntax.tiers) if "right" in OPS[tier[0]].operands]
+        return max(weakest, infix[-1] + 1) if infix else weakest
 
     def program(self, procedures: Sequence[Term], body: Sequence[Term], shown_as: Mapping[str, str]) -> str:
         """`shown_as` gives, for a shuffled op, the op whose form it takes."""
@@ -61,19 +73,22 @@ class Printer:
         text = ""
         for before, index, kind, tightness in slots:
             part: Any = parts[index]
-            if kind == "expression":
-                text += before + self._term(part, tightness, shown_as, used)
-            elif kind == "block":
-                part = part or ([Term("pass")] if "pass" in self._forms else [])
-                text = _with_block(text + before, [self._term(inner, 0, shown_as, used) for inner in part])
-            elif kind == "expressions":
-                text += before + self._syntax.comma.join(self._term(e, 0, shown_as, used) for e in part)
-            elif kind == "names":
-                text += before + self._syntax.comma.join(self.sample(Term("argument", (n,))) for n in part)
-            elif kind == "numbers":
-                text += before + self._syntax.comma.join(map(str, part))
-            else:
-                text += before + str(part)
+            match kind:
+                case "expression":
+                    # `a ^ b ^ c` needs no help.
+                    is_run = index == 0 and part.op == op and level in self._syntax.unclear_levels
+                    text += before + self._term(part, level if is_run else tightness, shown_as, used)
+                case "name" | "length":
+                    text += before + str(part)
+                case "block":
+                    part = part or ([Term("pass")] if "pass" in self._forms else [])
+                    text = _with_block(text + before, [self._term(each, 0, shown_as, used) for each in part])
+                    for branch in parts[-1] if op in BRANCHING and index == _THEN else ():
+                        text += "\n" + self._term(branch, 0, shown_as, used)
+                case "expressions" | "names" | "numbers":
+                    text += before + self._syntax.comma.join(self._term(e, 0, shown_as, used) for e in part)
+                case _:
+                    assert_never(kind)
         return text + end
 
 

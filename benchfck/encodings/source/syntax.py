@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from benchfck.encodings.source.ops import COMPARISONS, OPS
+from benchfck.encodings.source.ops import BITWISE, COMPARISONS, FOR_LOOPS, FORMS_OF, OPS, OperandKind
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 WORD = "[A-Za-z_][A-Za-z0-9_]*"
@@ -27,6 +27,8 @@ class Syntax:
     variable: str
     reserved: Sequence[str]
     helpers: Mapping[str, str]
+    allows: Sequence[str]
+    binds_as: Mapping[str, str]
 
     @cached_property
     def tiers(self) -> list[list[str]]:
@@ -42,14 +44,42 @@ class Syntax:
         """The loosest level that may stand as this operand without a group.
 
         In `a - b` that is subtraction's own level on the left, and the next tighter one on the right.
-        Comparisons do not chain. An operand with text on both sides, as in `f(a)`, may be anything.
+        Comparisons do not chain. An operand with text on both sides, as in `f(a)`, may be anything,
+        unless `binds_as` says that this text is an operator, as in `Math.floor(a / b)`.
         """
         level, form = self.level(op), self.forms[op].strip()
+        if op in self.binds_as:
+            if operand not in ("left", "right", "stop"):
+                return 0
+            inner = self.level(self.binds_as[op])
+            return inner if operand == "left" else inner + 1
         if level == len(self.tiers):
             return 0
         if form.startswith(f"{{{operand}}}"):
             return level + 1 if op in COMPARISONS else level
         return level + 1 if form.endswith(f"{{{operand}}}") else 0
+
+    @cached_property
+    def unclear_levels(self) -> set[int]:
+        """Those of the bitwise operators, whose precedence few readers remember."""
+        return {self.level(op) for op in BITWISE if op in self.forms} - {len(self.tiers)}
+
+    def kind(self, op: str, operand: str) -> OperandKind:
+        kind = OPS[op].operands[operand]
+        return "expressions" if kind == "numbers" and "array_of" in self.allows else kind
+
+    @cached_property
+    def constructs(self) -> set[str]:
+        """The constructs of the IR that it can write, of those that a rewrite can remove."""
+        formed = {name for name, ops in FORMS_OF.items() if all(op in self.forms for op in ops)}
+        declared = {"forward_call"} if "declaration" in self.forms else set()
+        cannot_leave = "perform" in self.forms and "leave" not in self.forms
+        return (formed | declared | {*self.allows}) - ({"early_return"} if cannot_leave else set())
+
+    @cached_property
+    def rereads_stop(self) -> bool:
+        """As in C, where a `for` names its variable again in a test, which is made before every trip."""
+        return any(self.forms.get(op, "").count("{name}") > 1 for op in FOR_LOOPS)
 
     @cached_property
     def literals(self) -> list[str]:

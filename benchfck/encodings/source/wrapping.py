@@ -1,33 +1,67 @@
 """Keeping values in 0 to 255 in a language whose own arithmetic does not wrap.
 
 Each expression gets a lowest and a highest value. `x + y` may reach 510, so storing it needs `% 256`.
-`x // 2 + 1` does not, and nor does `i - 1` under `while i != 0`.
+`x // 2 + 1` does not, and nor does `i - 1` under `while i != 0`. Where the program has been run on every
+input, what was seen there narrows each range.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from benchfck.encodings.source.ops import OPS, Term, Unreadable
+from benchfck.encodings.source.facts import BYTE, Facts, forget, given
+from benchfck.encodings.source.ops import ARITHMETIC, BITWISE, COMPARISONS, LOGIC, Term, Unreadable
+from benchfck.ir.ranges import Range, Seen, bounds
 
-Range = tuple[int, int]
-# The ranges that the enclosing conditions give to variables that have not changed since.
-Facts = dict[str, Range]
-
-_BYTE, _FLAG = (0, 255), (0, 1)
+_NUMERIC = ARITHMETIC | BITWISE
+_TESTS = {*COMPARISONS, *LOGIC, "not", "u8", "true", "false"}
 _LARGEST = 2**31 - 1  # what a C int holds
-_SCALAR_WRITES = ("let", "assign", "input")
+_LONGEST_SHIFT = 23  # of a byte, within a C int
+_NEVER = (1, 0)  # the range of what never runs, which passes every test below
+
+
+class Value(NamedTuple):
+    term: Term
+    range: Range
+    # The range once it is wrapped.
+    as_byte: Range = BYTE
+
+    @property
+    def is_byte(self) -> bool:
+        return self.range[0] >= 0 and self.range[1] <= 255
+
+
+class Rules(NamedTuple):
+    """What the language does by itself."""
+
+    ops: Collection[str]
+    stores_wrap: bool
+    # The remainder of a negative number is not negative.
+    floors: bool
+    # Failing that, `(j - 1) & 31` may be written for `(j - 1) % 32`.
+    masks: bool
 
 
 class Wrapper:
     """Adds the wraps that a program needs or, when `reading`, refuses a program that lacks one."""
 
-    def __init__(self, ops: Collection[str], stores_wrap: bool, *, reading: bool) -> None:
-        self._ops, self._stores_wrap, self._reading = ops, stores_wrap, reading
-        self._lengths: dict[str, int] = {}
+    def __init__(
+        self,
+        rules: Rules,
+        passed: Mapping[tuple[str, str], Collection[int]],
+        seen: Mapping[int, Seen],
+        *,
+        reading: bool,
+    ) -> None:
+        """`passed` has the lengths that each procedure's array arguments get. `seen` is by a term's id."""
+        self._rules, self._passed, self._seen, self._reading = rules, passed, seen, reading
+        # The shortest and longest that each array may be, and which of them are arguments.
+        self._lengths: dict[str, Range] = {}
+        self._arguments: set[str] = set()
 
     def block(self, block: Sequence[Term], facts: Facts) -> list[Term]:
         return [Term(term.op, self._statement(term, facts), term.offset) for term in block]
 
-    def _statement(self, term: Term, facts: Facts) -> tuple[object, ...]:
+    def _statement(self, term: Term, facts: Facts) -> tuple[Any, ...]:
         op, parts, _ = term
         match op:
             case "let" | "assign":
@@ -39,131 +73,157 @@ class Wrapper:
             case "store":
                 return parts[0], self._index(parts[0], parts[1], facts), self._stored(parts[2], facts)
             case "while":
-                _forget(facts, parts[1])
-                return self._value(parts[0], facts)[0], self.block(parts[1], _given(parts[0], facts))
+                forget(facts, parts[1])
+                return self._guarded(term, facts)
             case "if" | "if_else":
-                condition, then = (
-                    self._value(parts[0], facts)[0],
-                    self.block(parts[1], _given(parts[0], facts)),
-                )
-                otherwise = [self.block(block, dict(facts)) for block in parts[2:]]
-                _forget(facts, [term])
-                return condition, then, *otherwise
-            case "procedure":
-                outer, self._lengths = self._lengths, {}
-                body, self._lengths = self.block(parts[2], {}), outer
-                return parts[0], parts[1], body
+                otherwise = [self.block(block, dict(facts)) for block in parts[2:-1]]
+                branches = [Term(each.op, self._guarded(each, facts), each.offset) for each in parts[-1]]
+                guarded = self._guarded(term, facts)
+                forget(facts, [term])
+                return *guarded, *otherwise, branches
+            case "for" | "for_from_zero":
+                stop, *start = (self._byte(self._value(end, facts)) for end in (parts[1], *parts[3:]))
+                forget(facts, parts[2])
+                counter = {parts[0]: (0, max(stop.range[1] - 1, 0))}
+                return parts[0], stop.term, self.block(parts[2], facts | counter), *(s.term for s in start)
             case "array" | "filled_array":
-                self._lengths[parts[0]] = len(parts[1]) * (parts[2] if op == "filled_array" else 1)
-        return parts
+                length = len(parts[1]) * (parts[2] if op == "filled_array" else 1)
+                self._lengths[parts[0]] = length, length
+                return parts[0], [self._stored(value, facts) for value in parts[1]], parts[2]
+            case "perform":
+                return parts[0], [self._stored(value, facts) for value in parts[1]]
+            case "procedure" | "void_procedure":
+                return parts[0], parts[1], self._procedure(*parts)
+            case "input" | "pass" | "break" | "continue" | "leave" | "declaration" | "void_declaration":
+                return parts
+            case _:
+                raise AssertionError(f"the statement '{op}' is not wrapped")
+
+    def _guarded(self, term: Term, facts: Facts) -> tuple[Term, list[Term]]:
+        condition, body = term.parts[:2]
+        return self._value(condition, facts).term, self.block(body, given(condition, facts))
+
+    def _procedure(self, name: str, arguments: list[Term], body: list[Term]) -> list[Term]:
+        outer = self._lengths
+        self._arguments, self._lengths = {argument.parts[0] for argument in arguments}, {}
+        for argument in self._arguments:
+            lengths = self._passed.get((name, argument)) or [256]
+            self._lengths[argument] = min(lengths), max(lengths)
+        body = self.block(body, {})
+        self._arguments, self._lengths = set(), outer
+        return body
 
     def _stored(self, term: Term, facts: Facts) -> Term:
         value = self._value(term, facts)
-        return value[0] if self._stores_wrap else self._byte(*value)[0]
+        return value.term if self._rules.stores_wrap else self._byte(value).term
 
-    def _byte(self, term: Term, bounds: Range) -> tuple[Term, Range]:
-        if bounds[0] >= 0 and bounds[1] <= 255:
-            return term, bounds
-        self._refuse(term, "this value may lie outside 0 to 255", "wrap")
-        return Term("wrap", (term,)), _BYTE
+    def _byte(self, value: Value) -> Value:
+        if value.is_byte:
+            return value
+        self._refuse(value.term, "this value may lie outside 0 to 255", "wrap")
+        return Value(Term("wrap", (value.term,)), value.as_byte)
 
     def _refuse(self, term: Term, problem: str, remedy: str) -> None:
         if self._reading:
             raise Unreadable(problem, term.offset, f"use the encoding's form for '{remedy}'")
 
     def _index(self, array: str, index: Term, facts: Facts) -> Term:
-        length = self._lengths.get(array, 256)
-        value, (low, high) = self._value(index, facts)
-        if low >= 0 and high < length:
-            return value
+        lengths = self._lengths.get(array, (256, 256))
+        shortest = lengths[0]
+        value, length = self._value(index, facts), Term("length", (array,))
+        is_modulo_length = index.op == "remainder" and index.parts[1][:2] == length[:2]
+        if is_modulo_length or (value.range[0] >= 0 and value.range[1] < shortest):
+            return value.term
         self._refuse(index, "this index may lie outside the array", "remainder")
-        if length == 256:
-            return Term("wrap", (value,))
-        return self._divide(
-            Term("remainder"), (value, (low, high)), (Term("number", (length,)), (length, length))
-        )[0]
+        wrap_suffices = value.as_byte[1] < shortest and not _divides_256(lengths)
+        if shortest == 256 or wrap_suffices:
+            return Term("wrap", (value.term,))
+        if array not in self._arguments or "length" not in self._rules.ops:
+            length = Term("number", (shortest,))
+        return self._binary(Term("remainder"), value, self._value(length, facts)).term
 
-    def _value(self, term: Term, facts: Facts) -> tuple[Term, Range]:
+    def _value(self, term: Term, facts: Facts) -> Value:
         op, parts, offset = term
         match op:
             case "number":
-                return term, (parts[0], parts[0])
+                return Value(term, (parts[0], parts[0]))
+            case "length":
+                shortest, longest = self._lengths[parts[0]]
+                return Value(term, (min(shortest, 255), min(longest, 255)))
             case "variable":
-                return term, facts.get(parts[0], _BYTE)
+                value = Value(term, facts.get(parts[0], BYTE))
             case "element":
-                return Term(op, (parts[0], self._index(parts[0], parts[1], facts)), offset), _BYTE
+                value = Value(Term(op, (parts[0], self._index(parts[0], parts[1], facts)), offset), BYTE)
             case "call":
-                return Term(op, (parts[0], [self._stored(part, facts) for part in parts[1]]), offset), _BYTE
-        operands = [self._value(part, facts) for part in parts]
-        if op in ("add", "subtract", "multiply", "negate"):
-            bounds = _bounds(op, operands[0][1], operands[-1][1])
-            if max(-bounds[0], bounds[1]) > _LARGEST:
-                operands = [self._byte(*operand) for operand in operands]
-                bounds = _bounds(op, operands[0][1], operands[-1][1])
-            return Term(op, tuple([value for value, _ in operands]), offset), bounds
-        if op.endswith(("divide", "remainder")):
-            return self._divide(term, *operands)
-        if op == "wrap":
-            return Term(op, (operands[0][0],), offset), _BYTE
-        return Term(op, tuple([self._byte(*operand)[0] for operand in operands]), offset), _FLAG
+                value = Value(Term(op, (parts[0], [self._stored(p, facts) for p in parts[1]]), offset), BYTE)
+            case "wrap":
+                inner = self._value(parts[0], facts)
+                return Value(Term(op, (inner.term,), offset), inner.as_byte)
+            case "negate":
+                inner = self._value(parts[0], facts)
+                if max(-inner.range[0], inner.range[1]) > _LARGEST:
+                    inner = self._byte(inner)
+                value = Value(Term(op, (inner.term,), offset), bounds("-", (0, 0), inner.range))
+            case _ if op in _TESTS:
+                operands = [self._byte(self._value(part, facts)).term for part in parts]
+                return Value(Term(op, tuple(operands), offset), (0, 1))
+            case _:
+                left, right = self._value(parts[0], facts), self._value(parts[1], facts)
+                value = self._binary(term, left, right)
+                if id(term) in self._seen:
+                    return _narrowed(value, self._seen[id(term)], left.is_byte and right.is_byte)
+        return _narrowed(value, self._seen[id(term)], False) if id(term) in self._seen else value
 
-    def _divide(self, term: Term, left: tuple[Term, Range], right: tuple[Term, Range]) -> tuple[Term, Range]:
-        op, (divisor, (least, most)) = term.op, self._byte(*right)
-        is_remainder = op.endswith("remainder")
-        # Wrapping changes no remainder by a divisor of 256. A negative number's remainder varies by language.
-        unaffected = is_remainder and 0 < least == most and 256 % most == 0 and left[1][0] >= 0
-        dividend, (_, high) = left if unaffected else self._byte(*left)
-        if least == 0 and f"safe_{op}" in self._ops:
-            self._refuse(divisor, "this divisor may be 0", op := f"safe_{op}")
-        if least:
-            high = min(high, most - 1) if is_remainder else high // least
-        return Term(op, (dividend, divisor), term.offset), (0, high)
+    def _binary(self, term: Term, left: Value, right: Value) -> Value:
+        op, operator = term.op, _NUMERIC[term.op.removeprefix("safe_")]
+        if operator == "%" and self._needs_mask(left, right):
+            mask = right.range[0] - 1
+            return Value(Term("bit_and", (left.term, Term("number", (mask,))), term.offset), (0, mask))
+        if operator in ("//", "%", "<<", ">>"):
+            right = self._byte(right)
+            if not self._may_stay_unwrapped(operator, left, right):
+                left = self._byte(left)
+            is_unsafe = right.range[0] == 0 if operator in ("//", "%") else right.range[1] > _LONGEST_SHIFT
+            if is_unsafe and f"safe_{op}" in self._rules.ops:
+                op = f"safe_{op}"
+                problem = "this divisor may be 0" if operator in ("//", "%") else "this shift may be too long"
+                self._refuse(right.term, problem, op)
+        low, high = bounds(operator, _as_taken(operator, left), right.range)
+        if max(-low, high) > _LARGEST:
+            left, right = self._byte(left), self._byte(right)
+            low, high = bounds(operator, left.range, right.range)
+        return Value(Term(op, (left.term, right.term), term.offset), (low, high))
 
+    def _needs_mask(self, left: Value, right: Value) -> bool:
+        is_plain = right.term.op in ("number", "length") and _divides_256(right.range)
+        return self._rules.masks and not self._reading and left.range[0] < 0 and is_plain
 
-def _bounds(op: str, left: Range, right: Range) -> Range:
-    if op == "add":
-        return left[0] + right[0], left[1] + right[1]
-    if op == "subtract":
-        return left[0] - right[1], left[1] - right[0]
-    if op == "negate":
-        return -left[1], -left[0]
-    corners = [a * b for a in left for b in right]
-    return min(corners), max(corners)
-
-
-def _given(condition: Term, facts: Facts) -> Facts:
-    """The facts where the condition holds. Only a variable compared with a number tells anything."""
-    op, parts, _ = condition
-    if op == "and":
-        return _given(parts[1], _given(parts[0], facts))
-    if (
-        len(parts) != 2
-        or "left" not in OPS[op].operands
-        or (parts[0].op, parts[1].op) != ("variable", "number")
-    ):
-        return dict(facts)
-    name, number = parts[0].parts[0], parts[1].parts[0]
-    low, high = facts.get(name, _BYTE)
-    low, high = {
-        "not_equal": (low + 1 if number == low else low, high - 1 if number == high else high),
-        "less": (low, min(high, number - 1)),
-        "less_equal": (low, min(high, number)),
-        "greater": (max(low, number + 1), high),
-        "greater_equal": (max(low, number), high),
-    }.get(op, (low, high))
-    return facts | {name: (low, high)} if low <= high else dict(facts)
+    def _may_stay_unwrapped(self, operator: str, left: Value, right: Value) -> bool:
+        """Wrapping changes no remainder by a divisor of 256, and no low bit of a shift to the left."""
+        if operator == "%":
+            return _divides_256(right.range) and (left.range[0] >= 0 or self._rules.floors)
+        return operator == "<<" and left.range[0] >= 0
 
 
-def _forget(facts: Facts, block: Sequence[Term]) -> None:
-    if facts:
-        for name in _written_in(block):
-            facts.pop(name, None)
+def _divides_256(divisor: Range) -> bool:
+    return 0 < divisor[0] == divisor[1] and 256 % divisor[0] == 0
 
 
-def _written_in(block: Sequence[Term]) -> Iterator[str]:
-    for op, parts, _ in block:
-        if op in _SCALAR_WRITES:
-            yield parts[0]
-        elif op in ("if", "if_else", "while"):
-            for inner in parts[1:]:
-                yield from _written_in(inner)
+def _as_taken(operator: str, left: Value) -> Range:
+    """A negative number's floored remainder may be any."""
+    return BYTE if operator == "%" and left.range[0] < 0 else left.range
+
+
+def _narrowed(value: Value, seen: Seen, from_bytes: bool) -> Value:
+    """The part of the value's range whose ends, once wrapped, are among the bytes that were seen."""
+    if seen.low > seen.high:
+        return Value(value.term, _NEVER, _NEVER)
+    as_byte = seen.low, seen.high
+    if from_bytes and not seen.wraps:
+        return Value(value.term, as_byte, as_byte)
+    low, high = value.range
+    if not seen.low <= low % 256 <= seen.high:
+        low += (seen.low - low) % 256
+    if not seen.low <= high % 256 <= seen.high:
+        high -= (high - seen.high) % 256
+    return Value(value.term, (low, high), as_byte)
