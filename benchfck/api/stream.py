@@ -150,7 +150,10 @@ def _conditions(spec: str) -> list[Recipe]:
     """A recipe for each pair of a template and an encoding that this tier can ask."""
     whole = _recipe(spec)
     pairs = itertools.product(whole.templates, whole.encodings)
-    recipes = (whole.narrowed(templates=[template], encodings=[encoding]) for template, encoding in pairs)
+    recipes = (
+        whole.narrowed(templates=[template], encodings=[encoding], is_stream=True)
+        for template, encoding in pairs
+    )
     return [recipe for recipe in recipes if recipe.constructors_of(recipe.tiers[0])]
 
 

@@ -1,8 +1,10 @@
 """Making the item of one slot: all that a worker does."""
 
+import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import get_args
 
 from pydantic import ValidationError
@@ -13,8 +15,9 @@ from benchfck.base.hashing import sha256
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
-from benchfck.build.entries import Entry, entry_of, guessed
+from benchfck.build.entries import Entry, new_entry
 from benchfck.build.gates import CAUSES
+from benchfck.build.guesses import Asked, questions_of, require_unguessed
 from benchfck.build.parts import Tier
 from benchfck.build.recipe import Recipe
 from benchfck.build.spec import SuiteSpec
@@ -51,7 +54,11 @@ class Made:
     item: Item
     tasks: list[tuple[FrozenTask, Key]]
     attempts: Attempts
-    entry: Entry
+    questions: list[Asked]
+
+    @cached_property
+    def entry(self) -> Entry:
+        return new_entry(self.item, (task for task, _ in self.tasks), self.questions)
 
 
 def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
@@ -105,28 +112,38 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     tasks = [pair for listing in listings for pair in word_tasks(recipe, item, candidate, asked, listing)]
     if tier.tokens and tier.number <= spec.twins.tiers:
         tasks += twin_tasks(recipe, item, candidate, asked, listings)
-    fits = [task.prompt_tokens <= (spec.max_prompt_tokens or task.prompt_tokens) for task, _ in tasks]
-    listed = function.prints_one_byte and len(item.input) <= MAX_LISTED_INPUTS
-    has_table = bool(candidate.reference.text) or (candidate.padded and listed)
-    item.details = ProgramDetails(
-        seed=seed,
+    limit = spec.max_prompt_tokens or math.inf
+    details = item.details = _details(candidate, cases, attempts)
+    details.not_asked = not_asked or None
+    details.left_out = Counter(task.encoding for task, _ in tasks if task.prompt_tokens > limit)
+    tasks = [(task, key) for task, key in tasks if task.prompt_tokens <= limit]
+    judged = questions_of(recipe, item, tasks, function)
+    require_unguessed(recipe, item, judged)
+    if not recipe.is_stream:
+        details.tokens = {name: count_program_tokens(text) for name, text in texts.items()}
+        if tape and index < CARRIER_SAMPLE:
+            details.carrier_tokens = _carrier_tokens(recipe, tape, seed)
+    return Made(item, tasks, attempts, judged)
+
+
+def _details(candidate: Candidate, cases: Collection[Case], attempts: Attempts) -> ProgramDetails:
+    """Without the counts of tokens."""
+    function, reference = candidate.function, candidate.reference.text
+    is_listed = len(candidate.input) <= MAX_LISTED_INPUTS
+    has_table = bool(reference) or (candidate.padded and is_listed and function.prints_one_byte)
+    return ProgramDetails(
+        seed=candidate.seed,
         parameters=function.parameters,
         ir=function.text,
-        reference=candidate.reference.text,
+        reference=reference,
         table=function.table.tobytes().hex() if has_table else "",
         fingerprint=None if has_table else function.fingerprint,
         measures=candidate.measures | _worst(cases),
         rejections=dict(sorted(attempts.causes.items())),
-        tokens={name: count_program_tokens(text) for name, text in texts.items()},
-        carrier_tokens=_carrier_tokens(recipe, tape, seed) if tape and index < CARRIER_SAMPLE else {},
-        left_out=Counter(task.encoding for (task, _), fit in zip(tasks, fits, strict=True) if not fit),
-        not_asked=not_asked or None,
+        tokens={},
+        carrier_tokens={},
+        left_out={},
     )
-    tasks = [pair for pair, fit in zip(tasks, fits, strict=True) if fit]
-    entry = entry_of(recipe, item, tasks, function)
-    if rejection := guessed(recipe, entry):
-        raise rejection
-    return Made(item, tasks, attempts, entry)
 
 
 def _ask(

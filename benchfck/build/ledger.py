@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from benchfck.build.duplicates import FunctionIndex
-from benchfck.build.entries import PATIENCE, Asked, Counts, Entry, may_be_guessable
+from benchfck.build.entries import Counts, Entry
+from benchfck.build.guesses import PATIENCE, Asked, may_be_guessable
 from benchfck.build.recipe import Recipe
 from benchfck.families.asking.candidate import Rejected
 
@@ -80,7 +81,7 @@ class Ledger:
 
     def _is_guessable(self, entry: Entry) -> Rejected | None:
         spec = self._spec
-        if may_be_guessable(self._recipe, entry):
+        if may_be_guessable(self._recipe, entry.constructor, entry.counts.rejections):
             return None
         places = [
             (place, question)

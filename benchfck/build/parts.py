@@ -32,6 +32,7 @@ class Parts(NamedTuple):
     templates: list[Template]
     pipeline: PipelineSpec
     tiers: list[Tier]
+    is_stream: bool = False
 
 
 def load_parts(document: Document) -> Parts:

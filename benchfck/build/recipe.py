@@ -27,7 +27,14 @@ class Recipe:
         """`parts` stand in for what the document names."""
         self._document, self.error = document, document.error
         parts = parts or load_parts(document)
-        self.spec, self.constructors, self.encodings, self.templates, self.pipeline, self.tiers = parts
+        self.spec, self.pipeline, self.tiers = parts.spec, parts.pipeline, parts.tiers
+        self.constructors, self.encodings, self.templates = (
+            parts.constructors,
+            parts.encodings,
+            parts.templates,
+        )
+        # A stream freezes nothing, so what is only recorded, such as a count of tokens, is not worked out.
+        self.is_stream = parts.is_stream
         # Those that have a template.
         self.families = families_asked_by(self.templates)
         self._serving: dict[int, list[Constructor]] = {}
@@ -91,8 +98,8 @@ class Recipe:
 
     def narrowed(self, **lists: Any) -> "Recipe":
         """The same, with other constructors, encodings, templates or tiers. For use in this process only."""
-        parts = Parts(self.spec, self.constructors, self.encodings, self.templates, self.pipeline, self.tiers)
-        return Recipe(self._document, parts._replace(**lists))
+        own = {name: getattr(self, name) for name in Parts._fields}
+        return Recipe(self._document, Parts(**own | lists))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travels to a worker as text, so that workers need none of the user's files."""
@@ -102,7 +109,7 @@ class Recipe:
     def _json(self) -> str:
         return json.dumps(self.resolved)
 
-    @property
+    @cached_property
     def varied_dials(self) -> list[str]:
         return [dial for dial, values in self.spec.dials if len(values) > 1]
 
