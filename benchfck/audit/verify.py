@@ -91,7 +91,9 @@ def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
     """The program, from nothing but what the prompt shows."""
     text, codec = task.variables["program"], codec_with(encoding, task.variables["symbols"])
     if task.renderer_version == RENDERER_VERSION:
-        require(task.variables["legend"] == legend(codec), "the legend is not that of the symbols in use")
+        require(
+            task.variables["legend"] == legend(codec, text), "the legend is not that of the symbols in use"
+        )
     own = item.twins[task.twin] if task.twin else item.programs[task.encoding]
     require(text == own, "the prompt's program is not the item's")
     listing = read_listing(codec, text)

@@ -51,22 +51,23 @@ def check_stages(
     """Run the program after every pass, each at its own level."""
     for stage in stages[1:]:
         culprit = f"pass '{stage.name}'"
-        if stage.level not in ("ir", "core"):
+        if stage.level in ("ir", "core"):
+            _check_above_cells(culprit, stage, expected, inputs)
+        else:
             _check_plan(culprit, _plan(stage), expected, inputs, step_cap)
-            continue
-        try:
-            printed = _printed_above_cells(stage, inputs)
-        except Unfinished:
-            raise Disagreement(
-                f"{culprit} changed the meaning: the source halts, and its result does not"
-            ) from None
-        _compare(culprit, expected, printed, printed.differs_from(expected), inputs)
 
 
-def _printed_above_cells(stage: Stage, inputs: Bytes) -> Printed:
-    if stage.level == "core":
-        return run_core(stage.program, inputs)
-    return interpret(stage.program, inputs, patience=8).printed  # a rewrite may add work
+def _check_above_cells(culprit: str, stage: Stage, expected: Printed, inputs: Bytes) -> None:
+    try:
+        if stage.level == "core":
+            printed = run_core(stage.program, inputs)
+        else:
+            printed = interpret(stage.program, inputs, patience=8).printed  # a rewrite may add work
+    except Unfinished:
+        raise Disagreement(
+            f"{culprit} changed the meaning: the source halts, and its result does not"
+        ) from None
+    _compare(culprit, expected, printed, printed.differs_from(expected), inputs)
 
 
 def check_encodings(
@@ -83,14 +84,17 @@ def check_encodings(
 
 def source_text(codec: SourceCodec, program: Program, inputs: Bytes) -> str:
     """If it reads back with other names, say, it is run, and must print the same for the same work."""
-    culprit, text = f"encoding '{codec.spec.name}'", codec.print(program)
+    culprit, printout = f"encoding '{codec.spec.name}'", codec.printout(program)
+    if printout.is_rewritten:  # it may do other work, but must print the same
+        rewritten = Stage("rewrite", "ir", printout.program)
+        _check_above_cells(culprit, rewritten, interpret(program, inputs).printed, inputs)
     try:
-        read_back = codec.parse(Source(text, codec.spec.name), known=program)
+        read_back = codec.read_back(printout)
     except InputError as error:
         raise Disagreement(f"{culprit} cannot read its own text: {error}") from None
-    if read_back != program:
-        _check_source(culprit, program, read_back, inputs)
-    return text
+    if read_back != printout.program:
+        _check_source(culprit, printout.program, read_back, inputs)
+    return printout.text
 
 
 def tape_text(codec: RowCodec, proof: Proof, inputs: Bytes, step_cap: int) -> str:

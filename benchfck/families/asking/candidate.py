@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -86,9 +85,7 @@ class Function:
         printed = self.run.printed
         lengths = printed.lengths.astype(">u4").view(np.uint8).reshape(-1, 4)
         rows = np.ascontiguousarray(np.concatenate((printed.bytes.T, lengths), axis=1))
-        outputs = rows.view(f"V{rows.shape[1]}").ravel().tolist()
-        numbers = dict(zip(sorted(set(outputs)), count()))
-        return np.fromiter(map(numbers.get, outputs), np.int64)
+        return np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_inverse=True)[1]
 
     @cached_property
     def share_alike(self) -> NDArray[np.float64]:

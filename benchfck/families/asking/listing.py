@@ -41,7 +41,7 @@ class Listing:
 
     @cached_property
     def variables(self) -> dict[str, Any]:
-        shown = {"program": self.text, "legend": legend(self.codec), "symbols": self.codec.symbols}
+        shown = {"program": self.text, "legend": legend(self.codec, self.text), "symbols": self.codec.symbols}
         return shown if self.codec.spec.on_tape else shown | {"on_tape": False}
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchfck.families.function.expression import MAX_CHARACTERS
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Expression, Program
+from benchfck.ir.ranges import bounds
 
 _SUM, _PRODUCT, _ATOM = range(3)
 # The product of two such values still fits in 64 bits.
@@ -64,17 +65,13 @@ def _term(expression: Expression, values: dict[str, _Term]) -> _Term:
 
 
 def _combined(operator: str, left: _Term, right: _Term) -> _Term:
-    if operator == "+":
-        ends = [left.low + right.low, left.high + right.high]
-    elif operator == "-":
-        ends = [left.low - right.high, left.high - right.low]
-    elif operator == "*":
-        ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
-    else:
+    if operator in ("//", "%"):
         left, right = left.wrapped(), right.wrapped()
         if not right.low:
             raise NoReference("it may not divide by a value that can be 0")
-        ends = [0, left.high // right.low if operator == "//" else right.high - 1]
+    # A tighter bound on a remainder would leave out a `% 256` that released keys have.
+    known = (0, 255) if operator == "%" else (left.low, left.high)
+    low, high = bounds(operator, known, (right.low, right.high))
     binding = _SUM if operator in "+-" else _PRODUCT
     text = f"{left.within(binding)} {operator} {right.within(binding + 1)}"
-    return _Term(text, binding, min(ends), max(ends))
+    return _Term(text, binding, low, high)
