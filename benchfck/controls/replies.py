@@ -9,12 +9,15 @@ from functools import lru_cache, partial
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.seeds import Rng
 from benchfck.families.family import MOST_COMMON
+from benchfck.families.output.answer import OutputFamily, OutputKey
+from benchfck.families.reading.json_answers import NUMBER, output_answer
 from benchfck.families.registry import FAMILIES
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry, Item
 
 _MACHINES = ("pointer-off-by-one", "no-wrap")
 _SLIP = re.compile(r"slip-every-([1-9][0-9]{0,8})")
+_STOP = re.compile(r"stop-at-([1-9][0-9]{0,8})")
 _DRIFT = re.compile(r"drift-after-(0|[1-9][0-9]{0,8})")
 
 
@@ -25,6 +28,8 @@ def control_families(name: str) -> list[str]:
     guesses = {key: family.questions.baselines for key, family in FAMILIES.items() if family.about_programs}
     if name in _MACHINES or _DRIFT.fullmatch(name):
         return [*guesses]
+    if _STOP.fullmatch(name):
+        return [OutputFamily.name]
     if _SLIP.fullmatch(name):
         return [family for family in guesses if FAMILIES[family].questions.can_slip]
     if families := [family for family, baselines in guesses.items() if name in baselines]:
@@ -34,6 +39,7 @@ def control_families(name: str) -> list[str]:
         *_MACHINES,
         "drift-after-64",
         "slip-every-100",
+        "stop-at-100",
         MOST_COMMON,
         *dict.fromkeys(sum(guesses.values(), ())),
     ]
@@ -53,11 +59,15 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
         return lambda task: best[task.family]
     if slip := _SLIP.fullmatch(name):
         return partial(_slipping, int(slip[1]), suite.item)
-    from benchfck.machine.flawed import Flaw  # numba takes a second to load
+    if stop := _STOP.fullmatch(name):
+        return lambda task: _stopping(int(stop[1]), OutputKey.of(suite.key(task.task_id)))
+    from benchfck.audit.frozen import items_on_tape  # numba takes a second to load
+    from benchfck.machine.flawed import Flaw
 
     drift = _DRIFT.fullmatch(name)
     flaw = Flaw(int(name == "pointer-off-by-one"), name == "no-wrap", int(drift[1]) if drift else None)
-    item_named = lru_cache(maxsize=1)(suite.item)
+    is_machine = name in _MACHINES or drift
+    item_named = items_on_tape(suite) if is_machine else lru_cache(maxsize=1)(suite.item)
     # A question has the same answer in every encoding and wording, so it is worked out once.
     replies: dict[tuple[str, str, int], str] = {}
 
@@ -75,6 +85,12 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
         return replies[asked]
 
     return reply
+
+
+def _stopping(most_work: int, key: OutputKey) -> str:
+    """It never slips, and gives only the numbers that are printed within this much work."""
+    printed = zip(NUMBER.findall(key.answer), key.work_at or (), strict=True)
+    return output_answer(int(number) for number, work in printed if work <= most_work)
 
 
 def _slipping(every: int, item_named: Callable[[str], Item], task: IndexEntry) -> str:

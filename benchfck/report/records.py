@@ -6,13 +6,15 @@ from typing import Any, Literal
 from benchfck.families.family import Outcome
 from benchfck.families.reading.scoring import Parser
 from benchfck.run.store.records import Selection
+from benchfck.statistics.departures import Misfit
 from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
-from benchfck.suite.records import DIALS, STEPS
+from benchfck.suite.records import DIALS, SET_DIALS, STEPS
 
 FORMAT_VERSION = 1
 # How the numbers are worked out. Method 1 had a plain logistic horizon, and one baseline for a whole family.
-METHOD = 2
+# Method 2 pooled templates, and its curves fell only once.
+METHOD = 3
 
 FOLDER = "report"
 ONE_RUN = "summary"
@@ -21,11 +23,14 @@ SEVERAL_RUNS = "comparison"
 # The tasks that a row is about: each factor's name, to its value. Length twins count only where named.
 Where = dict[str, str | int]
 ContrastKind = Literal["symbols", "length_matched", "length", "raw", "level", "template", "run"]
+RatioKind = Literal["encoding", "template", "run"]
 Across = Literal["repeats", "rotations", "templates"]
 Cause = Literal["output_limit", "timeout", "context"]
+# Why a request was not answered correctly.
+Ending = Literal["slipped", "stopped", "cut_off", "unreadable", "reasoned"]
 
 # What difficulty is counted in: T1's steps, or a dial. A `where` that names one of them is a rung.
-UNITS = (STEPS, *DIALS)
+UNITS = (STEPS, *SET_DIALS, *DIALS)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,7 +69,23 @@ class Limit:
 
 
 @dataclass(slots=True, kw_only=True)
+class Part:
+    """The 50% horizon of some of a horizon's replies."""
+
+    label: str
+    items: int
+    responses: int
+    first_step: int
+    last_step: int
+    crossing: Crossing
+    # Over the whole's horizon. The interval ignores that the two share replies, so it errs on the wide side.
+    ratio: Ratio | None
+
+
+@dataclass(slots=True, kw_only=True)
 class Horizon:
+    """`where` has a template if the run has more than one for the family."""
+
     parser: Parser
     where: Where
     items: int
@@ -77,7 +98,7 @@ class Horizon:
     slope: float | None
     crossings: list[Crossing]
     unit: str = STEPS
-    # The accuracy that the fit tends to on easy tasks.
+    # The fitted accuracy at `first_step`. In method 2, the accuracy that the fit tends to on easier tasks.
     ceiling: float | None = None
     ceiling_low: float | None = None
     ceiling_high: float | None = None
@@ -86,16 +107,28 @@ class Horizon:
     limits: list[Limit] = field(default_factory=list)
     # Over the correct replies whose output tokens the server reported.
     work_per_1k_tokens: float | None = None
+    # The failures within a doubling of the interval, the commonest ending first.
+    endings: dict[Ending, int] = field(default_factory=dict)
+    two_falls: bool = False
+    # The first and last difficulty of a dip that accuracy recovers from. The fit starts above it.
+    dip: list[int] | None = None
+    misfit: Misfit | None = None
+    # Under a direct template: how many replies were `clean`, `unwitnessed` and `reasoned`.
+    witnesses: dict[str, int] = field(default_factory=dict)
+    # The `clean` replies, and those that were `not_reasoned`, where that is only some of them.
+    subsets: list[Part] = field(default_factory=list)
+    # Each kind of algorithm that has replies enough.
+    kinds: list[Part] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)
 class HorizonRatio:
-    """`second`'s 50% horizon over `first`'s. They are two encodings in one run, or two runs."""
+    """`second`'s 50% horizon over `first`'s. They are two encodings, two templates, or two runs."""
 
     parser: Parser
     where: Where
     unit: str
-    kind: Literal["encoding", "run"]
+    kind: RatioKind
     first: str
     second: str
     # None unless both horizons lie within the tasks that were asked.
@@ -194,17 +227,37 @@ class StillRight:
     items: int
     responses: int
     share: Estimate
+    # Replies to such tasks that hold no answer. They are not among `responses`.
+    left_out: int = 0
+
+
+@dataclass(slots=True, kw_only=True)
+class Slips:
+    """The mean work between slips. A reply that stops, or is cut off, counts up to where it got."""
+
+    parser: Parser
+    where: Where
+    items: int
+    # The replies that show a number, and those among them that have a wrong one.
+    responses: int
+    slips: int
+    # The work that they got through before any slip, in all.
+    work_seen: int
+    # With no slip, there is only the low bound.
+    work_between: float | None
+    low: float | None
+    high: float | None
 
 
 @dataclass(slots=True, kw_only=True)
 class WrongShare:
-    """The wrong answers that are one kind of mistake, or that have one field wrong."""
+    """The failures with one ending, or the wrong answers of one kind or with one field wrong."""
 
     parser: Parser
     where: Where
     label: str
     items: int
-    # The wrong answers that were looked at, and those among them that have the label.
+    # The failures that were looked at, and those among them that have the label.
     responses: int
     count: int
     share: Estimate
@@ -287,6 +340,8 @@ class RunReport:
     mistakes: list[WrongShare] = field(default_factory=list)
     wrong_fields: list[WrongShare] = field(default_factory=list)
     first_failures: list[FirstFailures] = field(default_factory=list)
+    causes: list[WrongShare] = field(default_factory=list)
+    slips: list[Slips] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,20 +1,23 @@
 """A run as columns of numbers, one row for each response that it asked for, and ways to group them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.families.choice.answer import ChoiceKey
+from benchfck.families.reading.json_answers import NUMBER
 from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
-from benchfck.report.records import Where
+from benchfck.report.records import METHOD, Where
 from benchfck.run.store import records as run_records
 from benchfck.run.store.reader import StoredRun, read_lines
 from benchfck.run.store.records import Response, ScoreRow, Slot
 from benchfck.statistics.intervals import Estimate, Floats, share_interval
-from benchfck.suite.records import DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
+from benchfck.suite.records import DIALS, SET_DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
 
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -24,6 +27,8 @@ Explain = Callable[[StoredRun], Mapping[Slot, str]]
 CORRECT, MISSING = OUTCOMES.index("correct"), OUTCOMES.index("missing")
 NO_ANSWER = -1  # never the result of hash()
 REPORTED = ("input_tokens", "output_tokens", "reasoning_tokens", "latency_seconds")
+WITNESSES = ("clean", "unwitnessed", "reasoned")
+STOPPED_EARLY, OTHER_SLIP = "stopped_early", "other_slip"
 _LARGEST_AMOUNT = 1e15
 
 
@@ -49,6 +54,8 @@ class Factor:
 @dataclass(frozen=True)
 class Rows:
     run: StoredRun
+    # An earlier method serves to verify the reports that an earlier release wrote.
+    method: int
     validation: Mapping[str, Any]
     tasks: list[IndexEntry]
     factors: dict[str, Factor]
@@ -62,6 +69,8 @@ class Rows:
     # The scores of the wrong answers, by row.
     wrong: dict[Parser, dict[int, ScoreRow]]
     mistake: Factor
+    # Under a direct template: one of WITNESSES.
+    witness: Factor
     # Equal where the answers are. A choice is its option's place in the source, whatever its label.
     answer: dict[Parser, Numbers]
     # Multiple choice: the labels of the longest question, and the one that each reply chose.
@@ -97,9 +106,31 @@ class Rows:
         """What one family's difficulty is counted in. A probe stops at its step, whatever the dials."""
         if self.difficulty[STEPS][at].any():
             return [STEPS]
-        dials = [dial for dial in DIALS if self.factors[dial].values and self.difficulty[dial][at].all()]
+        varied = [d for d in (*SET_DIALS, *DIALS) if self.factors[d].values and self.difficulty[d][at].all()]
+        dials = [dial for dial in varied if dial in SET_DIALS] or varied
         # An adaptive run climbs the first dial only.
         return dials[:1] if self.adaptive else dials
+
+    @cached_property
+    def families_by_template(self) -> list[str | int]:
+        """The families of programs that are asked in several wordings. Before method 3, those were pooled."""
+        if self.method < 3 or self.run.suite.manifest.kind != "programs":
+            return []
+        templates = Counter(where["family"] for where, _ in self.cells("family", "template"))
+        return [family for family, count in templates.items() if count > 1]
+
+    def conditions(self) -> Iterator[tuple[Where, Numbers]]:
+        """The rows of each family and encoding, and of each template where the family has several."""
+        templates = self.factors["template"]
+        for where, at in self.cells("family", "encoding"):
+            if where["family"] not in self.families_by_template:
+                yield where, at
+                continue
+            for code in np.unique(templates.codes[at]):
+                yield where | {"template": templates.values[code]}, at[templates.codes[at] == code]
+
+    def answered_conditions(self) -> Iterator[tuple[Where, Numbers]]:
+        return self._narrowed(self.conditions())
 
     def cells(self, *names: str) -> Iterator[tuple[Where, Numbers]]:
         """The rows of each combination of these factors that occurs. Twins count only if `twin` is named."""
@@ -113,9 +144,12 @@ class Rows:
             yield {n: f.values[f.codes[part[0]]] for n, f in zip(names, factors, strict=True)}, part
 
     def answered_cells(self, *names: str) -> Iterator[tuple[Where, Numbers]]:
-        """`cells`, narrowed to the replies that came."""
+        return self._narrowed(self.cells(*names))
+
+    def _narrowed(self, cells: Iterator[tuple[Where, Numbers]]) -> Iterator[tuple[Where, Numbers]]:
+        """To the replies that came."""
         answered = self.answered
-        return ((where, at[answered[at]]) for where, at in self.cells(*names) if answered[at].any())
+        return ((where, at[answered[at]]) for where, at in cells if answered[at].any())
 
     def item_count(self, at: Numbers) -> int:
         return len(np.unique(self.item[at]))
@@ -135,18 +169,19 @@ def numbered(*columns: Numbers) -> Numbers:
     return number
 
 
-def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
+def load_rows(run: StoredRun, explain: Explain | None = None, method: int = METHOD) -> Rows:
     suite = run.suite
     validation = suite.document(VALIDATION) if VALIDATION in suite.manifest.files else {}
     is_choice = suite.manifest.kind == "questions"
     keys = {key.task_id: key for key in suite.keys()} if is_choice else {}  # noqa: SIM118
     tasks: list[IndexEntry] = []
-    repeats, lines = [], []
+    repeats, lines, witnesses = [], [], []
     verdicts: dict[Parser, list[tuple[int, int, str | None]]] = {parser: [] for parser in PARSERS}
     wrong: dict[Parser, dict[int, ScoreRow]] = {parser: {} for parser in PARSERS}
     for row, (task, *scores) in enumerate(run.scored()):
         tasks.append(task)
         repeats.append(scores[0].repeat)
+        witnesses.append(getattr(scores[0], "witness", None))
         lines.append(scores[0].response_line or 0)
         for parser, score in zip(PARSERS, scores, strict=True):
             verdicts[parser].append(_verdict(score, keys.get(task.task_id)))
@@ -164,20 +199,27 @@ def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
         "constructor": Factor.of([None if is_choice else task.constructor for task in tasks]),
         "group": Factor.of([task.constructor if is_choice else None for task in tasks]),
         STEPS: Factor.of([rung_of(task.step) if task.step else None for task in tasks]),
+        "kind": Factor.of([task.kind for task in tasks]),
         "twin": Factor.of(twins, twins),
         "key_label": Factor.of([keys[task.task_id].answer if is_choice else None for task in tasks], labels),
     }
-    for dial in DIALS:
+    dials = (*SET_DIALS, *DIALS)
+    for dial in dials:
         tiers = validation["tiers"] if dial in validation.get("dials", ()) else []
         rungs = {tier["tier"]: tier[dial] for tier in tiers}
         factors[dial] = Factor.of([rungs.get(task.tier) for task in tasks])
-    kinds = explain(run) if explain else {}
+    explained = explain(run) if explain else {}
+    kinds = [explained.get((task.task_id, repeat)) for task, repeat in zip(tasks, repeats, strict=True)]
+    if method > 2:
+        for row, score in wrong["permissive_extract"].items():
+            kinds[row] = _kind(score, kinds[row])
     items: dict[str, int] = {}
     for entry in suite.index():
         items.setdefault(entry.item_id, len(items))
     reported = _reported(run)[lines].reshape(len(lines), len(REPORTED) + 1)
     return Rows(
         run=run,
+        method=method,
         validation=validation,
         tasks=tasks,
         factors=factors,
@@ -185,9 +227,10 @@ def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
         question=np.array([task.question for task in tasks], np.intp),
         repeat=np.array(repeats, np.intp),
         difficulty={STEPS: np.array([task.step for task in tasks], np.intp)}
-        | {dial: np.array([getattr(task, dial) or 0 for task in tasks], np.intp) for dial in DIALS},
+        | {dial: np.array([getattr(task, dial) or 0 for task in tasks], np.intp) for dial in dials},
         wrong=wrong,
-        mistake=Factor.of([kinds.get((task.task_id, n)) for task, n in zip(tasks, repeats, strict=True)]),
+        witness=Factor.of(witnesses),
+        mistake=Factor.of(kinds),
         outcome={parser: np.array([v[0] for v in verdicts[parser]], np.intp) for parser in PARSERS},
         answer={parser: np.array([v[1] for v in verdicts[parser]], np.intp) for parser in PARSERS},
         labels=labels,
@@ -196,6 +239,19 @@ def load_rows(run: StoredRun, explain: Explain | None = None) -> Rows:
         | {name: reported[:, place] for place, name in enumerate(REPORTED)},
         reply_offset=reported[:, -1].astype(np.intp),
     )
+
+
+def stopped_short(score: ScoreRow) -> bool:
+    """Whether a wrong list of numbers is right as far as it goes. No flawed machine is needed to see that."""
+    answer = score.answer or ""
+    return "null" not in answer and score.details.get("right_prefix") == len(NUMBER.findall(answer))
+
+
+def _kind(score: ScoreRow, explained: str | None) -> str | None:
+    """An answer that is right up to a point and then wrong is a slip, even if no flawed machine gives it."""
+    if stopped_short(score):
+        return STOPPED_EARLY
+    return OTHER_SLIP if explained == "unexplained" else explained
 
 
 def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:

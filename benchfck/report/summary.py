@@ -10,10 +10,13 @@ from benchfck.report.measures.accuracy import accuracies
 from benchfck.report.measures.agreement import agreements
 from benchfck.report.measures.contrasts import contrasts_between, contrasts_within
 from benchfck.report.measures.cost import costs
+from benchfck.report.measures.endings import causes
 from benchfck.report.measures.failures import first_failures, mistakes, still_right, wrong_fields
-from benchfck.report.measures.horizons import horizons, ratios_between, ratios_within
+from benchfck.report.measures.horizons import horizons
+from benchfck.report.measures.ratios import ratios_between, ratios_within
 from benchfck.report.measures.reading import chosen_labels, parser_gaps
-from benchfck.report.records import METHOD, Identity, Report, RunReport
+from benchfck.report.measures.slips import slips
+from benchfck.report.records import Identity, Report, RunReport
 from benchfck.report.rows import Rows
 from benchfck.run.store.reader import StoredRun, read_run_info
 from benchfck.suite.reader import FrozenSuite
@@ -46,8 +49,7 @@ def run_names(runs: Sequence[StoredRun]) -> list[str]:
     return [f"{number}: {name}" for number, name in enumerate(names, 1)]
 
 
-def summarize(rows: Rows, method: int = METHOD) -> RunReport:
-    """An earlier `method` serves to verify the reports that an earlier release wrote."""
+def summarize(rows: Rows) -> RunReport:
     run, suite, validation = rows.run, rows.run.suite, rows.validation
     info, scoring = run.info, run.summary
     identity = Identity(
@@ -77,11 +79,11 @@ def summarize(rows: Rows, method: int = METHOD) -> RunReport:
         frozen_parser_version=suite.document(PARSERS)["version"],
         levels={encoding["name"]: encoding["level"] for encoding in validation.get("encodings", [])},
     )
-    fits = horizons(rows, method)
+    fits = horizons(rows)
     return RunReport(
         name=info.model,
         identity=identity,
-        accuracy=accuracies(rows, method),
+        accuracy=accuracies(rows),
         horizons=fits,
         contrasts=contrasts_within(rows),
         cost=costs(rows),
@@ -93,6 +95,8 @@ def summarize(rows: Rows, method: int = METHOD) -> RunReport:
         mistakes=mistakes(rows),
         wrong_fields=wrong_fields(rows),
         first_failures=first_failures(rows),
+        causes=causes(rows),
+        slips=slips(rows),
     )
 
 

@@ -10,6 +10,7 @@ from benchfck.report.figures.exhibits import RunView, share_cell
 from benchfck.report.figures.horizons import ceiling_cell, horizon_cell
 from benchfck.report.figures.outline import outline
 from benchfck.report.figures.tables import Table, as_text
+from benchfck.report.findings import findings
 from benchfck.report.records import Report
 from benchfck.report.wording import printable
 
@@ -37,7 +38,7 @@ def _run(view: RunView) -> Iterator[str]:
     horizons = view.own(run.horizons)
     rows = [
         [
-            wording.condition(horizon.where).replace(" · ", " in "),
+            wording.condition(horizon.where).replace(" · ", " in ", 1).replace(" · ", " under "),
             f"50% horizon, in {horizon.unit}: {horizon_cell(horizon, horizon.crossings[0])}",
             f"ceiling {ceiling}" if (ceiling := str(ceiling_cell(horizon))) else "",
             f"{wording.amount(rate)} work per 1,000 output tokens"
@@ -52,6 +53,7 @@ def _run(view: RunView) -> Iterator[str]:
             blind = "" if cell.baseline is None else f"blind {wording.percent(cell.baseline)}"
             rows.append([wording.condition(cell.where), f"accuracy: {share_cell(cell.accuracy)}", blind, ""])
     yield from (f"  {line}" for line in columns(rows))
+    yield from findings(run, view.parser)
     yield from wording.limits(run, view.parser)
     yield from wording.cautions(run)
 

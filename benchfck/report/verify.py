@@ -19,6 +19,8 @@ from benchfck.suite.records import from_line
 
 # Another machine's maths library may differ in the last bits.
 _TOLERANCE = 1e-6
+# The keys of these are data, and not fields.
+_MAPS = (".where", ".outcomes", ".amounts", ".settings", ".wrong_fields", ".endings", ".witnesses")
 
 
 def verify_reports(
@@ -32,9 +34,10 @@ def verify_reports(
         path.with_suffix(suffix).exists() for path in (own, comparison) for suffix in (".json", ".csv")
     ):
         return ""
-    rows = load_rows(StoredRun(run_folder, suite), explain)
+    run = StoredRun(run_folder, suite)
     document, recorded = _read(own)
-    summary = summarize(rows, recorded.method)
+    rows = load_rows(run, explain, recorded.method)
+    summary = summarize(rows)
     if recorded.runs[0].identity.files != summary.identity.files:
         hint = f"`benchfck report {run_folder}` brings it up to date"
         raise CheckFailed(f"{own}: the run has changed since this report\n  hint: {hint}")
@@ -48,12 +51,12 @@ def _verify_comparison(path: Path, rows: Rows, explain: Explain | None) -> str:
     document, recorded = _read(path)
     if len(recorded.run_paths) != len(recorded.runs):
         raise CheckFailed(f"{path}: it does not say where its runs are")
-    runs = [rows]
+    runs = [rows if rows.method == recorded.method else load_rows(rows.run, explain, recorded.method)]
     for place, other in zip(recorded.run_paths[1:], recorded.runs[1:], strict=True):
         folder = rows.run.folder.resolve() / place
         suite = rows.run.suite if other.identity.suite_id == rows.run.suite.suite_id else None
         try:
-            runs.append(load_rows(StoredRun(folder, suite), explain))
+            runs.append(load_rows(StoredRun(folder, suite), explain, recorded.method))
         except BenchfckError:
             # A run stays verifiable when it is handed on without the ones that it was compared with.
             return f"{path.name} is not checked, because the run at {place!r} cannot be opened"
@@ -61,7 +64,7 @@ def _verify_comparison(path: Path, rows: Rows, explain: Explain | None) -> str:
         if run.run.summary.files != report.identity.files:
             hint = f"report on the runs again, or delete {path.name} and {path.stem}.csv"
             raise CheckFailed(f"{path}: {run.run.folder} has changed since this report\n  hint: {hint}")
-    summaries = [summarize(run, recorded.method) for run in runs]
+    summaries = [summarize(run) for run in runs]
     derived = compare([run.name for run in recorded.runs], runs, summaries)
     count = _check(path, document, recorded, replace(derived, run_paths=recorded.run_paths))
     return f"so do the {count:,} of {path.name}"
@@ -96,7 +99,7 @@ def _check(path: Path, document: Any, recorded: Report, derived: Report) -> int:
 def _compare(path: Path, place: str, recorded: Any, derived: Any) -> int:
     """Counts the numbers compared. A field that was added after the report was written is skipped."""
     if isinstance(recorded, dict) and isinstance(derived, dict):
-        is_map = place.endswith((".where", ".outcomes", ".amounts", ".settings", ".wrong_fields"))
+        is_map = place.endswith(_MAPS)
         if recorded.keys() == derived.keys() or (not is_map and recorded.keys() < derived.keys()):
             return sum(_compare(path, f"{place}.{key}", recorded[key], derived[key]) for key in recorded)
     elif isinstance(recorded, list) and isinstance(derived, list):

@@ -4,7 +4,17 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from benchfck.families.registry import family_named
-from benchfck.report.records import ContrastKind, Horizon, Limit, RunReport, Unpaired, Where
+from benchfck.report.records import (
+    ContrastKind,
+    Ending,
+    Horizon,
+    Limit,
+    Part,
+    RunReport,
+    Slips,
+    Unpaired,
+    Where,
+)
 from benchfck.statistics.horizon import Crossing, Ratio
 from benchfck.statistics.intervals import Estimate
 from benchfck.suite.records import STEPS
@@ -24,14 +34,18 @@ AXES = {
     "work": "Work (operations executed)",
     "size": "Size (statements)",
     "memory": "Memory (bytes of state)",
+    "depth": "Depth (steps that each need the one before)",
+    "forks": "Forks (tests between two printed numbers)",
 }
 TERMS = {
     STEPS: "instructions or rows that the machine has executed",
     "work": "the assignments, outputs and condition tests that a program executes; alike in every encoding",
     "size": "the statements in a program’s text",
     "memory": "the bytes of state that bear on a program’s output",
+    "depth": "the operations on the longest chain from the start value to the printed number",
+    "forks": "the tests on the data between one printed number and the next",
     "horizon": "the difficulty at which fitted accuracy falls to 50%",
-    "ceiling": "the fitted accuracy on the easiest tasks",
+    "ceiling": "the fitted accuracy on the easiest tasks that were fitted",
     "blind": "the best score of a guess that skips the work, such as always giving the most common answer",
     "item": "one program, or one question of a file, with all the tasks made from it",
     "tier": "a group of programs that were made to one difficulty",
@@ -52,7 +66,14 @@ MISTAKES = {
     "usual_meanings": "permuted symbols that are read with their usual meanings",
     "pointer_off_by_one": "a pointer that is off by one cell",
     "stopped_early": "a run that stops before its end",
-    "unexplained": "none of those that were tried; perhaps a slip in arithmetic",
+    "other_slip": "a slip of none of the other kinds, such as one in arithmetic",
+}
+ENDINGS: dict[Ending, str] = {
+    "slipped": "it slipped",
+    "stopped": "it stopped of its own accord",
+    "cut_off": "a limit cut it off",
+    "unreadable": "its answer could not be read",
+    "reasoned": "it reasoned",
 }
 _FEW_ITEMS = 20
 _PAIRS_NAMED = 6
@@ -110,7 +131,7 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
-def crossing(horizon: Horizon, at: Crossing) -> tuple[str, str]:
+def crossing(horizon: Horizon | Part, at: Crossing) -> tuple[str, str]:
     """The value, and its interval or the reason that there is none."""
     first, last = f"{horizon.first_step:,}", f"{horizon.last_step:,}"
     if at.steps is not None:
@@ -128,6 +149,14 @@ def crossing(horizon: Horizon, at: Crossing) -> tuple[str, str]:
 def ratio(times: Ratio) -> tuple[str, str]:
     low, high = ("open" if end is None else amount(end) for end in (times.low, times.high))
     return f"×{amount(times.value)}", f"{low} to {high}"
+
+
+def work_between(row: Slips) -> tuple[str, str]:
+    """The value and its interval, or else the one bound that there is."""
+    low, high = amount(row.low or 0), amount(row.high or 0)
+    if row.work_between is None:
+        return f"at least {low}" if row.low else f"at most {high}", ""
+    return amount(row.work_between), f"{low} to {high}"
 
 
 def limit(reached: Limit) -> str:

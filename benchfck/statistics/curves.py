@@ -9,6 +9,8 @@ import numpy as np
 
 from benchfck.statistics.intervals import Floats
 
+_HALVINGS = 40
+
 
 @dataclass(frozen=True)
 class Curves:
@@ -21,11 +23,14 @@ class Curves:
     # Burr's shape parameter. Near 0, the curve is that of a fixed chance of error in each step: it ends
     # abruptly. At 1, it is logistic. Programs that differ in difficulty lengthen the tail.
     tail: Floats
+    # A model that only sometimes thinks falls twice: this share of its replies falls `gap` doublings later.
+    strong: Floats
+    gap: Floats
 
     def accuracy(self, past_middle: Floats) -> Floats:
-        """One row for each curve, at these doublings past the middle of its fall."""
-        ceiling, floor, tail, rate = (c[:, None] for c in (self.ceiling, self.floor, self.tail, self._rate))
-        height = np.exp(-np.logaddexp(0, rate * past_middle + np.log(2**tail - 1)) / tail)
+        """One row for each curve, at these doublings past the middle of its first fall."""
+        ceiling, floor, strong, gap = (c[:, None] for c in (self.ceiling, self.floor, self.strong, self.gap))
+        height = (1 - strong) * self._height(past_middle) + strong * self._height(past_middle - gap)
         return np.asarray(floor + (ceiling - floor) * height)
 
     def crossing(self, level: float) -> Floats:
@@ -35,7 +40,16 @@ class Curves:
         """
         height = np.clip((level - self.floor) / (self.ceiling - self.floor), 0, 1)
         with np.errstate(divide="ignore"):
-            return np.asarray(np.log((height**-self.tail - 1) / (2**self.tail - 1)) / self._rate)
+            place = np.log((height**-self.tail - 1) / (2**self.tail - 1)) / self._rate
+        # That is the first fall's own crossing. With a second fall, it is at most `gap` further on.
+        for halving in range(1, _HALVINGS):
+            further = place + self.gap / 2**halving
+            place = np.where(self.accuracy(further[:, None])[:, 0] > level, further, place)
+        return np.asarray(place)
+
+    def _height(self, past_middle: Floats) -> Floats:
+        tail, rate = self.tail[:, None], self._rate[:, None]
+        return np.asarray(np.exp(-np.logaddexp(0, rate * past_middle + np.log(2**tail - 1)) / tail))
 
     @property
     def _rate(self) -> Floats:

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, logit, ndtri, stdtrit
 
+from benchfck.statistics.departures import Misfit, Stretches
 from benchfck.statistics.intervals import UPPER_TAIL, Estimate, Floats, share_interval
-from benchfck.statistics.posterior import CELLS, Posterior
+from benchfck.statistics.posterior import Posterior
+from benchfck.statistics.priors import LONG_LADDER, ONE_FALL, Prior
 
 Status = Literal[
     "within_range",
@@ -29,6 +31,8 @@ _FAILS_THROUGHOUT, _SUCCEEDS_THROUGHOUT = 0.25, 0.95
 _SURE_OF_CEILING = 0.9
 # No curve is exactly right, so one doubling's replies never count for more than this many.
 _MOST_REPLIES = 200
+# A curve is said to fall twice only if that is this likely.
+_SURE_OF_TWO_FALLS = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +52,14 @@ class Decline:
     # Near the 50% horizon, logit(accuracy) is about intercept + slope * log2(difficulty).
     intercept: float | None = None
     slope: float | None = None
+    # The fitted accuracy on the easiest task.
     ceiling: Estimate | None = None
     # The fitted accuracy, as [difficulty, accuracy] from the easiest task to the hardest.
     curve: list[list[float]] = field(default_factory=list)
+    two_falls: bool = False
+    # The first and last difficulty of a dip. The fit is then of the tasks above it.
+    dip: list[int] | None = None
+    misfit: Misfit | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,16 +72,36 @@ class Ratio:
 
 
 def fit_decline(
-    difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]
+    difficulty: Floats,
+    correct: Floats,
+    items: NDArray[np.intp],
+    levels: tuple[float, ...],
+    prior: Prior = LONG_LADDER,
 ) -> Decline:
     """Takes one entry for each reply. `difficulty` is its task's steps, or its value of a dial."""
+    dip = Stretches(difficulty, correct, items).dip()
+    if dip:
+        above = difficulty > dip[1]
+        difficulty, correct, items = difficulty[above], correct[above], items[above]
+    fit = replace(fit_curves(difficulty, correct, items, levels, prior), dip=dip)
+    if not fit.curve:
+        return fit
+    along, accuracy = np.transpose(fit.curve)
+    fitted = np.interp(np.log2(difficulty), np.log2(along), accuracy)
+    return replace(fit, misfit=Stretches(difficulty, correct, items).misfit(fitted))
+
+
+def fit_curves(
+    difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...], prior: Prior
+) -> Decline:
+    """With the prior ONE_FALL, this is the whole of method 2."""
     doublings = np.log2(difficulty)
-    cells = np.rint(doublings * CELLS).astype(np.intp)
+    cells = np.rint(doublings * prior.cells).astype(np.intp)
     if cells.min() == cells.max() or items.min() == items.max():
         return Decline([Crossing(level, "too_few_probes") for level in levels])
     items, places = np.unique(items, return_inverse=True)[1], cells - cells.min()
-    posterior = Posterior(cells, correct)
-    least = max(1, np.bincount(places // CELLS).max() / _MOST_REPLIES)
+    posterior = Posterior(prior, cells, correct)
+    least = max(1, np.bincount(places // prior.cells).max() / _MOST_REPLIES)
     rough = posterior.mean_curve(least)
 
     def effect(importance: Floats) -> float:
@@ -92,14 +121,20 @@ def fit_decline(
     crossings = [_crossing(posterior, level, of_fall, of_ceiling, span) for level in levels]
     if (last_right := difficulty[correct == 1].max()) < (first_wrong := difficulty[correct == 0].min()):
         crossings = [_spanning(at, float(last_right), float(first_wrong)) for at in crossings]
-    low, ceiling, high = posterior.ceiling(of_ceiling)
     along, curve = np.linspace(*span, len(rough)), posterior.mean_curve(of_fall)
+    if prior is ONE_FALL:  # method 2 gave the plateau, even where no task lies on it
+        low, ceiling, high = posterior.plateau(of_ceiling)
+    else:
+        low, _, high = posterior.easiest(of_ceiling)
+        ceiling = float(curve[0])
+        low, high = min(low, ceiling), max(high, ceiling)
     intercept = slope = None
     if half := next((at.steps for at in crossings if at.level == 0.5), None):
         slope = float(np.interp(math.log2(half), along, np.gradient(logit(curve), along)))
         intercept = -slope * math.log2(half)
     points = np.column_stack([2**along, curve]).tolist()
-    return Decline(crossings, intercept, slope, Estimate(ceiling, low, high), points)
+    two_falls = posterior.chance_of_two_falls(of_fall) >= _SURE_OF_TWO_FALLS
+    return Decline(crossings, intercept, slope, Estimate(ceiling, low, high), points, two_falls)
 
 
 def _flat(difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]) -> Decline:

@@ -5,7 +5,7 @@ every sum is of whole numbers. Any change to what is chosen needs a new VERSION.
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from benchfck.statistics.intervals import Floats
 Whole = NDArray[np.int64]
 
 NAME = "least-variance"
-VERSION = 1
+VERSION = 2
 # No task is more than this many times as hard as the hardest that was answered correctly.
 _CLIMB = 4
 # This many requests may always be in flight. Beyond it, one more for every two replies.
@@ -28,14 +28,38 @@ _IN_FLIGHT = 4
 _SPREAD = 8
 SETTINGS = {"spread": _SPREAD, "climb": _CLIMB, "in_flight": _IN_FLIGHT}
 
-_CEILINGS = (0.6, 0.75, 0.85, 0.92, 0.98)
-_FLOOR = 0.02
-_STEEPNESS = (0.5, 0.9, 1.4, 2.5, 8)
-_TAILS = (0.05, 1)
+
+class _Shapes(NamedTuple):
+    """Every combination of these values is a curve that the policy considers. The first six are `Curves`."""
+
+    ceiling: tuple[float, ...] = (0.6, 0.75, 0.85, 0.92, 0.98)
+    floor: tuple[float, ...] = (0.02,)
+    steepness: tuple[float, ...] = (0.5, 0.9, 1.4, 2.5, 8)
+    tail: tuple[float, ...] = (0.05, 1)
+    strong: tuple[float, ...] = (0,)
+    gap: tuple[float, ...] = (0,)
+    # A stretch in which accuracy is `_CARELESS`: its doublings, and those from its end to the horizon.
+    dip_width: tuple[float, ...] = (0,)
+    dip_distance: tuple[float, ...] = (0,)
+    # How likely each of these curves is, against one of the usual ones.
+    odds: tuple[float, ...] = (1,)
+
+
+_CARELESS = 0.3
+_USUAL = _Shapes()
+_SOME = _Shapes(ceiling=(0.96,), steepness=(1, 3), tail=(0.05,))
+_GUESSING = _SOME._replace(floor=(0.09,), steepness=(1, 1.4, 2.5, 8), tail=(1,), odds=(3,))
+_TWO_FALLS = _SOME._replace(strong=(0.42, 0.54, 0.62), gap=(4, 7), odds=(1,))
+_DIPS = _SOME._replace(dip_width=(3, 16), dip_distance=(2.5, 4, 6, 9), odds=(0.1,))
+_SHAPES = {1: [_USUAL], 2: [_USUAL, _GUESSING, _TWO_FALLS, _DIPS]}
+VERSIONS = tuple(_SHAPES)
+
 # Places are counted in quarters of a doubling. The horizon may lie one doubling outside the ladder.
 _QUARTERS, _REACH = 4, 64
 # Chances and their logs are multiplied by this before they are rounded.
 _SCALE = 1000
+# Turns a cost, in tenths of a natural log, back into a weight.
+WEIGHTS = 1e6 * np.exp(-np.arange(160) * 100 / _SCALE)
 
 
 class Rung(NamedTuple):
@@ -49,7 +73,7 @@ class Rung(NamedTuple):
     """Tasks that have not been asked."""
 
 
-def next_rung(rungs: Sequence[Rung]) -> int | None:
+def next_rung(rungs: Sequence[Rung], version: int = VERSION) -> int | None:
     """An index into `rungs`, which ascend. None means: wait for a reply, or stop if none is awaited."""
     waiting, replies = sum(r.waiting for r in rungs), sum(r.right + r.wrong for r in rungs)
     unfinished = [index for index, rung in enumerate(rungs) if rung.left]
@@ -64,7 +88,7 @@ def next_rung(rungs: Sequence[Rung]) -> int | None:
         allowed = [i for i in unfinished if i <= top + 1 or rungs[i].value <= _CLIMB * rungs[top].value]
     if not allowed:
         return None if waiting else unfinished[0]
-    gains = _gains(rungs)
+    gains = _gains(rungs, version)
     return max(allowed, key=lambda index: gains[index] / (_SPREAD + _asked(rungs[index])))
 
 
@@ -72,43 +96,52 @@ def _asked(rung: Rung) -> int:
     return rung.right + rung.wrong + rung.waiting
 
 
-def _gains(rungs: Sequence[Rung]) -> list[float]:
+def _gains(rungs: Sequence[Rung], version: int) -> list[float]:
     """For each rung, by how much one more reply is expected to lower the variance of the horizon."""
-    horizons, chances, right_costs, wrong_costs = _hypotheses(tuple(rung.value for rung in rungs))
-    costs = right_costs @ [rung.right for rung in rungs] + wrong_costs @ [rung.wrong for rung in rungs]
-    weights = _tables()[3].take((costs - costs.min()) // 100, mode="clip")
+    horizons, tables = _hypotheses(tuple(rung.value for rung in rungs), version)
+    costs = tables.prior_costs + tables.right_costs @ [rung.right for rung in rungs]
+    costs += tables.wrong_costs @ [rung.wrong for rung in rungs]
+    weights = _rounded(WEIGHTS).take((costs - costs.min()) // 100, mode="clip")
     total, moment = int(weights.sum()), int(weights @ horizons)
+    rights, joints = weights @ tables.chances, (weights * horizons) @ tables.chances
     # The gain is cov(horizon, right)^2 / var(right). Python's integers hold the products exactly.
     return [
         (joint * total - moment * right) ** 2 / (right * (_SCALE * total - right) * total**2)
-        for right, joint in zip(
-            (weights @ chances).tolist(), ((weights * horizons) @ chances).tolist(), strict=True
-        )
+        for right, joint in zip(rights.tolist(), joints.tolist(), strict=True)
     ]
 
 
+class _Tables(NamedTuple):
+    """One row for each hypothesis. A cost is minus the log of a chance."""
+
+    chances: Whole
+    right_costs: Whole
+    wrong_costs: Whole
+    prior_costs: Whole
+
+
 @lru_cache(maxsize=8)
-def _hypotheses(values: tuple[int, ...]) -> tuple[Whole, Whole, Whole, Whole]:
+def _hypotheses(values: tuple[int, ...], version: int) -> tuple[Whole, _Tables]:
     """Each pairing of a curve with a horizon: that horizon, and its row of each table, rung by rung."""
     places = np.array([(value**_QUARTERS).bit_length() for value in values])
     horizons = np.arange(places[0] - _QUARTERS, places[-1] + _QUARTERS + 1)
     columns = np.clip(places - horizons[:, None], -_REACH, _REACH) + _REACH
-    chances, right_costs, wrong_costs = (t[:, columns].reshape(-1, len(values)) for t in _tables()[:3])
-    return np.tile(horizons, len(chances) // len(horizons)), chances, right_costs, wrong_costs
+    *by_place, priors = map(_rounded, unrounded_tables(version))
+    chances, right_costs, wrong_costs = (table[:, columns].reshape(-1, len(values)) for table in by_place)
+    tables = _Tables(chances, right_costs, wrong_costs, np.repeat(priors, len(horizons)))
+    return np.tile(horizons, len(priors)), tables
 
 
-@cache
-def _tables() -> list[Whole]:
-    return [np.rint(table).astype(np.int64) for table in unrounded_tables()]
+def _rounded(table: Floats) -> Whole:
+    return np.rint(table).astype(np.int64)
 
 
-def unrounded_tables() -> list[Floats]:
-    """For each curve and place: the chance of a right reply, minus its log, and minus that of a wrong one.
-
-    The last table turns a cost, in tenths of a natural log, back into a weight.
-    """
-    ceiling, steepness, tail = np.transpose(list(product(_CEILINGS, _STEEPNESS, _TAILS)))
-    curves = Curves(ceiling, np.full_like(ceiling, _FLOOR), steepness, tail)
-    chance = curves.accuracy(np.arange(-_REACH, _REACH + 1) / _QUARTERS + curves.crossing(0.5)[:, None])
-    weights = 1e6 * np.exp(-np.arange(160) * 100 / _SCALE)
-    return [_SCALE * chance, -_SCALE * np.log(chance), -_SCALE * np.log1p(-chance), weights]
+def unrounded_tables(version: int) -> list[Floats]:
+    """The fields of `_Tables`, for each curve and each place from its horizon."""
+    rows = [row for shapes in _SHAPES[version] for row in product(*shapes)]
+    *fields, dip_width, dip_distance, odds = np.array(rows, float).T
+    curves, past_horizon = Curves(*fields), np.arange(-_REACH, _REACH + 1) / _QUARTERS
+    chance = curves.accuracy(past_horizon + curves.crossing(0.5)[:, None])
+    before_its_end = -past_horizon - dip_distance[:, None]
+    chance[(before_its_end >= 0) & (before_its_end < dip_width[:, None])] = _CARELESS
+    return [_SCALE * table for table in (chance, -np.log(chance), -np.log1p(-chance), -np.log(odds))]

@@ -1,4 +1,4 @@
-"""Simulated models with a known horizon, on a ladder like the shipped one."""
+"""Simulated models with a known horizon, on ladders like the shipped ones."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -8,16 +8,30 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from benchfck.statistics.horizon import fit_decline
-from benchfck.statistics.placement import Rung, next_rung
+from benchfck.statistics.placement import VERSION, Rung, next_rung
+from benchfck.statistics.priors import SHORT_LADDER
 
 RUNGS = 2 ** np.arange(1, 17)
 PROGRAMS, INPUTS = 16, 4
+DEPTHS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 32])
+PROGRAMS_A_DEPTH = 64
+LEVELS = (0.5, 0.8)
+
+
+def _per_step(past):
+    return 0.5 ** (2.0 ** np.minimum(past, 30))
+
+
 # The chance of getting through a task that lies this many doublings past the middle of the fall.
 SHAPES = {
     "logistic": lambda past: expit(-1.2 * past),
-    "per-step": lambda past: 0.5 ** (2.0 ** np.minimum(past, 30)),
+    "steep": lambda past: expit(-3 * past),
+    "per-step": _per_step,
     "cliff": lambda past: (past <= 0) * 1.0,
     "flat": lambda past: np.ones_like(past),
+    # It thinks on 55% of its replies, and then carries 64 times as much.
+    "two-modes": lambda past: 0.45 * _per_step(past) + 0.55 * _per_step(past - 6),
+    "two-cliffs": lambda past: 0.45 * expit(-3 * past) + 0.55 * expit(-3 * (past - 6)),
 }
 _NORMAL = np.random.RandomState(0).normal(size=2000)
 _NORMAL = np.concatenate([_NORMAL, -_NORMAL]) / _NORMAL.std()
@@ -25,13 +39,17 @@ _NORMAL = np.concatenate([_NORMAL, -_NORMAL]) / _NORMAL.std()
 
 @dataclass
 class Respondent:
-    """`spread` is the standard deviation, in doublings, of how much harder one program is than its dial."""
+    """`spread` is the standard deviation, in doublings, of how much harder one program is than its dial.
+
+    Between the two values of `careless`, it gets 35% right.
+    """
 
     shape: str
     horizon: float
     ceiling: float = 1.0
     spread: float = 0.0
     floor: float = 0.0
+    careless: tuple[float, float] = (0, 0)
 
     def __post_init__(self):
         self._shift = 0.0 if self.shape == "flat" else self._past_middle(0.5)
@@ -49,6 +67,7 @@ class Respondent:
     def answers(self, rng, work, item):
         harder = self.spread * rng.normal(size=item.max() + 1)[item]
         chance = self._chance(np.log2(work / self.horizon) + self._shift + harder)
+        chance[(self.careless[0] <= work) & (work <= self.careless[1])] = 0.35
         return (rng.uniform(size=work.shape) < chance).astype(float)
 
 
@@ -59,16 +78,22 @@ def ladder(rng, programs=PROGRAMS):
     return np.rint(RUNGS[:, None] * own), item
 
 
-def placed(correct, requests, concurrency=4):
+def depth_ladder():
+    """Each task's depth and program, one row for each rung. A program has one task."""
+    depth = np.repeat(DEPTHS[:, None], PROGRAMS_A_DEPTH, axis=1).astype(float)
+    return depth, np.arange(depth.size).reshape(depth.shape)
+
+
+def placed(correct, requests, concurrency=4, values=RUNGS, version=VERSION):
     """The (rung, task) of each request. The oldest request in flight is answered first."""
     right, wrong, waiting = np.zeros((3, len(correct)), int).tolist()
     asked, flying = [], deque()
     while len(asked) < requests:
         rungs = [
             Rung(int(value), *counts, correct.shape[1] - sum(counts))
-            for value, *counts in zip(RUNGS, right, wrong, waiting, strict=False)
+            for value, *counts in zip(values, right, wrong, waiting, strict=False)
         ]
-        rung = next_rung(rungs) if len(flying) < concurrency else None
+        rung = next_rung(rungs, version) if len(flying) < concurrency else None
         if rung is not None:
             asked.append((rung, correct.shape[1] - rungs[rung].left))
             flying.append(asked[-1])
@@ -82,23 +107,35 @@ def placed(correct, requests, concurrency=4):
     return asked
 
 
-def whole_ladder(rng, respondent, programs=PROGRAMS):
+def whole_ladder(rng, respondent, programs=PROGRAMS, fit=fit_decline):
     work, item = (column.ravel() for column in ladder(rng, programs))
-    return fit_decline(work, respondent.answers(rng, work, item), item, (0.5, 0.8))
+    return fit(work, respondent.answers(rng, work, item), item, LEVELS)
 
 
-def adaptive(rng, respondent, requests=120, concurrency=4):
+def adaptive(rng, respondent, requests=120, concurrency=4, fit=fit_decline, version=VERSION):
     work, item = ladder(rng)
     correct = respondent.answers(rng, work, item)
-    at = tuple(np.transpose(placed(correct, requests, concurrency)))
-    return fit_decline(work[at], correct[at], item[at], (0.5, 0.8))
+    at = tuple(np.transpose(placed(correct, requests, concurrency, version=version)))
+    return fit(work[at], correct[at], item[at], LEVELS)
 
 
-def probes(rng, respondent, programs=40):
+def probes(rng, respondent, programs=40, fit=fit_decline):
     """As T1 asks: every program is probed once in each doubling of steps."""
     item = np.repeat(np.arange(programs), len(RUNGS))
     steps = np.floor(np.tile(RUNGS, programs) * rng.uniform(1, 2, len(item)))
-    return fit_decline(steps, respondent.answers(rng, steps, item), item, (0.5, 0.8))
+    return fit(steps, respondent.answers(rng, steps, item), item, LEVELS)
+
+
+def every_depth(rng, respondent):
+    depth, item = (column.ravel() for column in depth_ladder())
+    return fit_decline(depth, respondent.answers(rng, depth, item), item, LEVELS, SHORT_LADDER)
+
+
+def adaptive_depth(rng, respondent, requests=120):
+    depth, item = depth_ladder()
+    correct = respondent.answers(rng, depth, item)
+    at = tuple(np.transpose(placed(correct, requests, values=DEPTHS)))
+    return fit_decline(depth[at], correct[at], item[at], LEVELS, SHORT_LADDER)
 
 
 @dataclass

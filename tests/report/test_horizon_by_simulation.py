@@ -13,7 +13,7 @@ from respondents import RUNGS, Respondent, Result, adaptive, ladder, placed, pro
 from scipy.special import expit
 
 from benchfck.statistics.horizon import Crossing, fit_decline, ratio_of
-from benchfck.statistics.placement import VERSION, Rung, next_rung, unrounded_tables
+from benchfck.statistics.placement import WEIGHTS, Rung, next_rung, unrounded_tables
 
 SHAPES = ("logistic", "per-step", "cliff")
 STEPS = 2.0 ** np.arange(2, 14)
@@ -204,9 +204,10 @@ def test_rungs_far_apart_are_climbed():
     assert next_rung([Rung(8, 6, 0, 0, 10), Rung(4096, 0, 0, 0, 16), Rung(10**6, 0, 0, 0, 16)]) == 1
 
 
-def test_the_choices_are_the_same_on_every_machine(rng):
+@pytest.mark.parametrize(("version", "expected"), [(1, "4dfc6486cccb"), (2, "x")])
+def test_the_choices_are_the_same_on_every_machine(rng, version, expected):
     # Maths libraries differ by about 1e-13 here, which cannot change how any entry is rounded.
-    assert min(np.abs(table % 1 - 0.5).min() for table in unrounded_tables()) > 1e-7
+    assert min(np.abs(table % 1 - 0.5).min() for table in [*unrounded_tables(version), WEIGHTS]) > 1e-7
     correct = rng.uniform(size=(16, 64)) < 0.9 / (1 + RUNGS[:, None] / 300)
-    choices = hashlib.sha256(bytes(rung for rung, _ in placed(correct, 120))).hexdigest()[:12]
-    assert (VERSION, choices) == (1, "4dfc6486cccb"), "stored runs replay these choices"
+    choices = bytes(rung for rung, _ in placed(correct, 120, version=version))
+    assert hashlib.sha256(choices).hexdigest()[:12] == expected, "stored runs replay these choices"

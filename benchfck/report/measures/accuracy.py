@@ -26,9 +26,19 @@ def groupings(rows: Rows) -> Iterator[tuple[str, ...]]:
     yield ("family", "encoding", "twin")
 
 
-def accuracies(rows: Rows, method: int) -> list[Accuracy]:
-    baselines = Baselines(rows, method)
+def _by_template(rows: Rows) -> Iterator[tuple[Where, Numbers]]:
+    """The cells that go with each template's own horizon, where `groupings` lacks them."""
+    groups = [("family", "encoding", "template", unit) for unit in UNITS]
+    if not rows.varies("encoding"):
+        groups.append(("family", "encoding", "template"))
+    for names in groups:
+        yield from (cell for cell in rows.cells(*names) if cell[0]["family"] in rows.families_by_template)
+
+
+def accuracies(rows: Rows) -> list[Accuracy]:
+    baselines = Baselines(rows)
     cells = [cell for names in groupings(rows) for cell in rows.cells(*names)]
+    cells += _by_template(rows)
     return [
         _accuracy(rows, parser, where, at, baselines.at(where)) for parser in PARSERS for where, at in cells
     ]

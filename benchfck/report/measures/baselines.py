@@ -18,16 +18,16 @@ _Guessed = tuple[str, dict[str, str]]
 
 
 class Baselines:
-    def __init__(self, rows: Rows, method: int) -> None:
-        self._method = method
+    def __init__(self, rows: Rows) -> None:
+        self._method = rows.method
         self._of_family: dict[str | int, Scores] = dict(rows.validation.get("baselines", {}))
         self._of_rung: dict[tuple[str | int, ...], Scores] = {
             (row["family"], row["unit"], row["rung"]): row["baselines"]
             for row in rows.validation.get("rung_baselines", ())
         }
-        if method > 1 and self._of_rung:
+        if rows.method > 1 and self._of_rung:
             self._pool(rows.validation["rung_baselines"])
-        elif method > 1 and rows.factors[STEPS].values:
+        elif rows.method > 1 and rows.factors[STEPS].values:
             self._score_from_keys(rows.run.suite)
 
     def _pool(self, rungs: list[dict[str, Any]]) -> None:

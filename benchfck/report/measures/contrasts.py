@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchfck.families.reading.scoring import PARSERS
+from benchfck.report.measures.ratios import pairs_of_runs
 from benchfck.report.records import Contrast, ContrastKind, Unpaired
 from benchfck.report.rows import Mask, Numbers, Rows, numbered
 from benchfck.statistics.intervals import Floats, difference_interval
@@ -44,7 +45,7 @@ def contrasts_within(rows: Rows) -> list[Contrast]:
 
 def contrasts_between(runs: Mapping[str, Rows]) -> tuple[list[Contrast], list[Unpaired]]:
     found, unpaired = [], []
-    for (first, before), (second, after) in combinations(runs.items(), 2):
+    for (first, before), (second, after) in pairs_of_runs(list(runs.items())):
         if before.run.suite.suite_id != after.run.suite.suite_id:
             unpaired.append(Unpaired(first=first, second=second, reason="different_suites"))
         elif before.adaptive or after.adaptive:

@@ -17,7 +17,7 @@ def still_right(rows: Rows) -> list[StillRight]:
     """A reply counts once in each doubling of work in which its program prints, by the last number there.
 
     So a short task says nothing about work that it never reaches, and a slip is never given a place
-    more exact than the two numbers that it lies between. A reply with no answer counts nowhere.
+    more exact than the two numbers that it lies between. A reply with no answer is left out.
     """
     if not rows.difficulty["work"].any():
         return []
@@ -25,7 +25,12 @@ def still_right(rows: Rows) -> list[StillRight]:
     work_at = {key.task_id: key.work_at for key in keys if isinstance(key, OutputKey) and key.work_at}
     found = []
     for parser in PARSERS:
-        for where, at in rows.answered_cells("family", "encoding"):
+        for where, at in rows.answered_conditions():
+            printing = Counter(
+                work_from
+                for row in at.tolist()
+                for work_from in set(map(rung_of, work_at.get(rows.tasks[row].task_id, ())))
+            )
             for work_from, marks in sorted(_marks(rows, parser, at, work_at).items()):
                 marked, work, right = np.transpose(marks)
                 found.append(
@@ -37,6 +42,7 @@ def still_right(rows: Rows) -> list[StillRight]:
                         items=rows.item_count(marked),
                         responses=len(marked),
                         share=rows.share(marked, right),
+                        left_out=printing[work_from] - len(marked),
                     )
                 )
     return found
@@ -58,10 +64,13 @@ def _marks(
 
 
 def mistakes(rows: Rows) -> list[WrongShare]:
-    """Kinds are worked out for the answers that permissive_extract read."""
-    kinds = rows.mistake
-    labels = {row: {str(kinds.values[code])} for row, code in enumerate(kinds.codes.tolist()) if code >= 0}
-    return list(_shares(rows, "permissive_extract", labels))
+    """An answer that strict_exact reads, permissive_extract reads alike, so its kind is the same for both."""
+    names, codes = rows.mistake.values, rows.mistake.codes
+    found: list[WrongShare] = []
+    for parser in PARSERS if rows.method > 2 else PARSERS[1:]:
+        labels = {row: {str(names[codes[row]])} for row in rows.wrong[parser] if codes[row] >= 0}
+        found += shares_by_label(rows, parser, labels)
+    return found
 
 
 def wrong_fields(rows: Rows) -> list[WrongShare]:
@@ -69,7 +78,7 @@ def wrong_fields(rows: Rows) -> list[WrongShare]:
     for parser in PARSERS:
         named = {row: score.details.get("wrong_fields") for row, score in rows.wrong[parser].items()}
         labels = {row: _fields(names) for row, names in named.items() if names}
-        found += _shares(rows, parser, labels)
+        found += shares_by_label(rows, parser, labels)
     return found
 
 
@@ -78,9 +87,10 @@ def _fields(names: Iterable[str] | None) -> set[str]:
     return {name.partition("[")[0] for name in names or ()}
 
 
-def _shares(rows: Rows, parser: Parser, labels: Mapping[int, set[str]]) -> Iterator[WrongShare]:
-    for where, answered in rows.answered_cells("family", "encoding"):
-        at = np.array([row for row in answered.tolist() if row in labels], np.intp)
+def shares_by_label(rows: Rows, parser: Parser, labels: Mapping[int, set[str]]) -> Iterator[WrongShare]:
+    """In each condition, among the rows that have any label."""
+    for where, asked in rows.conditions():
+        at = np.array([row for row in asked.tolist() if row in labels], np.intp)
         for label in sorted({label for row in at for label in labels[row]}):
             has_it = np.array([label in labels[row] for row in at])
             yield WrongShare(

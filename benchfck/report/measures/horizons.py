@@ -1,65 +1,59 @@
-"""Where accuracy falls along steps or a dial, what limits bear on that, and how two horizons compare."""
+"""Where accuracy falls along steps or a dial, and what bears on that."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
-from typing import Literal, NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
-from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
-from benchfck.report.records import Cause, Horizon, HorizonRatio, Limit, RunReport, Where
-from benchfck.report.rows import Mask, Numbers, Rows
-from benchfck.run.usage import output_limit
-from benchfck.statistics.horizon import Crossing, fit_decline, ratio_of
+from benchfck.families.reading.scoring import PARSERS, Parser
+from benchfck.report.measures.endings import Stopped, endings, stopped_by_limits
+from benchfck.report.records import Horizon, Limit, Part, Where
+from benchfck.report.rows import WITNESSES, Numbers, Rows
+from benchfck.statistics.horizon import Decline, fit_curves, fit_decline, ratio_of
 from benchfck.statistics.logistic import fit_logistic
-from benchfck.suite.records import STEPS
+from benchfck.statistics.priors import LONG_LADDER, ONE_FALL, SHORT_LADDER
+from benchfck.suite.records import SET_DIALS, STEPS
 
 LEVELS = (0.5, 0.8)
 # A limit bears on a horizon if it stopped this share of the requests within a doubling of the interval.
 _TELLING_SHARE = 0.05
+# With fewer replies, a kind's interval is too wide to say anything.
+_REPLIES_FOR_A_KIND = 30
 
 
-class _Stopped(NamedTuple):
-    """The rows that one limit stopped."""
-
-    cause: Cause
-    rows: Mask
-    setting: float | None
-
-
-def horizons(rows: Rows, method: int) -> list[Horizon]:
-    stopped = _stopped(rows)
+def horizons(rows: Rows) -> list[Horizon]:
+    stopped = stopped_by_limits(rows)
     found = []
     for parser in PARSERS:
-        for where, asked in rows.cells("family", "encoding"):
-            if rows.answered[asked].any():
-                for unit in rows.units(asked):
-                    found.append(_horizon(rows, parser, where, unit, asked, stopped, method))
+        failures = endings(rows, parser, stopped)
+        for where, asked in rows.conditions():
+            for unit in rows.units(asked) if rows.answered[asked].any() else ():
+                horizon = _horizon(rows, parser, where, unit, asked[rows.answered[asked]])
+                near = _near(horizon, rows, asked)
+                horizon.limits = list(_limits(rows, near, stopped))
+                counts = Counter(failures[row] for row in near.tolist() if row in failures)
+                horizon.endings = dict(counts.most_common())
+                found.append(horizon)
     return found
 
 
-def _horizon(
-    rows: Rows,
-    parser: Parser,
-    where: Where,
-    unit: str,
-    asked: Numbers,
-    stopped: Sequence[_Stopped],
-    method: int,
-) -> Horizon:
-    at = asked[rows.answered[asked]]
-    difficulty, correct = rows.difficulty[unit][at], rows.correct(parser, at)
-    fitter = fit_logistic if method == 1 else fit_decline
-    fit = fitter(difficulty.astype(float), correct.astype(float), rows.item[at], LEVELS)
-    near = asked[_near(fit.crossings[0], rows.difficulty[unit][asked], difficulty)]
+def _horizon(rows: Rows, parser: Parser, where: Where, unit: str, at: Numbers) -> Horizon:
+    fit, first, last = _fit(rows, parser, unit, at)
+
+    def parts(groups: dict[str, Numbers]) -> list[Part]:
+        return [_part(rows, parser, unit, label, some, fit) for label, some in groups.items()]
+
+    witnesses = {name: int(rows.witness.equals(name)[at].sum()) for name in WITNESSES}
+    in_work = unit not in (STEPS, *SET_DIALS)
     return Horizon(
         parser=parser,
         where=where,
         unit=unit,
         items=rows.item_count(at),
         responses=len(at),
-        first_step=int(difficulty.min()),
-        last_step=int(difficulty.max()),
+        first_step=first,
+        last_step=last,
         intercept=fit.intercept,
         slope=fit.slope,
         crossings=fit.crossings,
@@ -67,45 +61,80 @@ def _horizon(
         ceiling_low=fit.ceiling.low if fit.ceiling else None,
         ceiling_high=fit.ceiling.high if fit.ceiling else None,
         curve=fit.curve,
-        limits=list(_limits(rows, near, stopped)),
-        work_per_1k_tokens=None if unit == STEPS else _work_per_1k_tokens(rows, at[correct]),
+        work_per_1k_tokens=_work_per_1k_tokens(rows, at[rows.correct(parser, at)]) if in_work else None,
+        two_falls=fit.two_falls,
+        dip=fit.dip,
+        misfit=fit.misfit,
+        witnesses=witnesses if any(witnesses.values()) else {},
+        subsets=parts(_subsets(rows, at)),
+        kinds=parts(_kinds(rows, at)),
     )
 
 
-def _stopped(rows: Rows) -> list[_Stopped]:
-    info = rows.run.info
-    # A request's last failure is the one that stands, unless a reply came after all.
-    failures = {(failure.task_id, failure.repeat): failure for failure in rows.run.failures()}
-    timed_out, too_long = np.zeros((2, len(rows.tasks)), bool)
-    seconds = []
-    for row in np.flatnonzero(~rows.answered):
-        if failure := failures.get((rows.tasks[row].task_id, int(rows.repeat[row]))):
-            too_long[row] = failure.kind == "too_long"
-            if failure.timeout_seconds is not None:
-                timed_out[row] = True
-                seconds.append(failure.timeout_seconds)
-    truncated = rows.outcome[PARSERS[0]] == OUTCOMES.index("truncated")
-    return [
-        _Stopped("output_limit", truncated, output_limit(info.settings)),
-        _Stopped("timeout", timed_out, max(seconds, default=None)),
-        _Stopped("context", too_long, info.context),
-    ]
+def _fit(rows: Rows, parser: Parser, unit: str, at: Numbers) -> tuple[Decline, int, int]:
+    """With the difficulty of the easiest and the hardest task that it covers."""
+    difficulty = rows.difficulty[unit][at]
+    replies = np.stack([difficulty, rows.correct(parser, at), rows.item[at]])
+    fit = _fit_replies(replies.tobytes(), rows.method, unit in SET_DIALS)
+    fitted = difficulty[difficulty > fit.dip[1]] if fit.dip else difficulty
+    return fit, int(fitted.min()), int(fitted.max())
 
 
-def _near(half: Crossing, asked: Numbers, answered: Numbers) -> Mask:
+# The two parsers often agree on every reply, and then one fit serves both.
+@lru_cache(maxsize=64)
+def _fit_replies(replies: bytes, method: int, is_short: bool) -> Decline:
+    difficulty, correct, items = np.frombuffer(replies, np.intp).reshape(3, -1)
+    columns = difficulty.astype(float), correct.astype(float), items
+    if method == 1:
+        return fit_logistic(*columns, LEVELS)
+    if method == 2:
+        return fit_curves(*columns, LEVELS, ONE_FALL)
+    return fit_decline(*columns, LEVELS, SHORT_LADDER if is_short else LONG_LADDER)
+
+
+def _part(rows: Rows, parser: Parser, unit: str, label: str, at: Numbers, whole: Decline) -> Part:
+    fit, first, last = _fit(rows, parser, unit, at)
+    return Part(
+        label=label,
+        items=rows.item_count(at),
+        responses=len(at),
+        first_step=first,
+        last_step=last,
+        crossing=fit.crossings[0],
+        ratio=ratio_of(whole.crossings[0], fit.crossings[0]),
+    )
+
+
+def _subsets(rows: Rows, at: Numbers) -> dict[str, Numbers]:
+    clean, not_reasoned = at[rows.witness.equals("clean")[at]], at[~rows.witness.equals("reasoned")[at]]
+    subsets = {}
+    if 0 < len(clean) < len(at):
+        subsets["clean"] = clean
+    if len(clean) < len(not_reasoned) < len(at):
+        subsets["not_reasoned"] = not_reasoned
+    return subsets
+
+
+def _kinds(rows: Rows, at: Numbers) -> dict[str, Numbers]:
+    kinds = rows.factors["kind"]
+    own = {str(kind): at[kinds.equals(kind)[at]] for kind in kinds.values}
+    return {kind: some for kind, some in own.items() if _REPLIES_FOR_A_KIND <= len(some) < len(at)}
+
+
+def _near(horizon: Horizon, rows: Rows, asked: Numbers) -> Numbers:
     """The requests that decide where the horizon is. If it was not placed, they all do."""
+    half, difficulty = horizon.crossings[0], rows.difficulty[horizon.unit][asked]
     low, high = 0.0, np.inf
     if half.status == "within_range":
         low, high = half.low or low, half.high or high
     elif half.status == "above_range":
-        low = half.low or answered.max()
+        low = half.low or horizon.last_step
     elif half.status == "below_range":
-        high = half.high or answered.min()
-    mask: Mask = (asked >= low / 2) & (asked <= high * 2)
-    return mask
+        high = half.high or horizon.first_step
+    return asked[(difficulty >= low / 2) & (difficulty <= high * 2)]
 
 
-def _limits(rows: Rows, near: Numbers, stopped: Sequence[_Stopped]) -> Iterator[Limit]:
+def _limits(rows: Rows, near: Numbers, stopped: Sequence[Stopped]) -> Iterator[Limit]:
     sent = int(np.any([rows.answered[near], *(limit.rows[near] for limit in stopped)], axis=0).sum())
     for limit in stopped:
         count = int(limit.rows[near].sum())
@@ -119,47 +148,3 @@ def _work_per_1k_tokens(rows: Rows, correct: Numbers) -> float | None:
     if not len(at):
         return None
     return float(1000 * rows.difficulty["work"][at].sum() / rows.amounts["output_tokens"][at].sum())
-
-
-def ratios_within(found: Sequence[Horizon]) -> list[HorizonRatio]:
-    return [
-        _ratio("encoding", {"family": a.where["family"]}, a, b, [str(h.where["encoding"]) for h in (a, b)])
-        for a, b in combinations(found, 2)
-        if (a.parser, a.unit, a.where["family"]) == (b.parser, b.unit, b.where["family"])
-    ]
-
-
-def ratios_between(runs: Sequence[RunReport]) -> list[HorizonRatio]:
-    """`measure` draws a fresh suite for each run, so suites of one name count as comparable."""
-    found = []
-    for first, second in combinations(runs, 2):
-        if first.identity.suite_name == second.identity.suite_name:
-            same_suite = first.identity.suite_id == second.identity.suite_id
-            found += [
-                _ratio("run", a.where, a, b, [first.name, second.name], same_suite)
-                for a in first.horizons
-                for b in second.horizons
-                if (a.parser, a.unit, a.where) == (b.parser, b.unit, b.where)
-            ]
-    return found
-
-
-def _ratio(
-    kind: Literal["encoding", "run"],
-    where: Where,
-    first: Horizon,
-    second: Horizon,
-    names: Sequence[str],
-    same_suite: bool = True,
-) -> HorizonRatio:
-    return HorizonRatio(
-        parser=first.parser,
-        where=where,
-        unit=first.unit,
-        kind=kind,
-        first=names[0],
-        second=names[1],
-        ratio=ratio_of(first.crossings[0], second.crossings[0]),
-        same_suite=same_suite,
-        limited=bool(first.limits or second.limits),
-    )

@@ -1,6 +1,6 @@
 """The adaptive policy: each task is chosen by the replies so far, and every choice can be replayed.
 
-A ladder is the tasks of one family in one encoding, and a rung is those of one difficulty.
+A ladder is the tasks of one family in one encoding and template, and a rung is those of one difficulty.
 `statistics/placement.py` chooses the rung. Each choice is recorded with how many replies and failures had
 been stored by then, so a replay sees just what the run saw, however many requests were in flight.
 """
@@ -23,10 +23,10 @@ from benchfck.run.store.records import Adaptive, Choice, Failure, Response, Sele
 from benchfck.run.store.writer import RunWriter
 from benchfck.statistics import placement
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import KEYS, VALIDATION, IndexEntry
+from benchfck.suite.records import KEYS, SET_DIALS, VALIDATION, IndexEntry
 
-# A family and an encoding.
-LadderName = tuple[str, str]
+# A family, an encoding and a template. Version 1 pooled the templates, and names none.
+LadderName = tuple[str, str, str]
 # A request is "lost" if it failed for a reason that says nothing about its difficulty.
 State = Literal["right", "wrong", "waiting", "lost"]
 
@@ -45,7 +45,7 @@ def frozen_policy(suite: FrozenSuite, requests: int) -> Adaptive:
 
 def adaptive_selection(suite: FrozenSuite, selection: Selection) -> Selection:
     """The part of `selection` that has ladders. A family that was asked for by name must have one."""
-    able = {family for family, _ in Ladders(suite, selection).rungs}
+    able = {family for family, *_ in Ladders(suite, selection, placement.VERSION).rungs}
     asked = {task.family for task in suite.index() if selection.holds(task)}
     if not able or (selection.families and able != asked):
         raise InputError(
@@ -56,14 +56,14 @@ def adaptive_selection(suite: FrozenSuite, selection: Selection) -> Selection:
 
 
 class Ladders:
-    def __init__(self, suite: FrozenSuite, selection: Selection) -> None:
-        self._repeats = selection.repeats
+    def __init__(self, suite: FrozenSuite, selection: Selection, version: int) -> None:
+        self._repeats, self._version = selection.repeats, version
         by_tier = _dial_values(suite)
         found: dict[LadderName, dict[int, list[IndexEntry]]] = defaultdict(lambda: defaultdict(list))
         for task in suite.index():
             value = 1 << (task.step.bit_length() - 1) if task.step else by_tier.get(task.tier)
             if value and selection.holds(task) and not task.twin:
-                found[task.family, task.encoding][value].append(task)
+                found[self.name_of(task)][value].append(task)
         # Each ladder's rungs, from the lowest up, and each rung's tasks in the order of asking.
         self.rungs = {
             name: {value: _fresh_programs_first(rungs[value]) for value in sorted(rungs)}
@@ -75,6 +75,9 @@ class Ladders:
             for value, tasks in rungs.items():
                 self.tasks |= {task.task_id: task for task in tasks}
                 self._places |= {task.task_id: (name, value) for task in tasks}
+
+    def name_of(self, task: IndexEntry) -> LadderName:
+        return task.family, task.encoding, task.template_id if self._version > 1 else ""
 
     def tasks_of(self, name: LadderName) -> list[IndexEntry]:
         return [task for tasks in self.rungs[name].values() for task in tasks]
@@ -93,7 +96,7 @@ class Ladders:
             placement.Rung(value, count["right"], count["wrong"], count["waiting"], size - count.total())
             for (value, count), size in zip(counts.items(), sizes, strict=True)
         ]
-        if (index := placement.next_rung(rungs)) is None:
+        if (index := placement.next_rung(rungs, self._version)) is None:
             return None
         tasks = self.rungs[name][rungs[index].value]
         requests = (Request(task, repeat) for repeat in range(self._repeats) for task in tasks)
@@ -101,11 +104,11 @@ class Ladders:
 
 
 def _dial_values(suite: FrozenSuite) -> dict[int, int]:
-    """Each tier's value of the dial that is climbed: `work` if that varies, or else the first that does."""
+    """Each tier's value of the dial that is climbed: depth, forks or work, or else the first that varies."""
     report = suite.document(VALIDATION) if VALIDATION in suite.manifest.files else {}
     if not (dials := report.get("dials")):
         return {}
-    dial = "work" if "work" in dials else dials[0]
+    dial = next((dial for dial in (*SET_DIALS, "work") if dial in dials), dials[0])
     return {row["tier"]: row[dial] for row in report["tiers"]}
 
 
@@ -123,11 +126,11 @@ class _History:
     """How each chosen request stands, brought forward one recorded event at a time."""
 
     def __init__(self, run: StoredRun, policy: Adaptive) -> None:
-        installed = placement.NAME, placement.VERSION, placement.SETTINGS
-        if (policy.name, policy.version, policy.settings) != installed:
+        installed = [(placement.NAME, version, placement.SETTINGS) for version in placement.VERSIONS]
+        if (policy.name, policy.version, policy.settings) not in installed:
             raise CheckFailed(
                 f"{run.folder / records.RUN}: its policy, {policy.name} version {policy.version} with "
-                f"{policy.settings}, is not the one installed"
+                f"{policy.settings}, is not installed"
             )
         self._run, self._parser = run, policy.parser
         self._keys = {key.task_id: key for key in run.suite.keys(policy.parser_version)}
@@ -170,7 +173,7 @@ class AdaptivePolicy(Policy):
     def __init__(self, writer: RunWriter, policy: Adaptive) -> None:
         run = writer.run
         self._writer, self._most = writer, policy.requests
-        self._ladders = Ladders(run.suite, run.info.selection)
+        self._ladders = Ladders(run.suite, run.info.selection, policy.version)
         self._history = _History(run, policy)
         chosen = [(choice.task_id, choice.repeat) for choice in self._history.replay()]
         if strange := [task_id for task_id, _ in chosen if task_id not in self._ladders.tasks]:
@@ -216,7 +219,8 @@ def prompts_ahead(
     suite: FrozenSuite, selection: Selection, policy: Adaptive, stored: Iterable[Slot]
 ) -> tuple[list[int], list[int]]:
     """The tokens of each prompt still to be sent: if the shortest are chosen, and if the longest are."""
-    ladders, answered = Ladders(suite, selection), Counter(task_id for task_id, _ in stored)
+    ladders = Ladders(suite, selection, policy.version)
+    answered = Counter(task_id for task_id, _ in stored)
     shortest, longest = [], []
     for name in ladders.rungs:
         tasks = ladders.tasks_of(name)
@@ -233,18 +237,19 @@ def verify_choices(run: StoredRun, policy: Adaptive) -> int:
     """Make every choice again, under the filters and the number of requests that held at the time."""
     periods = [(w.choices, w.selection, w.requests or 0) for w in run.info.widenings or ()]
     periods.append((sys.maxsize, run.info.selection, policy.requests))
-    history, ladders, number = _History(run, policy), Ladders(run.suite, periods[0][1]), 0
+    history, number = _History(run, policy), 0
+    ladders = Ladders(run.suite, periods[0][1], policy.version)
     for number, choice in enumerate(history.replay(), 1):
         while number > periods[0][0]:
             del periods[0]
-            ladders = Ladders(run.suite, periods[0][1])
+            ladders = Ladders(run.suite, periods[0][1], policy.version)
         place = f"{run.folder / records.CHOICES}:{number}"
         if (choice.responses, choice.failures) != (history.responses, history.failures):
             raise CheckFailed(f"{place}: it counts replies or failures that had not been stored by then")
         task = ladders.tasks.get(choice.task_id)
-        if not task or ladders.asked(history.states)[task.family, task.encoding] >= periods[0][2]:
+        if not task or ladders.asked(history.states)[ladders.name_of(task)] >= periods[0][2]:
             raise CheckFailed(f"{place}: the run could not ask for {choice.task_id!r}")
-        request = ladders.choose((task.family, task.encoding), history.states)
+        request = ladders.choose(ladders.name_of(task), history.states)
         if not request or request.slot != (choice.task_id, choice.repeat):
             instead = f"chooses {request.task.task_id}" if request else "waits"
             raise CheckFailed(f"{place}: it holds {choice.task_id!r}, and the policy {instead}")

@@ -1,0 +1,83 @@
+"""How much work a model does between slips, from the numbers that it gets right before a wrong one."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+import numpy as np
+
+from benchfck.families.output.answer import OutputKey
+from benchfck.families.reading.json_answers import NUMBER
+from benchfck.families.reading.reasoning import without_reasoning
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.report.records import Slips
+from benchfck.report.rows import Numbers, Rows, stopped_short
+from benchfck.run.store.reader import read_lines
+from benchfck.run.store.records import RESPONSES, Response
+from benchfck.statistics.slips import work_between_slips
+from benchfck.suite.records import SET_DIALS
+
+# What follows the name `"output"` in an answer that was cut off. Its last number may have lost digits.
+_UNFINISHED_LIST = re.compile(r"\s*+:\s*+\[(?P<whole>(?:\s*+-?\d++\s*+,)*+)[\s\d-]*+")
+
+
+def slips(rows: Rows) -> list[Slips]:
+    keys = {key.task_id: key for key in rows.run.suite.keys() if isinstance(key, OutputKey)}  # noqa: SIM118
+    unfinished = _unfinished_lists(rows) if keys else {}
+    found = []
+    for parser in PARSERS:
+        for where, at in rows.answered_conditions():
+            # Where work is not what makes a task hard, a mean of it would mislead.
+            if rows.tasks[at[0]].task_id not in keys or {*rows.units(at)} & {*SET_DIALS}:
+                continue
+            if evidence := list(_evidence(rows, parser, at, keys, unfinished)):
+                seen, right, doubtful = np.transpose(evidence)
+                between = work_between_slips(right.astype(float), doubtful.astype(float), rows.item[seen])
+                found.append(
+                    Slips(
+                        parser=parser,
+                        where=where,
+                        items=rows.item_count(seen),
+                        responses=len(seen),
+                        slips=int(np.count_nonzero(doubtful)),
+                        work_seen=int(right.sum()),
+                        work_between=between.value,
+                        low=between.low,
+                        high=between.high,
+                    )
+                )
+    return found
+
+
+def _evidence(
+    rows: Rows, parser: Parser, at: Numbers, keys: dict[str, OutputKey], unfinished: dict[int, list[str]]
+) -> Iterator[tuple[int, int, int]]:
+    """For each reply that shows a number: its row, the work that it got right, and any with a slip."""
+    for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
+        key = keys[rows.tasks[row].task_id]
+        if correct:
+            right, slipped = len(key.work_at or ()), False
+        elif score := rows.wrong[parser].get(row):
+            right, slipped = score.details["right_prefix"], not stopped_short(score)
+        else:
+            given = unfinished.get(row, [])
+            pairs = zip(given, NUMBER.findall(key.answer), strict=False)
+            right = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            slipped = right < len(given)
+        if key.work_at and (right or slipped):
+            # A reply with too many numbers went wrong between the last that is printed and the program's end.
+            marks = [0, *key.work_at, max(rows.tasks[row].work or 0, key.work_at[-1] + 1)]
+            yield row, marks[right], marks[right + 1] - marks[right] if slipped else 0
+
+
+def _unfinished_lists(rows: Rows) -> dict[int, list[str]]:
+    """By row, the numbers of each answer that was cut off. Working and reasoning are not read."""
+    cut_off = np.flatnonzero(rows.outcome[PARSERS[0]] == OUTCOMES.index("truncated"))
+    row_at = {int(rows.reply_offset[row]): int(row) for row in cut_off}
+    lists = {}
+    for _, offset, reply in read_lines(Response, rows.run.folder / RESPONSES) if row_at else ():
+        if offset in row_at:
+            _, name, rest = without_reasoning(reply.response or "").rpartition('"output"')
+            if name and (match := _UNFINISHED_LIST.fullmatch(rest)):
+                lists[row_at[offset]] = NUMBER.findall(match["whole"])
+    return lists
