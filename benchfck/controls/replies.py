@@ -66,8 +66,8 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
 
     drift = _DRIFT.fullmatch(name)
     flaw = Flaw(int(name == "pointer-off-by-one"), name == "no-wrap", int(drift[1]) if drift else None)
-    is_machine = name in _MACHINES or drift
-    item_named = items_on_tape(suite) if is_machine else lru_cache(maxsize=1)(suite.item)
+    lacks_tape = (name in _MACHINES or drift) and not next(suite.items()).brainfuck
+    item_named = items_on_tape(suite) if lacks_tape else lru_cache(maxsize=1)(suite.item)
     # A question has the same answer in every encoding and wording, so it is worked out once.
     replies: dict[tuple[str, str, int], str] = {}
 

@@ -16,6 +16,7 @@ from benchfck.report.records import METHOD, Where
 from benchfck.run.store import records as run_records
 from benchfck.run.store.reader import StoredRun, read_lines
 from benchfck.run.store.records import Response, ScoreRow, Slot
+from benchfck.run.usage import usage_of
 from benchfck.statistics.intervals import Estimate, Floats, share_interval
 from benchfck.suite.records import DIALS, SET_DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
 
@@ -181,7 +182,7 @@ def load_rows(run: StoredRun, explain: Explain | None = None, method: int = METH
     for row, (task, *scores) in enumerate(run.scored()):
         tasks.append(task)
         repeats.append(scores[0].repeat)
-        witnesses.append(getattr(scores[0], "witness", None))
+        witnesses.append(scores[0].witness)
         lines.append(scores[0].response_line or 0)
         for parser, score in zip(PARSERS, scores, strict=True):
             verdicts[parser].append(_verdict(score, keys.get(task.task_id)))
@@ -216,7 +217,7 @@ def load_rows(run: StoredRun, explain: Explain | None = None, method: int = METH
     items: dict[str, int] = {}
     for entry in suite.index():
         items.setdefault(entry.item_id, len(items))
-    reported = _reported(run)[lines].reshape(len(lines), len(REPORTED) + 1)
+    reported = _reported(run, method)[lines].reshape(len(lines), len(REPORTED) + 1)
     return Rows(
         run=run,
         method=method,
@@ -263,16 +264,28 @@ def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:
     return outcome, hash(score.answer), None
 
 
-def _reported(run: StoredRun) -> Floats:
+def _reported(run: StoredRun, method: int) -> Floats:
     """For each line of responses.jsonl, its REPORTED amounts and its offset. Line 0 stands for no reply."""
     table = [[np.nan] * len(REPORTED) + [-1]]
     for _, offset, response in read_lines(Response, run.folder / run_records.RESPONSES):
-        usage = response.usage or {}
-        details = usage.get("completion_tokens_details")
-        reasoning = details.get("reasoning_tokens") if isinstance(details, dict) else None
-        amounts = usage.get("prompt_tokens"), usage.get("completion_tokens"), reasoning
+        amounts = _tokens(response) if method > 2 else _tokens_as_sent(response)
         table.append([*map(_amount, (*amounts, response.latency_seconds)), offset])
     return np.array(table, float)
+
+
+def _tokens(response: Response) -> tuple[object, ...]:
+    """Thinking that a server bills only in its total counts as reasoning."""
+    usage = usage_of(response)
+    reasoning = usage.reasoning_tokens or usage.unlisted_tokens or usage.reasoning_tokens
+    return usage.input_tokens, usage.output_tokens, reasoning
+
+
+def _tokens_as_sent(response: Response) -> tuple[object, ...]:
+    """As methods 1 and 2 read them."""
+    usage = response.usage or {}
+    details = usage.get("completion_tokens_details")
+    reasoning = details.get("reasoning_tokens") if isinstance(details, dict) else None
+    return usage.get("prompt_tokens"), usage.get("completion_tokens"), reasoning
 
 
 def _amount(value: object) -> float:

@@ -90,7 +90,7 @@ ONE_FALL = Prior(
     floors=((0, 0.0005), (0.75, 0.005), (0.92, 0.08), (1, 0.3)),
     log2_steepness=((0, -1.5), (0.04, -0.5), (0.15, -0.1), (0.65, 1), (0.85, 3), (1, 9)),
 )
-LONG_LADDER = replace(ONE_FALL, chance_of_two_falls=0.12)
+LONG_LADDER = replace(ONE_FALL, chance_of_two_falls=0.15)
 # For a few whole numbers from 1 up. The answers are few, so a guess earns something, and falls are steep.
 SHORT_LADDER = Prior(
     cells=16,

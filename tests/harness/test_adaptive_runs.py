@@ -23,7 +23,7 @@ HORIZON = 64
 @pytest.fixture
 def model(quick_suite, monkeypatch):
     """Right up to HORIZON steps. Its replies overtake each other."""
-    monkeypatch.setattr("benchfck.run.providers.endpoint._FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("benchfck.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
     suite = FrozenSuite(quick_suite)
     with serving(suite) as server:
         server.steps = {task.task_id: task.step for task in suite.index()}

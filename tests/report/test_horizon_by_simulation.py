@@ -204,7 +204,7 @@ def test_rungs_far_apart_are_climbed():
     assert next_rung([Rung(8, 6, 0, 0, 10), Rung(4096, 0, 0, 0, 16), Rung(10**6, 0, 0, 0, 16)]) == 1
 
 
-@pytest.mark.parametrize(("version", "expected"), [(1, "4dfc6486cccb"), (2, "x")])
+@pytest.mark.parametrize(("version", "expected"), [(1, "4dfc6486cccb"), (2, "0fd188998003")])
 def test_the_choices_are_the_same_on_every_machine(rng, version, expected):
     # Maths libraries differ by about 1e-13 here, which cannot change how any entry is rounded.
     assert min(np.abs(table % 1 - 0.5).min() for table in [*unrounded_tables(version), WEIGHTS]) > 1e-7

@@ -48,7 +48,12 @@ def test_a_planted_error_in_t4(ladder, tmp_path, kind):
     kinds = Counter(kinds_of_mistakes(StoredRun(run)).values())
     assert kinds[kind] >= 0.9 * kinds.total() >= 10, kinds
     rows = summary_of(run, kinds_of_mistakes)["mistakes"]
-    assert sum(row["count"] for row in rows if row["label"] == kind) == kinds[kind]
+    counts = {
+        row["parser"]: row["count"]
+        for row in rows
+        if row["label"] == kind.replace("unexplained", "other_slip")
+    }
+    assert counts == {"strict_exact": kinds[kind], "permissive_extract": kinds[kind]}
 
 
 def test_e1_read_as_brainfuck(quick_suite, tmp_path):

@@ -189,7 +189,7 @@ def test_wrong_fields_first_failures_and_kinds_of_mistakes(suite, tmp_path):
         w["label"]: (w["count"], w["responses"]) for w in summary["wrong_fields"] if w["parser"] == STRICT
     }
     assert fields == {"pointer": (52, 52), "cells": (16, 52), "len(cells)": (16, 52)}
-    assert {w["label"]: w["count"] for w in summary["mistakes"]} == {"no-wrap": 19, "unexplained": 33}
+    assert {w["label"]: w["count"] for w in summary["mistakes"]} == {"no-wrap": 19, "other_slip": 33}
     first = one(summary["first_failures"])
     assert (first["ladders"], first["failed"], first["at_first_probe"]) == (12, 8, 1)
     assert (first["steps"], first["outcomes"]) == ([8, 32, 128], {"wrong": 8})

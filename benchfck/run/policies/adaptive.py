@@ -15,8 +15,8 @@ from typing import Literal
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
-from benchfck.families.reading.scoring import score_reply
 from benchfck.run.policies.policy import Policy, Request
+from benchfck.run.scoring.judging import judge
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun
 from benchfck.run.store.records import Adaptive, Choice, Failure, Response, Selection, Slot
@@ -147,8 +147,7 @@ class _History:
             self.states[slot] = "wrong" if result.hit_a_limit else "lost"
             return
         self.responses += 1
-        key = self._keys[result.task_id]
-        verdicts = score_reply(key, result.response, result.finish_reason, result.refusal)
+        verdicts = judge(self._keys[result.task_id], result)
         self.states[slot] = "right" if getattr(verdicts, self._parser).correct else "wrong"
 
     def replay(self) -> Iterator[Choice]:
