@@ -2,6 +2,8 @@ import pytest
 from harness.loopback import serving
 from harness.small import build_small
 
+from benchfck.suite.reader import FrozenSuite
+
 
 @pytest.fixture(scope="session")
 def small(tmp_path_factory):
@@ -13,10 +15,20 @@ def run(tmp_path):
     return tmp_path / "run"
 
 
-@pytest.fixture
-def server(small, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+@pytest.fixture(autouse=True)
+def no_keys_and_no_waits(monkeypatch):
+    for variable in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr("benchfck.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
+
+
+@pytest.fixture(scope="session")
+def direct(slice_of):
+    return FrozenSuite(slice_of("ladder-depth", 12, "[dials]\ndepth = [2, 3]"))
+
+
+@pytest.fixture
+def server(small):
     with serving(small) as server:
         yield server
 

@@ -1,4 +1,4 @@
-"""A chat server on loopback, whose every reply a test decides."""
+"""A server on loopback for each API, whose every reply a test decides."""
 
 import json
 import threading
@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DROP, ENDLESS = object(), object()
+PATHS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "anthropic"}
+STREAM = {"Content-Type": "text/event-stream"}
 
 
 def completion(content, finish_reason="stop", usage=None, model="served-model", **message):
@@ -30,7 +32,7 @@ def streamed(*events):
         if isinstance(event, str) and event != "[DONE]":
             event = {"model": "served-model", "choices": [{"delta": {"content": event}}]}
         lines.append(f"data: {event if event == '[DONE]' else json.dumps(event)}")
-    return 200, "".join(f"{line}\r\n\r\n" for line in lines).encode(), {"Content-Type": "text/event-stream"}
+    return 200, "".join(f"{line}\r\n\r\n" for line in lines).encode(), STREAM
 
 
 class Server(ThreadingHTTPServer):
@@ -41,16 +43,19 @@ class Server(ThreadingHTTPServer):
     def __init__(self, suite):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.ids = {task.prompt: task.task_id for task in suite.tasks()}
+        self.ids = {_question(task.conversation): task.task_id for task in suite.tasks()}
         keys = suite.keys()
         self.answers = {key.task_id: key.answer for key in keys}
         self.script = lambda task_id, tries: None
-        self.asked, self.bodies, self.headers = [], [], []
+        self.asked, self.bodies, self.headers, self.apis = [], [], [], set()
+        # While this is clear, a connection stays open after its reply.
+        self.may_close = threading.Event()
+        self.may_close.set()
         self.tries = Counter()
         self.lock = threading.Lock()
 
     def reply(self, body, headers):
-        task_id = self.ids[body["messages"][-1]["content"]]
+        task_id = self.ids[_question(body.get("messages") or body["input"])]
         with self.lock:
             self.asked.append(task_id)
             self.bodies.append(body)
@@ -60,12 +65,16 @@ class Server(ThreadingHTTPServer):
         return self.script(task_id, tries) or completion(self.answers[task_id])
 
 
+def _question(messages):
+    return [message["content"] for message in messages if message["role"] == "user"][-1]
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         if len(sent := self.rfile.read(length)) < length:  # the client was killed
             return
-        assert self.path == "/v1/chat/completions"
+        self.server.apis.add(PATHS[self.path])
         reply = self.server.reply(json.loads(sent), self.headers)
         if reply is DROP:
             return
@@ -86,6 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data)
+        self.server.may_close.wait()
 
     def log_message(self, *_):
         pass
@@ -98,4 +108,5 @@ def serving(suite):
         try:
             yield server
         finally:
+            server.may_close.set()
             server.shutdown()

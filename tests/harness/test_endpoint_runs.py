@@ -318,6 +318,13 @@ def test_implausible_usage_and_a_changing_model_are_warned_of(ask, server, run):
         (["--api-key-env", "NOT_SET_ANYWHERE"], "no environment variable"),
         (["--control", "perfect"], "a control is no model"),
         (["--batch"], "either --base-url"),
+        (["--model", "b"], "a run has one model"),
+        (["--api", "gemini"], "'responses', 'anthropic'"),
+        (["--api", "anthropic"], "needs --max-tokens"),
+        (["--api", "transformers"], "no --base-url"),
+        (["--api", "responses", "--batch"], "Chat Completions requests"),
+        (["--api", "responses", "--max-tokens", "5", "--max-completion-tokens", "6"], "set twice"),
+        (["--template", "t9"], "no such tasks"),
     ],
 )
 def test_bad_usage_is_refused_before_anything_is_sent(ask, server, run, more, cause):

@@ -1,12 +1,22 @@
 """Prices and budgets: what may have been billed is counted, and a budget is not passed."""
 
+import json
+import random
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness.loopback import DROP, completion, error
+from harness.loopback import DROP, completion, error, streamed
 from harness.small import TASKS, lines, summary
 
+from benchfck import CheckFailed, run_suite
+from benchfck.api.run_options import run_options
+from benchfck.api.running import Listener, carry_out
+from benchfck.run.budget import Allowance, dollars_spent
 from benchfck.run.scoring.verify import verify_run
+from benchfck.run.store.reader import StoredRun
+from benchfck.run.store.records import Response
+from benchfck.run.usage import Usage, numbers_in, usage_of
 
 USAGE = {"prompt_tokens": 250, "completion_tokens": 750}
 
@@ -45,7 +55,139 @@ def test_the_servers_own_cost_beats_the_price(ask, server, run, more, dollars):
 def test_reasoning_that_shows_only_in_the_total_is_paid_as_output(ask, server, run):
     server.script = lambda *_: completion("", usage=USAGE | {"total_tokens": 2250})
     ask("--price", "0,500")
-    assert summary(run)["dollars"] == TASKS
+    assert (summary(run)["dollars"], summary(run)["completion_tokens"]) == (TASKS, 2000 * TASKS)
+
+
+def test_a_cost_of_zero_does_not_beat_the_price(ask, server, run):
+    server.script = lambda *_: completion("?", usage=USAGE | {"cost": 0})
+    assert "cost: $0.00, as the server" in ask("--limit", 1).stdout
+    assert "cost: $2.00, at --price" in ask("--limit", 1, "--price", "100,1300").stdout
+
+
+def test_usage_that_cannot_be_read_is_charged_at_the_limit_with_a_warning(ask, server, run):
+    server.script = lambda *_: completion("?", usage={"prompt_tokens": 0, "completion_tokens": 0})
+    result = ask("--limit", 3, "--price", "0,1000", "--max-tokens", 1000)
+    assert (summary(run)["dollars"], summary(run)["unread_usage"]) == (3, 3)
+    assert "cannot be read" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        ({"prompt_tokens": "30", "completion_tokens": 9.0}, Usage(30, 9)),
+        ({"prompt_tokens": True, "completion_tokens": -4, "cost": "nan", "reasoning_tokens": 0}, Usage()),
+        ({"prompt_tokens": 30, "total_tokens": 39}, Usage(30, 9)),
+        ({"prompt_tokens": 30, "completion_tokens": 9, "total_tokens": 99}, Usage(30, 69, None, 60)),
+        ({"prompt_tokens": 30, "completion_tokens": 9, "reasoning_tokens": 60}, Usage(30, 69, 60, 60)),
+        ({"prompt_tokens": 30, "completion_tokens": 9, "cache_read_input_tokens": 20}, Usage(30, 9)),
+        (
+            {"input_tokens": 0, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 10},
+            Usage(30, cache_write_tokens=10),
+        ),
+    ],
+)
+def test_usage_is_read_under_any_name_and_never_taken_for_zero(sent, read):
+    assert usage_of(Response(task_id="", response="", usage=numbers_in(sent))) == read
+
+
+class Biller:
+    """Misbehaves at random, in a few ways that its seed picks, and keeps a true bill."""
+
+    PRICE, LIMIT = (200, 1000), 1000
+
+    def __init__(self, suite, seed, *, keeps_limit):
+        self.prompts = {task.task_id: task.prompt_tokens for task in suite.index()}
+        self.seed, self.keeps_limit, self.bills = seed, keeps_limit, []
+
+    def __call__(self, task_id, tries):
+        draw = random.Random(f"{self.seed} {task_id} {tries}")
+        read = round(1.5 * self.prompts[task_id])
+        written = draw.randint(600, self.LIMIT - 1) * (1 if self.keeps_limit else 4)
+        counts = {"prompt_tokens": read, "completion_tokens": written}
+        honest = {
+            "plain": counts,
+            "floats": {name: float(count) for name, count in counts.items()},
+            "text": {name: str(count) for name, count in counts.items()},
+            "renamed": {"input_tokens": read, "output_tokens": written},
+            "total only": counts | {"completion_tokens": 5, "total_tokens": read + written},
+            "cost 0": counts | {"cost": 0},
+            "cached": counts | {"prompt_tokens_details": {"cache_write_tokens": read}},
+        }
+        replies = {name: completion("?", usage=usage) for name, usage in honest.items()}
+        replies["turned down"] = error(429, "wait")
+        if self.keeps_limit:  # no client can bound a bill that has no limit and is never shown
+            replies |= {
+                "absent": completion("?"),
+                "zero": completion("?", usage=dict.fromkeys(counts, 0)),
+                "broken": streamed("so far", {"error": {"message": "Internal", "code": 500}}, "[DONE]"),
+                "dropped": DROP,
+                "gateway": error(504, "slow"),
+            }
+        way = draw.choice(random.Random(self.seed).sample(sorted(replies), 3))
+        if way != "turned down":
+            input_dollars = read * self.PRICE[0] * (1.25 if way == "cached" else 1)
+            self.bills.append((input_dollars + written * self.PRICE[1]) / 1e6)
+        return replies[way]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("keeps_limit", [True, False])
+@pytest.mark.parametrize(
+    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 40))]
+)
+def test_the_true_bill_stays_within_the_budget(small, server, run, seed, keeps_limit):
+    server.script = biller = Biller(small, seed, keeps_limit=keeps_limit)
+    draw = random.Random(seed)
+    budget, concurrency = draw.uniform(4, 12), draw.choice([1, 2, 4])
+    options = {
+        "price": Biller.PRICE,
+        "max_tokens": Biller.LIMIT,
+        "budget": budget,
+        "concurrency": concurrency,
+    }
+    for limit in (3, None, None):  # a pilot, the run, and the same command once more
+        carry_out(small, run, run_options(model="m", base_url=server.url, limit=limit, **options), Listener())
+    one_round = 0 if keeps_limit else concurrency * max(biller.bills)
+    assert budget / 3 < sum(biller.bills) <= budget + one_round
+    assert dollars_spent(StoredRun(run)) >= sum(biller.bills) - 1e-9
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_server_that_passed_its_limit_is_expected_to_again(ask, server):
+    server.script = lambda *_: completion("?", usage={"prompt_tokens": 300, "completion_tokens": 3000})
+    ask("--price", "0,1000", "--max-tokens", 100, "--budget", 10, "--concurrency", 1)
+    assert len(server.asked) == 3
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_runs_in_several_threads_share_one_budget(small, server, tmp_path):
+    server.script = lambda *_: completion("?", usage=USAGE)  # $0.75 each, and $3 is set aside
+    options = run_options(model="m", base_url=server.url, price=(0, 1000), max_tokens=3000)
+    shared = Allowance(10, spent=1)
+    with ThreadPoolExecutor(3) as threads:
+        results = list(
+            threads.map(lambda n: carry_out(small, tmp_path / n, options, Listener(), shared), "abc")
+        )
+    assert (len(server.asked), shared.spent) == (9, 7.75)
+    assert all("budget of $10.00" in result.paused for result in results)
+
+
+def test_a_dry_run_gives_its_price_as_data(small, server, run):
+    given = {"model": "m", "base_url": server.url, "dry_run": True, "price": (0, 1000)}
+    ahead = run_suite(small.folder, run, max_tokens=500, **given).estimate
+    assert (ahead.requests, ahead.least, ahead.most) == (TASKS, 0, TASKS / 2)
+    assert run_suite(small.folder, run, **given).estimate.most is None
+
+
+def test_a_summary_of_revision_2_verifies_by_its_own_reading_of_usage(ask, server, run):
+    server.script = lambda *_: completion("?", usage={"prompt_tokens": 250, "output_tokens": 750, "cost": 0})
+    ask("--limit", 2, "--price", "100,1300")
+    then = summary(run) | {"revision": 2, "completion_tokens": 0, "dollars": 0, "dollars_source": "server"}
+    (run / "summary.json").write_text(json.dumps(then))
+    assert "all agree" in verify_run(run)
+    (run / "summary.json").write_text(json.dumps(then | {"prompt_tokens": 1}))
+    with pytest.raises(CheckFailed, match="prompt_tokens"):
+        verify_run(run)
 
 
 def test_a_request_that_timed_out_is_spent_and_stays_spent(ask, server, run):

@@ -12,21 +12,29 @@ import threading
 import pytest
 from harness.loopback import DROP
 from harness.small import TASKS, build_small, lines, outcomes
+from harness.vendors import REPLIES
 
 from benchfck.run.scoring.verify import verify_run
 
 
-def test_two_kills_and_a_ctrl_c_lose_and_repeat_nothing(ask, server, small, run):
+@pytest.mark.parametrize(
+    "api", ["chat", *(pytest.param(api, marks=pytest.mark.slow) for api in ("responses", "anthropic"))]
+)
+def test_two_kills_and_a_ctrl_c_lose_and_repeat_nothing(ask, server, small, run, api):
+    def answer(task_id, tries):
+        return REPLIES[api](server.answers[task_id])
+
+    flags = ["--api", api, "--max-tokens", "99"]
     command = [sys.executable, "-m", "benchfck", "run", small.folder, "-o", run, "--model", "m"]
-    command += ["--base-url", server.url, "--concurrency", "3"]
+    command += ["--base-url", server.url, "--concurrency", "3", *flags]
     kept = []
     for stop, status in ((signal.SIGKILL, -9), (signal.SIGKILL, -9), (signal.SIGINT, 130)):
         # Four replies go out. Once three more requests hang, the client has stored all four.
         allowed, hanging, release = threading.Semaphore(4), threading.Semaphore(0), threading.Event()
 
-        def script(*_, allowed=allowed, hanging=hanging, release=release):
+        def script(*request, allowed=allowed, hanging=hanging, release=release):
             if allowed.acquire(blocking=False):
-                return None
+                return answer(*request)
             hanging.release()
             release.wait()
             return DROP
@@ -41,7 +49,7 @@ def test_two_kills_and_a_ctrl_c_lose_and_repeat_nothing(ask, server, small, run)
         ) as process:
             try:
                 assert all(hanging.acquire(timeout=120) for _ in range(3))
-                second = ask()
+                second = ask(*flags)
             finally:
                 process.send_signal(stop)
                 said = process.communicate()[1]
@@ -55,9 +63,9 @@ def test_two_kills_and_a_ctrl_c_lose_and_repeat_nothing(ask, server, small, run)
         with (run / "responses.jsonl").open("ab") as file:
             file.write('{"task_id": "item-add:T1.0:E0", "response": "é'.encode()[:-1])
     assert "the same command resumes" in said
-    server.script = lambda *_: None
+    server.script = answer
     server.asked.clear()
-    assert ask().returncode == 0
+    assert ask(*flags).returncode == 0
     assert len(server.asked) == TASKS - len(kept)
     assert list(outcomes(run).values()) == ["correct"] * TASKS
     assert "all agree" in verify_run(run)
@@ -219,3 +227,14 @@ def test_a_folder_that_holds_other_files_of_the_same_names_is_left_alone(ask, ru
         assert ask("-o", folder).returncode == 2
     assert [path.read_text() for path in run.iterdir()] == ["mine"]
     small.check_hashes()
+
+
+def test_a_suite_on_another_drive_is_found_by_its_absolute_path(ask, run, small, monkeypatch):
+    def relpath(path, start):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", relpath)
+        assert ask("--limit", 1).returncode == 0
+    assert json.loads((run / "run.json").read_text())["suite_paths"] == [str(small.folder.resolve())]
+    assert "all agree" in verify_run(run)

@@ -1,13 +1,15 @@
 """What real servers send, and what each thing means."""
 
 import json
+from pathlib import Path
 
 import pytest
-from harness.loopback import ENDLESS, completion, error, streamed
+from harness.loopback import ENDLESS, STREAM, completion, error, streamed
 from harness.small import TASKS, lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, only, stored
 
 from benchfck.base.messages import user
+from benchfck.run.providers.failures import failure_of
 from benchfck.run.scoring.doubts import doubts
 from benchfck.run.scoring.verify import verify_run
 from benchfck.run.store.records import Response, RunInfo
@@ -28,6 +30,12 @@ def bare(**choice):
         (completion(DRAFT, usage={"completion_tokens": 50}), "truncated"),
         (completion(DRAFT, usage={"completion_tokens": 49}), "correct"),
         (completion(DRAFT, "eos_token"), "correct"),
+        *((completion(DRAFT, why), "truncated") for why in (None, "tool_calls", "something_new")),
+        (completion(f"So it is {RIGHT}.", None), "correct"),
+        (
+            bare(message={"content": DRAFT}, finish_reason="stop", native_finish_reason="MAX_TOKENS"),
+            "truncated",
+        ),
         (completion([{"type": "output_text", "text": RIGHT}]), "correct"),
         (completion({"type": "text", "text": RIGHT}), "correct"),
         (completion([RIGHT[:4], RIGHT[4:]]), "correct"),
@@ -150,3 +158,54 @@ def test_a_stream_that_breaks_off_is_no_reply(ask, server, run, events):
     server.script = only(streamed(*events))
     assert (ask(*T3, "--stream", "--retries", 1).returncode, server.tries[ONE]) == (1, 2)
     assert ONE not in outcomes(run)
+
+
+def test_a_stream_that_is_done_is_finished_though_its_connection_stays_open(ask, server, run):
+    server.may_close.clear()
+    status, body, headers = streamed(RIGHT, STOP, "[DONE]")
+    server.script = lambda *_: (status, body, headers | {"Content-Length": len(body) + 1})
+    assert ask(*T3, "--stream", "--timeout", 60, "--retries", 0).returncode == 0
+    assert outcomes(run)[ONE] == "correct"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The input (9000 tokens) is longer than the model's context length (4096 tokens).",
+        "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096.",
+        "input length and `max_tokens` exceed context limit: 199000 + 8000 > 200000",
+        "Input tokens exceed the configured limit of 272000 tokens.",
+        "Your request exceeded model token limit: 8192",
+    ],
+)
+def test_too_long_has_many_wordings(message):
+    assert failure_of(("", 0), 400, {"error": {"message": message}}).kind == "too_long"
+
+
+def reply_of(case, answer):
+    """What a case of cases/servers.json sends for a task with this answer."""
+
+    def filled(value):
+        return json.dumps(value).replace("@ANSWER@", json.dumps(answer)[1:-1])
+
+    if "body" in case:
+        return case.get("status", 200), filled(case["body"]).encode(), {}
+    events = (event if isinstance(event, str) else f"data: {filled(event)}" for event in case["events"])
+    return 200, "".join(f"{event}\n\n" for event in events).encode(), STREAM
+
+
+@pytest.mark.parametrize("case", json.loads((Path(__file__).parents[1] / "cases/servers.json").read_text()))
+def test_a_reply_that_is_not_what_it_seems(ask, server, run, case):
+    server.script = lambda task_id, tries: reply_of(case, server.answers[task_id])
+    few = () if "--budget" in case.get("flags", ()) else (*T3, "--retries", 1)
+    result = ask(*few, *case.get("flags", ()), *(["--stream"] if "events" in case else []))
+    scored = list(outcomes(run).values()) if (run / "scores.jsonl").exists() else []
+    kinds = [line["kind"] for line in lines(run / "errors.jsonl")] if (run / "errors.jsonl").exists() else []
+    holds = {
+        "too_long": kinds == ["too_long"] * 2 and len(server.asked) == 2,
+        "truncated": scored == ["truncated"] * 2,
+        "error or warning": "no text at all" in result.stderr,
+        "not correct": "correct" not in scored and len(scored + kinds) == 2,
+        "at most 5 requests": 3 <= len(server.asked) <= 5,
+    }
+    assert holds[case["want"]], (scored, kinds, result.stderr)
