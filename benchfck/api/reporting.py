@@ -5,18 +5,51 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from benchfck.base.errors import InputError, Source
+from benchfck.families.input.answer import InputFamily
+from benchfck.families.reading.json_answers import NUMBER
 from benchfck.families.registry import family_named
 from benchfck.run.store.reader import StoredRun
 from benchfck.run.store.records import Slot
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import IndexEntry
 
 if TYPE_CHECKING:
     from benchfck.report.build import Written
 
+_BYTES = {str(byte) for byte in range(256)}
+
 
 def report_runs(folders: Sequence[Path], page: Path | None = None, **options: Any) -> "Written":
+    """One of the folders may be a study's, if it is the only one."""
+    from benchfck.api.study.folder import PAGE, is_study, scored_cells
     from benchfck.report.build import write_report  # matplotlib takes a second to load
 
-    return write_report(folders, page, explain=kinds_of_mistakes, **options)
+    studies = [folder for folder in folders if is_study(folder)]
+    if studies and len(folders) > 1:
+        raise InputError(f"{studies[0]}: a study is reported alone\n  hint: or name its runs, under runs/")
+    if studies:
+        cells = scored_cells(studies[0])
+        if not cells:
+            raise InputError(f"{studies[0]}: no cell of this study has replies yet")
+        folders, page, options["study"] = list(cells), page or studies[0] / PAGE, list(cells.values())
+    return write_report(folders, page, explain=kinds_of_mistakes, comment=what_it_prints, **options)
+
+
+def what_it_prints(suite: FrozenSuite, task: IndexEntry, answer: str) -> str:
+    """For a wrong answer that is an input."""
+    if task.family != InputFamily.name:
+        return ""
+    from benchfck.api.programs import run_parsed  # loads the compiler
+    from benchfck.ir.checker import load_program
+    from benchfck.ir.interpreter import MAX_OPERATIONS
+
+    item = suite.item(task.item_id)
+    numbers = NUMBER.findall(answer)
+    if len(numbers) != len(item.input) or not _BYTES.issuperset(numbers):
+        return f"The program reads {len(item.input)} of the numbers from 0 to 255."
+    run = run_parsed(load_program(Source(item.drawn.ir)), bytes(map(int, numbers)), MAX_OPERATIONS)
+    return f"On this input the program prints `{list(run.output)}`."
 
 
 def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:

@@ -8,20 +8,23 @@ from pathlib import Path
 
 from benchfck.base.errors import InputError
 from benchfck.base.hashing import json_document
-from benchfck.families.reading.scoring import Parser
+from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.report import records
+from benchfck.report.entries import Entry, entries_of, names_of
 from benchfck.report.figures.drawing import draw
 from benchfck.report.figures.export import exported
-from benchfck.report.figures.outline import outline
+from benchfck.report.figures.outline import Outline, outline
 from benchfck.report.files import check_replaceable, figure_files, write_files
+from benchfck.report.page.examples import Comment
 from benchfck.report.page.render import render_page
 from benchfck.report.publishing import refuse_leaky_suites, without_keys
 from benchfck.report.records import Report
 from benchfck.report.rows import Explain, load_rows
 from benchfck.report.summary import compare, open_runs, run_names, summarize
 from benchfck.report.tidy import tidy_csv
+from benchfck.run.store.reader import StoredRun
 
-MAX_RUNS = 20
+MAX_RUNS = 500
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Written:
     page: Path
     data_files: list[Path]
     figure_files: list[Path]
+    runs: list[StoredRun]
+    # Under the parser that was asked for, and without keys if they were left out.
+    outline: Outline
 
 
 def write_report(
@@ -41,8 +47,13 @@ def write_report(
     figures: Path | None = None,
     parser: Parser = "permissive_extract",
     explain: Explain | None = None,
+    comment: Comment | None = None,
+    study: Sequence[Entry] = (),
 ) -> Written:
-    """`parser` is the one that the page opens at, and that the files in `figures` are under."""
+    """`parser` is the one that the page opens at, and that the files in `figures` are under.
+
+    A `study` names the runs. Its cells each get their own numbers, and none holds those of the others.
+    """
     if len(folders) > MAX_RUNS:
         raise InputError(f"{len(folders)} runs pass the limit of {MAX_RUNS} in one report")
     places = [folder.resolve() for folder in folders]
@@ -51,17 +62,19 @@ def write_report(
             raise InputError(f"{folder}: this run is named twice")
     page = page or folders[0] / ("report.html" if len(folders) == 1 else "comparison.html")
     runs = open_runs(folders, suites)
-    _check_destinations(page, figures, [run.suite.folder for run in runs])
+    _check_destinations(page, figures, list({run.suite.folder for run in runs}))
     if not keys:
         refuse_leaky_suites({run.suite for run in runs})
 
     rows = [load_rows(run, explain) for run in runs]
     singles = [summarize(run) for run in rows]
-    report = compare(run_names(runs), rows, singles)
+    by_folder = [replace(single, name=name) for single, name in zip(singles, run_names(runs), strict=True)]
+    entries = study or entries_of(by_folder)
+    report = compare(names_of(entries), rows, singles)
     numbers: dict[Path, bytes] = {}
     for folder, single in zip(folders, singles, strict=True):
         numbers |= _data_files(folder / records.FOLDER / records.ONE_RUN, Report(runs=[single]))
-    if len(runs) > 1:
+    if len(runs) > 1 and not study:
         paths = [Path(os.path.relpath(place, places[0])).as_posix() for place in places]
         stem = folders[0] / records.FOLDER / records.SEVERAL_RUNS
         numbers |= _data_files(stem, replace(report, run_paths=paths))
@@ -69,11 +82,14 @@ def write_report(
         check_replaceable(path)
 
     shown, drawn = report if keys else without_keys(report), cache(draw)
-    exports = {} if figures is None else exported(outline(shown, parser).exhibits(), drawn)
+    outlines = {name: outline(shown, name, entries) for name in PARSERS}
+    exports = {} if figures is None else exported(outlines[parser].sections(), drawn)
     files = numbers if figures is None else numbers | figure_files(figures, exports, keys=keys)
     downloads = {path.name: content for path, content in _data_files(Path(records.ONE_RUN), shown).items()}
-    write_files(files | {page: render_page(shown, rows, downloads, drawn, keys=keys, parser=parser)})
-    return Written(report, page, list(numbers), [figures / name for name in exports] if figures else [])
+    text = render_page(shown, outlines, rows, downloads, drawn, comment, keys=keys, parser=parser)
+    write_files(files | {page: text})
+    figure_paths = [figures / name for name in exports] if figures else []
+    return Written(report, page, list(numbers), figure_paths, runs, outlines[parser])
 
 
 def _check_destinations(page: Path, figures: Path | None, suites: Sequence[Path]) -> None:

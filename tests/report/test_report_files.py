@@ -153,7 +153,7 @@ def test_bad_requests_name_their_cause_and_write_nothing(suite, run, tmp_path):
         ([tmp_path / "absent"], None, "no such folder"),
         ([suite.folder], None, "not a run"),
         ([run, run / "../run"], None, "named twice"),
-        ([run] * 21, None, "limit of 20"),
+        ([run] * 501, None, "limit of 500"),
         ([run], run / "responses.jsonl", "ends in .html"),
         ([run], suite.folder / "public/page.html", "inside the frozen suite"),
     ]:

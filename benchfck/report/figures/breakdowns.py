@@ -43,6 +43,15 @@ def accuracy_table(view: RunView) -> Iterator[Table]:
     )
 
 
+def by_accuracy(runs: Sequence[RunView]) -> list[RunView]:
+    """The most accurate first, by the first family."""
+
+    def accuracies(view: RunView) -> list[float]:
+        return [cell.accuracy.value for cell in view.by("family") if cell.accuracy]
+
+    return sorted(runs, key=accuracies, reverse=True)
+
+
 def accuracy_by_run(runs: Sequence[RunView]) -> Iterator[Table]:
     families = sorted({family for view in runs for family in view.values("family")})
     suites = {view.run.identity.suite_id for view in runs}
@@ -77,7 +86,7 @@ def accuracy_plot(runs: Sequence[RunView]) -> Iterator[Plot]:
         for view, cell in sorted(cells, key=lambda entry: entry[1].where["family"])
         if cell.accuracy
     )
-    if rows:
+    if 0 < len(rows) <= _MOST_PLOTTED:
         title = f"Accuracy of {runs[0].name}" if one else "Accuracy by run"
         yield Plot(
             "accuracy", "", Intervals(title, _ACCURACY_AXIS, rows, ("accuracy", "", "best blind guess"))

@@ -1,4 +1,4 @@
-"""The three kinds of chart, as plain data. A `link` names the replies that a mark opens on the page.
+"""The kinds of chart, as plain data. A `link` names the replies that a mark opens on the page.
 
 Links do not count when charts are compared, so a chart that is alike under both parsers is drawn once.
 """
@@ -32,11 +32,19 @@ class Point:
 
 @dataclass(frozen=True)
 class Span:
-    """A place on the x axis with its interval. An end that is None runs off the axis."""
+    """A place on an axis with its interval. An end that is None runs off the axis."""
 
     value: float | None
     low: float | None
     high: float | None
+    # If the horizon lies beyond the tasks that were asked, `value` is the last of them.
+    beyond: Literal["", "below", "above"] = ""
+
+
+@dataclass(frozen=True)
+class _Noted:
+    # Printed beneath the chart, so that its file can be read without the page.
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Curves:
+class Curves(_Noted):
     """Shares against a logarithmic axis."""
 
     title: str
@@ -80,7 +88,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Bars:
+class Bars(_Noted):
     """Counts, as shares of each bar. A part's place in `names` gives its colour and hatching."""
 
     title: str
@@ -103,7 +111,7 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Intervals:
+class Intervals(_Noted):
     """One estimate a row. `meanings` are the legend's words for a solid dot, a hollow one and a tick."""
 
     title: str
@@ -117,4 +125,54 @@ class Intervals:
         return [row.link for row in self.rows]
 
 
-Chart = Curves | Bars | Intervals
+@dataclass(frozen=True)
+class Ranked:
+    label: str
+    horizon: Span
+    groups: str
+    link: Link | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Ranking(_Noted):
+    """One horizon a row, on a logarithmic axis."""
+
+    title: str
+    x_label: str
+    rows: tuple[Ranked, ...]
+
+    def links(self) -> list[Link | None]:
+        return [row.link for row in self.rows]
+
+
+@dataclass(frozen=True)
+class HorizonAt:
+    x: float
+    horizon: Span
+    link: Link | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    style: int
+    points: tuple[HorizonAt, ...]
+    joined: bool = True
+
+
+@dataclass(frozen=True)
+class Trend(_Noted):
+    """Horizons, on a logarithmic axis, against a number."""
+
+    title: str
+    x_label: str
+    y_label: str
+    lines: tuple[Line, ...]
+
+    def links(self) -> list[Link | None]:
+        return [point.link for line in self.lines for point in line.points]
+
+
+Chart = Curves | Bars | Intervals | Ranking | Trend
+# As many as there are colours.
+MOST_SERIES = 8

@@ -1,12 +1,14 @@
 """Paired contrasts and ratios of horizons, within a run or between runs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from benchfck.report import wording
 from benchfck.report.figures.charts import Interval, Intervals
 from benchfck.report.figures.exhibits import Exhibit, Plot, amount_cell, share_cell, table
 from benchfck.report.figures.tables import Cell
 from benchfck.report.records import Contrast, HorizonRatio
+from benchfck.statistics.horizon import Ratio
 from benchfck.statistics.intervals import Estimate
 
 # A taller plot would not fit a page. Its table still has every row.
@@ -21,7 +23,7 @@ def _tasks(row: Contrast | HorizonRatio) -> str:
 def difference_cell(contrast: Contrast) -> Cell:
     d = contrast.difference
     value, low, high = map(wording.points, (d.value, d.low, d.high))
-    return Cell(value, f"{low} to {high}", (d.value * 100, d.low * 100, d.high * 100))
+    return Cell(value, f"{low} to {high}", (d.value, d.low, d.high))
 
 
 def contrasts(title: str, found: Sequence[Contrast]) -> Iterator[Exhibit]:
@@ -43,7 +45,8 @@ def contrasts(title: str, found: Sequence[Contrast]) -> Iterator[Exhibit]:
     yield from table(
         "contrasts",
         title,
-        f"{caption} The difference is the first minus the second, in points, with its 95% interval.",
+        f"{caption} The difference is the first minus the second, in points, with its 95% interval. "
+        "In CSV, all are shares from 0 to 1.",
         [
             "First",
             "Second",
@@ -79,6 +82,18 @@ def ratio_cell(row: HorizonRatio) -> Cell:
         return Cell(wording.NOTHING, "a horizon is not within the tasks asked")
     text, detail = wording.ratio(row.ratio)
     return Cell(text + ("†" if row.limited else ""), detail, (row.ratio.value, row.ratio.low, row.ratio.high))
+
+
+def higher_first(found: Sequence[HorizonRatio]) -> list[HorizonRatio]:
+    """Each ratio turned so that it is at least 1, and the largest first."""
+    return sorted(map(_at_least_one, found), key=lambda row: -row.ratio.value if row.ratio else 0)
+
+
+def _at_least_one(row: HorizonRatio) -> HorizonRatio:
+    if row.ratio is None or row.ratio.value >= 1:
+        return row
+    low, high = (1 / end if end else None for end in (row.ratio.high, row.ratio.low))
+    return replace(row, first=row.second, second=row.first, ratio=Ratio(1 / row.ratio.value, low, high))
 
 
 def ratios(title: str, found: Sequence[HorizonRatio]) -> Iterator[Exhibit]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol, TypeVar
 
 from benchfck.families.reading.scoring import Parser
 from benchfck.report import wording
+from benchfck.report.entries import Entry
 from benchfck.report.figures.charts import Chart, Link
 from benchfck.report.figures.tables import Cell, Table
 from benchfck.report.records import Accuracy, RunReport, Where
@@ -40,13 +42,18 @@ class Section:
     notes: Sequence[str] = field(default=())
     # Closed until the reader opens it.
     folded: bool = False
+    # Sentences that say what was found, above the exhibits.
+    findings: Sequence[str] = ()
+    # A paper needs these exhibits, so --figures keeps them apart from the rest.
+    leading: bool = False
 
 
 class RunView:
     """One run's numbers under one parser. `number` is the run's place in the report."""
 
-    def __init__(self, number: int, run: RunReport, parser: Parser) -> None:
+    def __init__(self, number: int, run: RunReport, parser: Parser, entry: Entry | None = None) -> None:
         self.number, self.run, self.parser, self.name = number, run, parser, run.name
+        self.entry = entry or Entry(label=run.name)
         self._places = {
             frozenset(cell.where.items()): place
             for place, cell in enumerate(run.accuracy)
@@ -56,6 +63,11 @@ class RunView:
         self.is_choice = run.identity.suite_kind == "questions"
         # What tells a family's tasks apart, first of all.
         self.main_factor = "template" if self.is_choice else "encoding"
+
+    @cached_property
+    def parsers_agree(self) -> bool:
+        others = [cell for cell in self.run.accuracy if cell.parser != self.parser]
+        return [cell.outcomes for cell in others] == [cell.outcomes for cell in self._cells]
 
     def own(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if record.parser == self.parser]

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from benchfck.report import wording
-from benchfck.report.figures.charts import Curves, Point, Series, Span
+from benchfck.report.figures.charts import MOST_SERIES, Curves, Point, Series, Span
 from benchfck.report.figures.exhibits import (
     EMPTY,
     Plot,
@@ -15,13 +17,14 @@ from benchfck.report.figures.exhibits import (
     table,
 )
 from benchfck.report.figures.tables import Cell, Table
-from benchfck.report.records import Accuracy, Horizon
+from benchfck.report.records import Accuracy, Horizon, Where
 from benchfck.statistics.horizon import Crossing
 from benchfck.statistics.intervals import Estimate
 from benchfck.suite.records import STEPS
 
 # With more curves than this, each encoding gets a plot of its own.
 _MOST_CURVES = 6
+LIMITED = "† A limit on tokens or time may have set this horizon."
 
 # A family, and the unit that its difficulty is counted in.
 Scale = tuple[str, str]
@@ -40,27 +43,37 @@ def scales(runs: Sequence[RunView]) -> list[Scale]:
     return sorted(replies, key=lambda scale: (scale[1] == STEPS, -replies[scale]))
 
 
+def curve_name(where: Where) -> str:
+    """The encoding, and the template if a run has several."""
+    return " ".join(str(value) for factor, value in where.items() if factor != "family")
+
+
 def _horizons(view: RunView, scale: Scale) -> dict[str, Horizon]:
-    return {str(h.where["encoding"]): h for h in view.own(view.run.horizons) if _scale(h) == scale}
+    return {curve_name(h.where): h for h in view.own(view.run.horizons) if _scale(h) == scale}
 
 
 def _rungs(view: RunView, horizon: Horizon) -> list[Accuracy]:
-    return view.by("family", "encoding", horizon.unit, **horizon.where)
+    return view.by(*horizon.where, horizon.unit, **horizon.where)
 
 
 def overlays(
     runs: Sequence[RunView], found: Sequence[tuple[RunView, str]]
 ) -> Iterator[tuple[str, list[tuple[RunView, str, str, int]]]]:
-    """Shares out curves, each a run and an encoding, among plots. Every run is in every plot.
+    """Shares out curves, each a run and an encoding, among plots, so that none in a plot look alike.
 
     Gives each plot's encoding, if it has only one, and its curves with their labels and styles.
     """
     encodings = list(dict.fromkeys(encoding for _, encoding in found))
     if len(runs) > 1 and (len(found) > _MOST_CURVES or len(encodings) == 1):
-        for only in encodings:
-            yield only, [(view, only, view.name, runs.index(view)) for view, name in found if name == only]
-    elif found:
-        yield "", [(view, name, f"{view.name}, {name}", style) for style, (view, name) in enumerate(found)]
+        plots = {
+            only: [(view, only, view.name, runs.index(view)) for view, name in found if name == only]
+            for only in encodings
+        }
+    else:
+        plots = {"": [(view, name, f"{view.name}, {name}", n) for n, (view, name) in enumerate(found)]}
+    for only, curves in plots.items():
+        for _, alike in groupby(curves, key=lambda curve: curve[3] // MOST_SERIES):
+            yield only, list(alike)
 
 
 def horizon_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
@@ -76,6 +89,11 @@ def horizon_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
                 for rung in _rungs(view, horizon):
                     if rung.baseline is not None and rung.mean_step:
                         blind[rung.where[unit]] = rung.mean_step, rung.baseline
+            notes = [
+                f"Points are measured and lines fitted. After each name is its horizon: the {unit} at which "
+                "accuracy falls to 50%. The strip below shows it with its 95% interval.",
+                *([LIMITED] if any("†" in each.label for each in series) else []),
+            ]
             chart = Curves(
                 wording.factor_value("family", family)
                 + (f" in {only}" if only else "")
@@ -84,9 +102,9 @@ def horizon_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
                 "Accuracy",
                 tuple(series),
                 tuple(sorted(blind.values())),
+                notes=tuple(notes),
             )
-            caption = "Points are measured and lines fitted. Below is each horizon, with its 95% interval."
-            yield Plot(f"accuracy-{family}-{unit}-{only}", caption, chart)
+            yield Plot(f"accuracy-{family}-{unit}-{only}", "", chart)
 
 
 def _series(view: RunView, horizon: Horizon, label: str, style: int) -> Series:
@@ -115,27 +133,20 @@ def ceiling_cell(horizon: Horizon) -> Cell:
     return share_cell(Estimate(horizon.ceiling, horizon.ceiling_low, horizon.ceiling_high))
 
 
-def _caption(runs: Sequence[RunView], text: str) -> str:
-    """A limit is part of the finding, so it goes wherever the table goes."""
-    limits = [
-        note + (f" ({view.name})" if len(runs) > 1 else "")
-        for view in runs
-        for note in wording.limits(view.run, view.parser)
-    ]
-    return " ".join([text, *limits])
-
-
-def _limited_by(horizons: Sequence[Horizon]) -> str:
+def limited_by(horizons: Sequence[Horizon]) -> str:
     return ", ".join(dict.fromkeys(wording.spaced(limit.cause) for h in horizons for limit in h.limits))
 
 
 def horizon_table(view: RunView) -> Iterator[Table]:
     horizons = [horizon for scale in scales([view]) for horizon in _horizons(view, scale).values()]
     units = list(dict.fromkeys(horizon.unit for horizon in horizons))
-    return table(
+    # A limit is part of the finding, so it goes wherever the table goes.
+    caption = ["Where fitted accuracy falls to 50% and to 80%, with 95% intervals."]
+    caption += wording.limits(view.run, view.parser)
+    found = table(
         "horizons",
         f"Horizons of {view.name}, in {' and '.join(units)}",
-        _caption([view], "Where fitted accuracy falls to 50% and to 80%, with 95% intervals."),
+        " ".join(caption),
         ["Tasks", "Unit", "50% horizon", "80% horizon", "Ceiling", "Work per 1,000 tokens", "Limited by"],
         (
             [
@@ -144,48 +155,27 @@ def horizon_table(view: RunView) -> Iterator[Table]:
                 *(horizon_cell(horizon, at) for at in horizon.crossings),
                 ceiling_cell(horizon),
                 amount_cell(horizon.work_per_1k_tokens),
-                _limited_by([horizon]),
+                limited_by([horizon]),
             ]
             for horizon in horizons
         ),
     )
-
-
-def horizons_by_run(runs: Sequence[RunView]) -> Iterator[Table]:
-    names = {scale: f"{scale[0]} in {scale[1]}" for scale in scales(runs)}
-    rows = [(view, scale, found) for scale in names for view in runs if (found := _horizons(view, scale))]
-    encodings = list(dict.fromkeys(encoding for _, _, found in rows for encoding in found))
-    several = len(names) > 1
-    return table(
-        "horizons",
-        "Horizons by run and encoding" + ("" if several else f": {''.join(names.values())}"),
-        _caption(runs, "Where fitted accuracy falls to 50%, with 95% intervals."),
-        ["Run", "Tasks", *encodings, "Limited by"],
-        (
-            [
-                view.name,
-                names[scale] if several else "",
-                *(horizon_cell(found[e], found[e].crossings[0]) if e in found else EMPTY for e in encodings),
-                _limited_by(list(found.values())),
-            ]
-            for view, scale, found in rows
-        ),
-    )
+    return (replace(each, about={"Unit": " and ".join(units)}) for each in found)
 
 
 def rung_tables(view: RunView) -> Iterator[Table]:
     for family, unit in scales([view]):
-        rungs = {cell.where[unit]: cell for cell in view.by("family", "encoding", unit, family=family)}
-        encodings = list(_horizons(view, (family, unit)))
+        curves = _horizons(view, (family, unit))
+        rungs = {cell.where[unit]: cell for horizon in curves.values() for cell in _rungs(view, horizon)}
         yield from table(
             f"rungs-{family}-{unit}",
             f"{wording.factor_value('family', family)}: accuracy by {unit}",
             "With 95% intervals. Each blind score is measured on that row’s own tasks.",
-            [unit.capitalize(), *encodings, "Blind"],
+            [unit.capitalize(), *curves, "Blind"],
             (
                 [
                     wording.factor_value(unit, rung).removeprefix(f"{unit} "),
-                    *(view.accuracy(family=family, encoding=name, **{unit: rung}) for name in encodings),
+                    *(view.accuracy(**horizon.where, **{unit: rung}) for horizon in curves.values()),
                     baseline_cell(rungs[rung]),
                 ]
                 for rung in sorted(rungs)

@@ -6,9 +6,17 @@ from dataclasses import dataclass, replace
 
 from benchfck.families.reading.scoring import Parser
 from benchfck.report import wording
-from benchfck.report.figures import breakdowns, comparisons, failures, horizons
-from benchfck.report.figures.exhibits import Exhibit, RunView, Section
+from benchfck.report.entries import Entry, entries_of
+from benchfck.report.figures import breakdowns, comparisons, failures, horizons, rankings
+from benchfck.report.figures.charts import MOST_SERIES
+from benchfck.report.figures.exhibits import Exhibit, Plot, RunView, Section
+from benchfck.report.figures.standings import leagues
+from benchfck.report.figures.trends import trend_plots
 from benchfck.report.records import Report
+
+# More runs than this have no curves of accuracy: nobody would read them all, and they take long to draw.
+_MOST_WITH_CURVES = 3 * MOST_SERIES
+_SUITES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -18,49 +26,78 @@ class Outline:
     # Each run's own sections.
     runs: list[list[Section]]
 
-    def exhibits(self) -> Iterator[Exhibit]:
+    def sections(self) -> Iterator[Section]:
         for sections in (*self.suites.values(), *self.runs):
-            for section in sections:
-                yield from section.exhibits
+            yield from sections
+
+    def exhibits(self) -> Iterator[Exhibit]:
+        for section in self.sections():
+            yield from section.exhibits
 
 
-def outline(report: Report, parser: Parser) -> Outline:
+def outline(report: Report, parser: Parser, entries: Sequence[Entry] | None = None) -> Outline:
     """Suites of one name, such as `ladder` under two seeds, are shown together."""
-    views = [RunView(number, run, parser) for number, run in enumerate(report.runs)]
+    entries = entries or entries_of(report.runs)
+    views = [RunView(number, run, parser, entries[number]) for number, run in enumerate(report.runs)]
     suites: dict[str, list[RunView]] = {}
     for view in views:
         suites.setdefault(view.run.identity.suite_name, []).append(view)
     suffix = "-strict" if parser == "strict_exact" else ""
     taken: set[tuple[type, str]] = set()
 
-    def named(sections: Iterator[Section], prefix: str) -> list[Section]:
-        return [
-            replace(
-                section, exhibits=[_named(e, f"{prefix}{e.name}{suffix}", taken) for e in section.exhibits]
-            )
-            for section in sections
-            if section.exhibits or section.notes
-        ]
+    def finished(sections: Iterator[Section], prefix: str, runs: Sequence[RunView]) -> list[Section]:
+        about = _about(runs)
+        kept = []
+        for section in sections:
+            exhibits = [
+                _named(_alone(exhibit, about, runs), f"{prefix}{exhibit.name}{suffix}", taken)
+                for exhibit in section.exhibits
+                if len(views) <= MOST_SERIES or len(runs) > 1 or not isinstance(exhibit, Plot)
+            ]
+            if exhibits or section.notes or section.findings:
+                kept.append(replace(section, exhibits=exhibits))
+        return kept
 
     together = {
-        name: named(_together(report, runs), f"suite{number}-" if len(suites) > 1 else "")
+        name: finished(_together(report, runs), f"suite{number}-" if len(suites) > 1 else "", runs)
         for number, (name, runs) in enumerate(suites.items(), 1)
     }
     own = [
-        named(
+        finished(
             _own(view, alone=len(suites[view.run.identity.suite_name]) == 1),
             f"run{view.number + 1}-" if len(views) > 1 else "",
+            [view],
         )
         for view in views
     ]
     return Outline(together, own)
 
 
+def _about(runs: Sequence[RunView]) -> dict[str, str]:
+    ids = list(dict.fromkeys(view.run.identity.suite_id[:12] for view in runs))
+    which = ", ".join(ids) if len(ids) <= _SUITES_NAMED else f"{len(ids)} seeds"
+    run = {"Run": runs[0].name} if len(runs) == 1 else {}
+    return run | {"Suite": f"{runs[0].run.identity.suite_name} ({which})", "Parser": runs[0].parser}
+
+
+def _alone(exhibit: Exhibit, about: dict[str, str], runs: Sequence[RunView]) -> Exhibit:
+    """The exhibit with what its file needs to stand alone."""
+    if not isinstance(exhibit, Plot):
+        return replace(exhibit, about={**exhibit.about, **about})
+    if all(view.parsers_agree for view in runs):
+        about = about | {"Parser": "either"}  # the chart is then drawn once for both
+    source = " ".join(f"{name}: {value}." for name, value in about.items())
+    notes = filter(None, (*exhibit.chart.notes, exhibit.caption, source))
+    return replace(exhibit, caption="", chart=replace(exhibit.chart, notes=tuple(notes)))
+
+
 def _named(exhibit: Exhibit, name: str, taken: set[tuple[type, str]]) -> Exhibit:
     """A name for its files, which stays its own where letter case is ignored."""
-    name = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")
+    stem = name = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")
+    number = 1
     while (type(exhibit), name.lower()) in taken:
-        name += "-2"
+        number += 1
+        name = f"{stem}-{number}"
     taken.add((type(exhibit), name.lower()))
     return replace(exhibit, name=name)
 
@@ -73,36 +110,67 @@ def _conditions(runs: Sequence[RunView]) -> list[str]:
 
 
 def _together(report: Report, runs: Sequence[RunView]) -> Iterator[Section]:
-    first, alone = runs[0], len(runs) == 1
-    scored = [view for view in runs if not view.run.identity.adaptive]
+    first, alone, many = runs[0], len(runs) == 1, len(runs) > MOST_SERIES
+    scored = breakdowns.by_accuracy([view for view in runs if not view.run.identity.adaptive])
     accuracy = [
         *(breakdowns.accuracy_table(first) if alone and scored else breakdowns.accuracy_by_run(scored))
     ]
-    if plots := [*horizons.horizon_plots(runs)]:
-        table = horizons.horizon_table(first) if alone else horizons.horizons_by_run(runs)
-        units = [unit for _, unit in horizons.scales(runs)]
-        terms = ["horizon", *units, *(["ceiling"] if alone else []), "blind", *_conditions(runs)]
-        yield Section("", [plots[0], *table], terms)
+    units = [unit for _, unit in horizons.scales(runs)]
+    terms = ["horizon", *units, *(["ceiling", "blind"] if alone else []), *_conditions(runs)]
+    if not units:
+        exhibits: list[Exhibit] = [*breakdowns.accuracy_plot(scored), *accuracy]
+        yield Section("", exhibits, [*_conditions(runs), "blind"], leading=True)
+        accuracy = []
+    elif alone:
+        plots = [*horizons.horizon_plots(runs)]
+        yield Section("", [*plots[:1], *horizons.horizon_table(first)], terms, leading=True)
         yield Section("More curves", plots[1:])
     else:
-        yield Section("", [*breakdowns.accuracy_plot(scored), *accuracy], [*_conditions(runs), "blind"])
-        accuracy = []
-    mistakes = [*failures.mistakes(runs)]
+        yield from _ranked(runs, terms)
+    curves = [] if many else [*failures.still_right_plots(runs)]
+    mistakes = [each for each in failures.mistakes(runs) if not (many and isinstance(each, Plot))]
     kinds = [row.label for view in runs for row in view.own(view.run.mistakes) if row.count]
-    yield Section("Where and why it fails", [*failures.still_right_plots(runs), *mistakes], kinds)
-    yield Section("Accuracy over all tasks", accuracy, ["blind"] if alone else [])
+    yield Section("Where and why it fails", [*curves, *mistakes], kinds, folded=many)
+    yield Section("Accuracy over all tasks", accuracy, ["blind"] if alone else [], folded=many)
 
-    names = [view.name for view in runs]
+    names = {view.name for view in runs}
     ratios = [row for row in first.own(report.horizon_ratios) if row.first in names]
     contrasts = [row for row in first.own(report.contrasts) if row.first in names]
     yield Section(
         "Run against run",
         [
-            *comparisons.ratios("Horizons, run against run", ratios),
+            *comparisons.ratios("Horizons, run against run", comparisons.higher_first(ratios)),
             *comparisons.contrasts("Accuracy, run against run", contrasts),
         ],
         notes=wording.unpaired([pair for pair in report.unpaired if pair.first in names]),
+        folded=bool(units),
     )
+
+
+def _ranked(runs: Sequence[RunView], terms: Sequence[str]) -> Iterator[Section]:
+    """The top of the page for several runs that have horizons."""
+    main, *others = found = leagues(runs)
+    plot, grid = [*rankings.ranking_plot(main, "")], [*rankings.grid(main, "")]
+    table, trends = [*rankings.ranking_table(found)], [*trend_plots(main, "")]
+    verdicts = [sentence for league in found[:2] for sentence in rankings.verdict(league)]
+    yield Section("", [*plot, *(grid or table)], terms, findings=verdicts, leading=True)
+    yield Section("What moves the horizon", trends, leading=True)
+    yield Section("Every run", table if grid else [], leading=True)
+    for league in others:
+        suffix = f"-{league.tasks}-{league.unit}"
+        exhibits: list[Exhibit] = [
+            *rankings.ranking_plot(league, suffix),
+            *rankings.grid(league, suffix),
+            *trend_plots(league, suffix),
+        ]
+        yield Section(f"On {league.tasks}, in {league.unit}", exhibits, folded=True)
+    if len(runs) > _MOST_WITH_CURVES:
+        return
+    if len(runs) > MOST_SERIES:  # neighbours in the ranking share a plot
+        runs = list(dict.fromkeys([*(standing.view for standing in main.standings), *runs]))
+    curves = [*horizons.horizon_plots(runs)]
+    yield Section("Accuracy against difficulty", curves[:1], ["blind"], leading=True)
+    yield Section("More curves", curves[1:], folded=True)
 
 
 def _own(view: RunView, *, alone: bool) -> Iterator[Section]:

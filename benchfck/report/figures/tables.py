@@ -3,8 +3,9 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from benchfck.base.columns import columns
 from benchfck.report.figures.charts import Link
@@ -21,6 +22,8 @@ _LATEX = (
     | {"–": "--", "−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "†": r"\dag{}"}
 )
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
+NEEDS_XELATEX = "Needs XeLaTeX or LuaLaTeX"
+_UNICODE_ENGINE = r"\ifdefined\Umathcode"
 # What fits a page of a paper: the characters across one of two columns, and the rows down it.
 _LATEX_COLUMN, _LATEX_ROWS = 60, 45
 
@@ -49,6 +52,8 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    # What holds for every row, such as the suite. The page says it once, and each file says it again.
+    about: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def numeric_columns(self) -> list[bool]:
@@ -65,13 +70,16 @@ def as_csv(table: Table, separator: str = ",") -> str:
     widths = [max(1, *(len(row[n].numbers) for row in table.rows)) for n in range(len(table.header))]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerow(
-        csv_cell(name + end)
+    header = [
+        name + end
         for name, width in zip(table.header, widths, strict=True)
         for end in ("", " low", " high")[:width]
-    )
+    ]
+    about = {name: value for name, value in table.about.items() if name not in header}
+    writer.writerow(map(csv_cell, [*header, *about]))
     for row in table.rows:
-        writer.writerow(csv_cell(v) for cell, n in zip(row, widths, strict=True) for v in _values(cell, n))
+        values = [value for cell, width in zip(row, widths, strict=True) for value in _values(cell, width)]
+        writer.writerow(map(csv_cell, [*values, *about.values()]))
     return text.getvalue()
 
 
@@ -87,8 +95,9 @@ def as_latex(table: Table) -> str:
     environment = "table" if width <= _LATEX_COLUMN else "table*"
     alignment = "".join("r" if numeric else "l" for numeric in table.numeric_columns)
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
+    about = " ".join(f"{name}: {value}." for name, value in table.about.items())
     for start in range(0, len(table.rows), _LATEX_ROWS):
-        caption = "Continued." if start else latex_text(table.caption)
+        caption = latex_text(f"{'Continued.' if start else table.caption} {about}".strip())
         lines += [
             rf"\begin{{{environment}}}",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
@@ -104,6 +113,10 @@ def as_latex(table: Table) -> str:
             r"\end{tabular}}",
             rf"\end{{{environment}}}",
         ]
+    if any(_UNICODE_ENGINE in line for line in lines):
+        lines.insert(
+            1, f"% {NEEDS_XELATEX}, and a font that has its letters. pdfLaTeX shows them as [U+...]."
+        )
     return "\n".join(lines) + "\n"
 
 
@@ -112,6 +125,7 @@ def _latex_cell(cell: Cell) -> str:
     return rf"{text} {{\scriptsize({latex_text(cell.detail)})}}" if cell.detail else text
 
 
+@lru_cache(maxsize=4096)
 def latex_text(text: str) -> str:
     return "".join(map(_latex_character, printable(text)))
 
@@ -123,4 +137,4 @@ def _latex_character(character: str) -> str:
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # pdfLaTeX stops at a letter that its fonts lack, so only XeLaTeX and LuaLaTeX are given the letter.
-    return rf"\ifdefined\Umathcode {character}\else{{[U+{ord(character):04X}]}}\fi{{}}"
+    return rf"{_UNICODE_ENGINE} {character}\else{{[U+{ord(character):04X}]}}\fi{{}}"

@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,12 +18,16 @@ from benchfck.report import wording
 from benchfck.report.records import Accuracy, Report
 from benchfck.report.rows import Numbers, Rows, numbered
 from benchfck.run.store.records import RESPONSES, Response, ScoreRow
-from benchfck.suite.records import Key, from_line
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import IndexEntry, Key, from_line
 
 MAX_TEXT_CHARACTERS = 40_000
 # What a browser has to unpack and hold, which matters on a phone.
 MAX_UNPACKED_CHARACTERS = 40_000_000
 _OVERHEAD = 400
+
+# Says what follows from a task's wrong answer, or "". That may run a program, so a report is handed it.
+Comment = Callable[[FrozenSuite, IndexEntry, str], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,9 @@ def packed(value: object) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
-def packed_examples(report: Report, runs: Sequence[Rows], room: int, *, keys: bool) -> str:
+def packed_examples(
+    report: Report, runs: Sequence[Rows], room: int, comment: Comment | None, *, keys: bool
+) -> str:
     """At most `room` characters."""
     examples, size = [], 0
     for example in _by_priority(report, runs, keys):
@@ -51,8 +57,11 @@ def packed_examples(report: Report, runs: Sequence[Rows], room: int, *, keys: bo
             break
         examples.append(example)
     if keys:
-        for number, rows in enumerate(runs):
-            _add_keys_and_verdicts(rows, {e.row: e for e in examples if e.run == number})
+        by_run: list[dict[int, _Example]] = [{} for _ in runs]
+        for example in examples:
+            by_run[example.run][example.row] = example
+        for rows, own in zip(runs, by_run, strict=True):
+            _add_keys_and_verdicts(rows, own, comment)
     while len(text := packed(_document(report, examples))) > room and examples:
         examples = examples[: int(len(examples) * 0.95 * max(room, 0) / len(text))]
     return text
@@ -112,8 +121,16 @@ def _by_priority(report: Report, runs: Sequence[Rows], keys: bool) -> Iterator[_
             _reply(rows, row) if keys else {}
         )
         program = task.variables.get("program")
-        parts = task.prompt.partition(program) if program else [task.prompt]
-        yield _Example(number, row, [*map(_clipped, parts)], program and _clipped(program), fields)
+        turns = task.conversation
+        parts = [
+            (turn["role"], _clipped(part))
+            for turn in turns
+            for part in (turn["content"].partition(program) if program else [turn["content"]])
+            if part
+        ]
+        if task.messages:
+            fields["roles"] = [role for role, _ in parts]
+        yield _Example(number, row, [part for _, part in parts], program and _clipped(program), fields)
 
 
 def _ranked(rows: Rows, groupings: Sequence[tuple[str, ...]], keys: bool) -> list[tuple[int, int]]:
@@ -155,14 +172,17 @@ def _reply(rows: Rows, row: int) -> dict[str, Any]:
     }
 
 
-def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example]) -> None:
-    wanted = {example.fields["task_id"] for example in examples.values()}
-    keys = {key.task_id: key for key in rows.run.suite.keys() if key.task_id in wanted}  # noqa: SIM118
+def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example], comment: Comment | None) -> None:
+    suite = rows.run.suite
     for row, (task, *scores) in enumerate(rows.run.scored()):
-        if row in examples:
-            key = keys[task.task_id]
-            verdicts = {score.parser: _verdict(rows, row, key, score, scores[-1]) for score in scores}
-            examples[row].fields.update(key=key.answer, verdicts=verdicts)
+        if row not in examples:
+            continue
+        key = suite.key(task.task_id)
+        verdicts = {score.parser: _verdict(rows, row, key, score, scores[-1]) for score in scores}
+        for verdict in verdicts.values():
+            if comment and verdict["outcome"] == "wrong":
+                verdict["why"] = comment(suite, task, verdict["answer"])
+        examples[row].fields.update(key=key.answer, verdicts=verdicts)
 
 
 def _verdict(rows: Rows, row: int, key: Key, score: ScoreRow, permissive: ScoreRow) -> dict[str, Any]:
@@ -173,6 +193,8 @@ def _verdict(rows: Rows, row: int, key: Key, score: ScoreRow, permissive: ScoreR
         tokens, cap = score.details.get("tokens"), FunctionKey.of(key).token_cap
         length = f"{tokens:,} tokens" if tokens else "too many tokens to count"
         verdict["why"] = f"It has {length}" + (f", and the cap is {cap:,}." if cap else ".")
+    elif score.outcome == "reasoned":
+        verdict["why"] = "It was to answer at once, and its reply or its bill shows that it reasoned first."
     elif score.outcome == "truncated":
         verdict["why"] = "The output limit cut the reply off before its answer."
     elif score.outcome == "unparsed" and permissive.answer is not None:

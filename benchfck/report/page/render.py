@@ -11,22 +11,22 @@ from pathlib import Path
 
 import jinja2
 
-from benchfck.families.reading.scoring import PARSERS, Parser
+from benchfck.families.reading.scoring import Parser
 from benchfck.families.registry import FAMILIES
 from benchfck.report import wording
-from benchfck.report.figures.charts import Chart, Link
+from benchfck.report.figures.charts import MOST_SERIES, Chart, Link
 from benchfck.report.figures.drawing import Drawing
+from benchfck.report.figures.drawing.sheet import WIDTH
 from benchfck.report.figures.exhibits import Plot
-from benchfck.report.figures.outline import outline
-from benchfck.report.figures.sheet import WIDTH
+from benchfck.report.figures.outline import Outline
 from benchfck.report.figures.tables import Table, as_csv, as_latex
-from benchfck.report.page.examples import packed, packed_examples
+from benchfck.report.page.examples import Comment, packed, packed_examples
 from benchfck.report.records import Report
 from benchfck.report.rows import Rows
+from benchfck.report.top import cautions
 from benchfck.suite.records import SPEC
 
 MAX_PAGE_BYTES = 18_000_000
-# Above the 950 contrasts that 20 runs of five families have.
 MAX_TABLE_ROWS = 1_000
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("text.js", "page.js", "cell.js")
@@ -43,7 +43,10 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=wording, marks=_marks, shade=_shade, MAX_ROWS=MAX_TABLE_ROWS)
+    environment.globals.update(
+        say=wording, marks=_marks, shade=_shade, MAX_ROWS=MAX_TABLE_ROWS, MOST_OPEN=MOST_SERIES
+    )
+    environment.globals["cautions_of"] = cautions
     environment.tests["plot"] = lambda exhibit: isinstance(exhibit, Plot)
     environment.filters.update(
         printable=wording.printable,
@@ -55,15 +58,16 @@ def _template() -> jinja2.Template:
 
 def render_page(
     report: Report,
+    outlines: Mapping[Parser, Outline],
     runs: Sequence[Rows],
     files: Mapping[str, bytes],
     drawn: Callable[[Chart], Drawing],
+    comment: Comment | None,
     *,
     keys: bool,
     parser: Parser,
 ) -> bytes:
     """`files` are summary.json and summary.csv, which the page offers as downloads. It opens at `parser`."""
-    outlines = {name: outline(report, name) for name in PARSERS}
     downloads = {name: content.decode() for name, content in files.items()}
     for exhibit in (exhibit for each in outlines.values() for exhibit in each.exhibits()):
         if isinstance(exhibit, Table):
@@ -83,7 +87,7 @@ def render_page(
         files=packed(downloads),
     )
     # The examples take the room that is left. No name can spell the marker, since names are escaped.
-    examples = packed_examples(report, runs, MAX_PAGE_BYTES - len(page.encode()), keys=keys)
+    examples = packed_examples(report, runs, MAX_PAGE_BYTES - len(page.encode()), comment, keys=keys)
     return page.replace(_EXAMPLES, examples).encode()
 
 
@@ -104,8 +108,8 @@ def _marks(chart: Chart, drawing: Drawing) -> Iterator[tuple[Link, str]]:
     """Each link of a chart, and the CSS that lays it over its mark."""
     for link, (left, top, width, height) in zip(chart.links(), drawing.marks, strict=True):
         if link:
-            across, down = f"left:{left / WIDTH:.2%};width:{width / WIDTH:.2%}", drawing.height
-            yield link, f"{across};top:{top / down:.2%};height:{height / down:.2%}"
+            across, down = f"left:{left / WIDTH:.3%};width:{width / WIDTH:.3%}", drawing.height
+            yield link, f"{across};top:{top / down:.3%};height:{height / down:.3%}"
 
 
 def _shade(share: float) -> str:

@@ -19,15 +19,37 @@ function questionText({ context, question, options, labels }) {
   return [context, question, ...options.map((option, place) => `${labels[place]}. ${option}`)].filter(Boolean).join("\n");
 }
 
+function editView({ before, old, new: changed, after }) {
+  const passage = (name, tag, text) => [heading(name), element("pre", { className: "program" }, before, element(tag, {}, text), after)];
+  return [...passage("The edit replaces", "del", old), ...passage("With", "ins", changed)];
+}
+
 function programView(example, { texts, questions }) {
+  const { edit, ...asked } = example.asked;
   const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value).replaceAll(/,(?=\d)/g, ", "));
-  const given = Object.entries(example.asked).flatMap(([name, value]) => [` ${spaced(name)} `, element("code", {}, shown(value)), ";"]);
+  const given = Object.entries(asked).flatMap(([name, value]) => [` ${spaced(name)} `, element("code", {}, shown(value)), ";"]);
   return [
     heading("Question"),
     element("p", {}, questions[example.where.family], ...(given.length ? [" Given:", ...given.slice(0, -1)] : [])),
     heading("Program"),
-    textView(texts[example.program], "program", "ltr"),
+    textView(texts[example.program], "program"),
+    ...(edit ? editView(edit) : []),
   ];
+}
+
+function optionView({ options, labels }, label) {
+  return textView(`${label}. ${options[labels.indexOf(label)]}`, "prose");
+}
+
+// A conversation has a role for each part of its prompt.
+function promptView({ prompt, roles }, texts, style) {
+  const turns = [];
+  prompt.forEach((part, place) => {
+    if (!place || roles?.[place] !== roles?.[place - 1]) turns.push({ role: roles?.[place], text: "" });
+    turns.at(-1).text += texts[part];
+  });
+  const name = (role, place) => (role === "assistant" && place === turns.length - 1 ? "assistant, which the reply continues" : role);
+  return turns.flatMap(({ role, text }, place) => [...(role ? [element("h5", {}, name(role, place))] : []), textView(text, style)]);
 }
 
 function verdictView(example, parser, { mistakes }) {
@@ -40,6 +62,10 @@ function verdictView(example, parser, { mistakes }) {
     notes.push(`On input ${input.join(", ")} it gives ${got ?? "no value"}, not ${expected}.`);
   }
   const line = element("p", { className: "verdict" }, badge(verdict.outcome), " ", ...sentence(notes.filter(Boolean).join(" ")));
+  if (example.asked.options) {
+    const chosen = verdict.outcome === "wrong" ? [heading("Chosen"), optionView(example.asked, verdict.answer)] : [];
+    return [line, ...chosen, heading("Key"), optionView(example.asked, example.key)];
+  }
   // Two expressions can differ in every character and still be equal, so a counterexample says more.
   if (verdict.outcome === "wrong" && !verdict.counterexample) return [line, aligned(verdict.answer, example.key)];
   return [line, heading("Key"), textView(example.key)];
@@ -52,17 +78,16 @@ function exampleView(example, data, parser) {
   const view = element("details", { className: "example" }, summary);
   const fill = () => {
     const isProgram = "program" in example;
-    const [style, question] = isProgram ? ["", ""] : ["prose", questionText(example.asked)];
+    const style = isProgram ? "" : "prose";
     if (isProgram) view.append(...programView(example, data));
-    else view.append(heading("Question"), textView(question, style));
+    else view.append(heading("Question"), textView(questionText(example.asked), style));
     if (hasKeys) view.append(...verdictView(example, parser, data));
     for (const [name, text] of Object.entries({ "The whole reply": example.response, Refusal: example.refusal })) {
       if (text !== undefined) view.append(heading(name), textView(text, style));
     }
     if (example.finish_reason) view.append(element("p", { className: "quiet" }, `Finish reason: ${example.finish_reason}`));
     if (example.reasoning) view.append(folded("Reasoning", textView(example.reasoning, style)));
-    const prompt = example.prompt.map((part) => data.texts[part]).join("");
-    view.append(folded("The whole prompt", textView(prompt, style, mainDirection(question))));
+    view.append(folded(example.roles ? "The whole conversation" : "The whole prompt", ...promptView(example, data.texts, style)));
   };
   view.addEventListener("toggle", fill, { once: true });
   return view;

@@ -1,58 +1,35 @@
 // Showing a suite's or a model's text. It only ever enters the page as text nodes.
-const RTL = "\\p{Script_Extensions=Arabic}\\p{Script=Hebrew}\\p{Script=Syriac}\\p{Script=Thaana}\\p{Script=Nko}";
-const RTL_WORDS = new RegExp(`(?:(?=[\\p{L}\\p{M}])[${RTL}])+|؟`, "gu");
-const LTR_LETTER = `(?![${RTL}])\\p{L}`;
-const LTR_WORDS = new RegExp(`(?:${LTR_LETTER})+`, "gu");
-// A stretch with no right-to-left letter or punctuation, such as ` C++ ` or ` f(x) = 2. `.
-const STRETCH = new RegExp(`((?:(?![${RTL}]).)+)`, "u");
-const LABELLED = /^(\s*\(?[\p{L}\d]ـ?)([.)]\s+)(.*)$/u;
+const RTL_LETTER = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/u;
+const OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
+const LABELLED = /^(\s*\(?\p{L}ـ?[.)]\s+)(.*)$/u;
+
+// An override could make a reply read as something that it does not say.
+const escaped = (text) => text.replace(OVERRIDES, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
+  node.append(...children.map((child) => (typeof child === "string" ? escaped(child) : child)));
   return node;
 }
 
-const matches = (text, pattern) => text.match(pattern)?.length ?? 0;
-
-// Arabic borrows Latin terms far more often than the reverse, so an Arabic word counts double.
-function mainDirection(text) {
-  const rtl = matches(text, RTL_WORDS);
-  return rtl && 2 * rtl >= matches(text, LTR_WORDS) ? "rtl" : "ltr";
+// The browser goes by a line's first letter, which misleads only where a sentence opens with a borrowed word.
+function direction(line) {
+  const words = line.match(/[\p{L}\p{M}]+/gu) ?? [];
+  const rtl = words.filter((word) => RTL_LETTER.test(word)).length, ltr = words.length - rtl;
+  if (rtl > 2 * ltr) return "rtl";
+  return ltr > 2 * rtl ? "ltr" : "auto";
 }
 
-// A short line, such as the option `A. C++`, goes with the text around it. A sentence goes its own way.
-function lineDirection(line, around) {
-  const rtl = matches(line, RTL_WORDS), ltr = matches(line, LTR_WORDS);
-  if (around === "rtl") return rtl || ltr <= 3 || LABELLED.test(line) ? "rtl" : "ltr";
-  return rtl > ltr && !LABELLED.test(line) ? "rtl" : "ltr";
+// An option's label stands on the side that its own letter reads from, and its text goes its own way.
+function lineView(line) {
+  const [, label, option] = line.match(LABELLED) ?? [];
+  if (!label) return element("div", { dir: direction(line) }, line, "\n");
+  return element("div", { dir: "auto" }, label, element("bdi", { dir: direction(option) }, option), "\n");
 }
 
-// Splits ` (C++), ` into what belongs to the sentence around it, the term, and the rest.
-function term(stretch) {
-  let [, before, core, after] = stretch.match(/^((?:[\s,:;!?"'«»)\]]|[.-](?![\p{L}\d]))*)(.*[^\s.,:;!?"'«»([]|)(.*)$/su);
-  const unclosed = () => matches(core, /[([]/g) - matches(core, /[)\]]/g);
-  if (unclosed() > 0 && /^[([]/.test(core)) [before, core] = [before + core[0], core.slice(1)];
-  if (unclosed() < 0 && /[)\]]$/.test(core)) [core, after] = [core.slice(0, -1), core.at(-1) + after];
-  return /[\p{L}\d]/u.test(core) ? [before, element("bdi", { dir: "ltr" }, core), after] : [stretch];
-}
-
-// In a right-to-left line, each Latin term keeps its own order, so that `C++` does not show as `++C`.
-function isolated(line) {
-  return line.split(STRETCH).flatMap((part, place) => (place % 2 ? term(part) : [part]));
-}
-
-function lineView(line, direction) {
-  const labelled = line.match(LABELLED);
-  if (!labelled) return element("div", { dir: direction }, ...(direction === "rtl" ? isolated(line) : [line]), "\n");
-  const [, label, gap, rest] = labelled, dir = mainDirection(rest);
-  const option = element("bdi", { dir }, ...(dir === "rtl" ? isolated(rest) : [rest]));
-  return element("div", { dir: direction }, element("bdi", {}, label), gap, option, "\n");
-}
-
-function textView(text, className = "", around = mainDirection(text)) {
-  if (around === "ltr" && !matches(text, RTL_WORDS)) return element("pre", { className }, text);
-  return element("pre", { className }, ...text.split("\n").map((line) => lineView(line, lineDirection(line, around))));
+function textView(text, className = "") {
+  if (className === "program" || !RTL_LETTER.test(text)) return element("pre", { className }, text);
+  return element("pre", { className }, ...text.split("\n").map(lineView));
 }
 
 // Text in which `backticks` mark code.

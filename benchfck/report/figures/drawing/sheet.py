@@ -45,6 +45,7 @@ _STYLE: dict[str, Any] = {
 }
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LONGEST_LABEL = 200
+_SMALL = 0.8
 
 
 class Area(NamedTuple):
@@ -80,7 +81,7 @@ def text_width(text: str) -> float:
 
 def wrapped(text: str, width: float) -> list[str]:
     text = printable(text if len(text) <= _LONGEST_LABEL else text[:_LONGEST_LABEL] + "…")
-    for characters in range(len(text), 1, -1):
+    for characters in range(min(len(text), int(width / _advance("i"))), 1, -1):
         lines = textwrap.wrap(text, characters)
         if all(text_width(line) <= width for line in lines):
             return lines or [""]
@@ -149,6 +150,14 @@ class Sheet:
             labelspacing=0.3,
         )
         self.y += legend.get_window_extent().height
+
+    def notes(self, notes: Sequence[str]) -> None:
+        """In small type, what a reader of the file alone must know."""
+        self.y += 3
+        for note in notes:
+            for line in wrapped(note, (WIDTH - 2 * MARGIN) / _SMALL):
+                self.text(MARGIN, self.y + LINE * _SMALL / 2, line, color=QUIET, size=SIZE * _SMALL)
+                self.y += LINE * _SMALL
 
     def finish(self) -> float:
         """Fixes the sheet's height, and gives it."""
