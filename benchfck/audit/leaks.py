@@ -24,6 +24,10 @@ def check_task(task: FrozenTask, key: Key, item: Item, template: Template, label
         **{f"the item's {n}": getattr(item.drawn, n) for n in ("seed", "reference")},
     }
     around_program = task.prompt.replace(task.variables["program"], "")
+    if template.direct:
+        # Every task has the same examples, and so few answers are possible that some share one.
+        for example in task.variables.get("examples", ()):
+            around_program = around_program.replace(example["solution"], "")
     for name, secret in secrets.items():
         require(secret in template.text or secret not in around_program, f"leak: the prompt holds {name}")
 
