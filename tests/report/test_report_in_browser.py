@@ -121,7 +121,7 @@ def test_back_closes_a_cell_and_more_rows_get_the_focus(visit, comparison):
 
 def test_a_figure_is_one_tab_stop(visit, comparison):
     page = visit(comparison)
-    plot = page.locator(".plot:visible").first
+    plot = page.locator(".plot:visible", has=page.locator('[alt*="accuracy against"]')).first
     assert plot.locator("a").count() > 60
     assert plot.locator('a[tabindex="0"]').count() == 1
     plot.locator("a").first.press("ArrowRight")
