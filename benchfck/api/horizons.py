@@ -5,7 +5,6 @@ from typing import Any
 
 from benchfck.api.study.folder import is_study, scored_cells
 from benchfck.families.reading.scoring import Parser
-from benchfck.report import records
 from benchfck.report.entries import Entry
 from benchfck.report.horizon_rows import horizon_rows
 from benchfck.report.measures.horizons import horizons as fitted
@@ -27,5 +26,5 @@ def horizons(folder: str | Path, *, strict: bool = False) -> list[dict[str, Any]
     rows: list[dict[str, Any]] = []
     for run in open_runs(list(entries) if is_study(folder) else [folder]):
         entry = entries.get(run.folder) or Entry(label=run.info.model)
-        rows += horizon_rows(entry, run, fitted(load_rows(run), records.METHOD), parser)
+        rows += horizon_rows(entry, run, fitted(load_rows(run)), parser)
     return rows

@@ -140,7 +140,7 @@ def test_figures_and_tables_leave_the_page_whole(visit, comparison):
     page.locator('[data-copy="horizons.tsv"]').click()
     expect(page.locator('[data-copy="horizons.tsv"]')).to_have_text("Copied")
     rows = [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
-    assert [len(row) for row in rows] == [9] * 7
+    assert [len(row) for row in rows] == [10] * 7
 
 
 def test_on_paper_nothing_is_cut_off_folded_or_repeated(visit, comparison):

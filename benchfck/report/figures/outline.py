@@ -12,6 +12,7 @@ from benchfck.report.figures.charts import MOST_SERIES
 from benchfck.report.figures.exhibits import Exhibit, Plot, RunView, Section
 from benchfck.report.figures.standings import leagues
 from benchfck.report.figures.trends import trend_plots
+from benchfck.report.findings import findings
 from benchfck.report.records import Report
 
 # More runs than this have no curves of accuracy: nobody would read them all, and they take long to draw.
@@ -123,7 +124,8 @@ def _together(report: Report, runs: Sequence[RunView]) -> Iterator[Section]:
         accuracy = []
     elif alone:
         plots = [*horizons.horizon_plots(runs)]
-        yield Section("", [*plots[:1], *horizons.horizon_table(first)], terms, leading=True)
+        found = list(findings(first.run, first.parser))
+        yield Section("", [*plots[:1], *horizons.horizon_table(first)], terms, findings=found, leading=True)
         yield Section("More curves", plots[1:])
     else:
         yield from _ranked(runs, terms)
@@ -177,9 +179,8 @@ def _own(view: RunView, *, alone: bool) -> Iterator[Section]:
     """`alone` says that no other run shares its suite, so its horizons and accuracy have been shown."""
     run, scored = view.run, not view.run.identity.adaptive
     if not alone:
-        yield Section(
-            "", [*horizons.horizon_table(view), *(breakdowns.accuracy_table(view) if scored else ())]
-        )
+        tables = [*horizons.horizon_table(view), *(breakdowns.accuracy_table(view) if scored else ())]
+        yield Section("", tables, findings=list(findings(run, view.parser)))
     seen = [wording.spaced(name) for cell in view.by("family") for name, n in cell.outcomes.items() if n]
     yield Section(
         "Outcomes", [*failures.outcome_plot(view), *breakdowns.outcomes(view)], seen, folded=not alone
@@ -194,9 +195,9 @@ def _own(view: RunView, *, alone: bool) -> Iterator[Section]:
     contrasts = view.own(run.contrasts)
     kinds = {contrast.kind for contrast in contrasts}
     yield Section(
-        "Wording against wording" if view.is_choice else "Encoding against encoding",
+        "Wording against wording" if view.is_choice else "Encodings and wordings",
         [
-            *comparisons.ratios(f"Horizons of {view.name}, by encoding", view.own(run.horizon_ratios)),
+            *comparisons.ratios(f"Horizons of {view.name}, compared", view.own(run.horizon_ratios)),
             *comparisons.contrasts(f"Paired contrasts of {view.name}", contrasts),
         ],
         [

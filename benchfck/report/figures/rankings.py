@@ -9,6 +9,7 @@ from benchfck.report.figures.exhibits import EMPTY, Plot, amount_cell, table
 from benchfck.report.figures.horizons import LIMITED, horizon_cell, limited_by
 from benchfck.report.figures.standings import League, Standing
 from benchfck.report.figures.tables import Cell, Table
+from benchfck.report.findings import main_ending
 from benchfck.report.ranking import letters
 from benchfck.run.spending import money
 
@@ -17,6 +18,7 @@ _GROUPS = "Rows that share a letter cannot be told apart, at 5% with Holm’s co
 # A taller plot would not fit a screen, and a wider grid a page. The table has every row.
 _MOST_PLOTTED, _MOST_COLUMNS = 24, 8
 _RIVALS_NAMED = 3
+_COSTS = ("Run’s dollars", "Tokens a reply")
 
 
 def verdict(league: League) -> Iterator[str]:
@@ -114,9 +116,10 @@ def ranking_table(found: Sequence[League]) -> Iterator[Table]:
         + (f" on {same['Tasks']}" if "Tasks" in same else "")
         + (f", in {same['Unit']}" if "Unit" in same else ""),
         f"Where fitted accuracy falls to 50%, with 95% intervals. {_GROUPS}"
+        + " Failures names the commonest near the horizon."
         + (" Letters hold within one kind of task." if len(found) > 1 else "")
         + _limits([standing for _, standing in rows]),
-        ["Model", *varied, "Tasks", "Unit", "50% horizon", "Group", "Run’s cost", "Tokens a reply", "Note"],
+        ["Model", *varied, "Tasks", "Unit", "50% horizon", "Group", *_COSTS, "Failures", "Note"],
         (
             [
                 each.label,
@@ -127,6 +130,7 @@ def ranking_table(found: Sequence[League]) -> Iterator[Table]:
                 letters(each.groups),
                 _dollars(each.view.run.identity.dollars),
                 amount_cell(each.per_reply("output_tokens")),
+                main_ending(each.horizon),
                 _note(each),
             ]
             for league, each in rows
@@ -140,10 +144,15 @@ def _dollars(dollars: float | None) -> Cell:
 
 
 def _note(standing: Standing) -> str:
-    identity = standing.view.run.identity
+    identity, witnesses = standing.view.run.identity, standing.horizon.witnesses
     notes = {
         "control": identity.source == "control",
         f"{identity.responses:,} of {identity.expected:,} replies": identity.responses < identity.expected,
+        f"{witnesses.get('reasoned', 0):,} reasoned": witnesses.get("reasoned"),
+        f"{witnesses.get('unwitnessed', 0):,} unwitnessed": witnesses.get("unwitnessed"),
+        "the points contradict the fit": standing.horizon.misfit,
+        "falls twice": standing.horizon.two_falls,
+        "above a dip": standing.horizon.dip,
         f"limited by {limited_by([standing.horizon])}": standing.horizon.limits,
     }
     return "; ".join(note for note, applies in notes.items() if applies)
