@@ -1,5 +1,6 @@
 """What a family tells the scorer, the templates and the report."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -20,6 +21,8 @@ Outcome = Literal[
 ]
 Answer = TypeVar("Answer")
 
+# Raise it whenever any reply would be read differently, and keep the old reading under `Family.version`.
+PARSER_VERSION = 3
 # The one blind baseline that every family has. It takes the whole suite to know.
 MOST_COMMON = "most-common"
 # What every template about a program is given.
@@ -72,15 +75,19 @@ class Family(ABC, Generic[Answer]):
     dial: str | None = None
     """The dial that makes its tasks hard, if that is not their work."""
 
-    _reasoning_marks = reasoning.MARKS
+    version = PARSER_VERSION
+    """Which version of the parsers it reads as."""
 
     def at_version(self, version: int) -> Self:
-        """The family as it read replies in that version of the parsers. Only what differed is replaced."""
-        if version > 1:
+        if version == self.version:
             return self
         family = copy(self)
-        family._reasoning_marks = reasoning.FIRST_MARKS
+        family.version = version
         return family
+
+    @property
+    def _reasoning_marks(self) -> re.Pattern[str]:
+        return reasoning.FIRST_MARKS if self.version == 1 else reasoning.MARKS
 
     def final_text(self, reply: str, *, thinking: bool = False) -> str:
         """The part of a reply that `read` is given. `thinking` says that the prompt opened the reasoning."""

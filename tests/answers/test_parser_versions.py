@@ -93,6 +93,35 @@ def test_each_version_reads_as_it_did(key, reply):
     assert [verdict.outcome for verdict in read] == ["correct", "unparsed", "unparsed", "correct"]
 
 
+@pytest.mark.parametrize(
+    ("key", "reply", "second", "third"),
+    [
+        ("T3", "{'output': [5]}", "unparsed", "correct"),
+        ("T3", "So {output: [5,],}", "unparsed", "correct"),
+        ("T3", "{“output”: [5]}", "unparsed", "correct"),
+        ("T3", """{"output": [5]}. That is wrong. Final: {'output': [3]}""", "correct", "wrong"),
+        ("T3", """{"output": [5]}. No, it never halts: {'output': None}""", "correct", "wrong"),
+        ("T3", '{"output": [5]}. Final: {"output": ["3"]}', "correct", "unparsed"),
+        ("T3", '{"output": [5]}. Final: {"output": [3', "correct", "unparsed"),
+        ("T3", '{"output": [5]}, in the form {"output": [BYTES]}, where {"x": 3}', "correct", "correct"),
+        ("T3", "{'output': [9], 'output': [5]}", "unparsed", "unparsed"),
+        ("T3", "{'output': [,5]}", "unparsed", "unparsed"),
+        ("T1", "{'cells': [6, 0, 3], 'pointer': 1}", "unparsed", "correct"),
+        ("T5", "{'input': [17]}", "unparsed", "correct"),
+        ("latin", "It is C rather than B.", "unparsed", "correct"),
+        ("latin", "It is B instead of C.", "unparsed", "wrong"),
+        ("latin", "So C and not A.", "unparsed", "correct"),
+        ("latin", "C rather than A", "unparsed", "correct"),
+        ("latin", "It is not C rather than B.", "unparsed", "unparsed"),
+    ],
+)
+def test_what_the_third_version_reads_anew(key, reply, second, third):
+    key = next(each for each in KEYS if each.task_id == key)
+    verdicts = [score_reply(replace(key, parser_version=version), reply) for version in (2, 3)]
+    assert [verdict.permissive_extract.outcome for verdict in verdicts] == [second, third]
+    assert verdicts[1].strict_exact.outcome == "unparsed"
+
+
 def test_a_suite_and_its_keys_keep_their_version(tmp_path):
     stored = FrozenSuite(TESTS / "fixtures/format-1/questions")
     assert departures(stored.document(PARSERS)) == []

@@ -1,8 +1,7 @@
 """Reading the label that a reply chooses, from the question's own labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from benchfck.base.errors import CheckFailed
 from benchfck.families.choice import chosen, first_version
@@ -46,6 +45,7 @@ class ChoiceFamily(Family[str]):
         Example("latin", "The answer is C. Many students choose B.", "unparsed", "correct"),
         Example("latin", "The charge is 12 C, and so", "unparsed", "unparsed"),
         Example("latin", "The answer is not C.", "unparsed", "unparsed"),
+        Example("latin", "It is C rather than B.", "unparsed", "correct"),
         Example("latin", "Answer: C or D", "unparsed", "unparsed"),
         Example("latin", "<seed:think>A?</seed:think>C", "correct", "correct"),
         Example("arabic", "ه", "correct", "correct"),
@@ -53,18 +53,14 @@ class ChoiceFamily(Family[str]):
         Example("arabic", "هذا سؤال جيد", "unparsed", "unparsed"),
     )
 
-    _read_choice: Callable[[str, Sequence[str], bool], str | None] = staticmethod(chosen.read_choice)
-
-    def at_version(self, version: int) -> Self:
-        family = super().at_version(version)
-        if version == 1:
-            family._read_choice = first_version.read_choice
-        return family
-
     def labels(self, key: Key) -> Sequence[str]:
         return ChoiceKey.of(key).labels
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
         if not labels:
             raise CheckFailed("a multiple-choice key has no labels")
-        return self._read_choice(text, labels, strict)
+        if self.version == 1:
+            return first_version.read_choice(text, labels, strict)
+        if self.version >= 3:
+            text = chosen.with_contrasts_set_off(text, labels)
+        return chosen.read_choice(text, labels, strict)

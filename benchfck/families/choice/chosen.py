@@ -44,6 +44,12 @@ def read_choice(text: str, labels: Sequence[str], strict: bool) -> str | None:
     return chosen.pop() if len(chosen) == 1 else None
 
 
+def with_contrasts_set_off(text: str, labels: Sequence[str]) -> str:
+    """`B rather than C` becomes `B, not C`, so that the clause ends at the label that is chosen."""
+    label = "|".join(map(re.escape, labels))
+    return re.sub(rf"(\b(?:{label}){wording.AFTER_A_LABEL}){wording.CONTRAST}", r"\1, not ", text)
+
+
 def _is_a_label(mention: Mention) -> bool:
     if mention.is_lower_case and not (mention.ends_line or mention.after.startswith(")")):
         return False

@@ -68,6 +68,9 @@ AFTER_AN_OPENING = _pattern(
     rf"{_INLINE}*+(?:[.,;:!\n،。–—-]|\Z|(?:because|since|لأن\w*)\b)", r"\**\)", r" \("
 )
 
+# As in `**B** (Paris) rather than`.
+AFTER_A_LABEL = r"[*_)\]]{0,4}+(?: \([^()\n]{1,60}\))?"
+CONTRAST = r" (?:rather than|instead of|as opposed to|and not|but not|not|وليس|بدلا?ً? من) "
 REJECTION = _pattern(
     r"(?:\b(?:not|cannot|never|neither|nor|rather than|instead of|unlike|except|و?ليست?|و?لا)|n['’]t"
     r"|\b(?:eliminat|exclud|reject|discard)\w+|\brul\w+ out|不是|不[选選]|并非|而非|排除)"

@@ -25,7 +25,7 @@ class EditFamily(Family[str]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        return read_output(text, strict=strict)
+        return read_output(text, strict=strict, version=self.version)
 
     def why_unparsed(self, text: str) -> str:
         return json_fault(text, "output")

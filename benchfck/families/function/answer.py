@@ -34,6 +34,7 @@ _CONTINUED = r"[ \t]*+(?:[\[+%&|^]|\*++[ \t]*+[\w(]|,[ \t]*+[\[\d]|\.\w|(?:if|an
 _LOOSE = re.compile(
     rf"{_START.pattern}{_TYPE_HINTS}(?:{_GAP}{_DOCSTRING})?{_RETURN}(?!{_CONTINUED})", re.DOTALL
 )
+_ATTEMPT = re.compile(r"return\b[^\n]{0,200}?inputs\s*+\[")
 # Only to say why a reply is unparsed.
 _ANY_RETURN = re.compile(r"return[ \t]*+\[([^#\n]*+)")
 _FOREIGN = re.compile(r"\*\*|<<|>>|(?<!/)/(?!/)|\b\d++\.\d*+|\b(?!inputs\b)[^\W\d]\w*+|[<>=!]=?|[~,]")
@@ -102,6 +103,12 @@ class FunctionFamily(Family[WrittenFunction]):
         Example("T2", function_answer("inputs[0] // 3" + " + 0" * 7), "over_token_cap", "over_token_cap"),
         Example("T2", function_answer("inputs[0] // 3 % 257"), "unparsed", "unparsed"),
         Example("T2", function_answer("int(inputs[0] / 3)"), "unparsed", "unparsed"),
+        Example(
+            "T2",
+            f"{function_answer('inputs[0] // 3')}\nNo:\n{function_answer('inputs[0] >> 2')}",
+            "unparsed",
+            "unparsed",
+        ),
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> WrittenFunction | None:
@@ -113,6 +120,8 @@ class FunctionFamily(Family[WrittenFunction]):
         for start in reversed([match.start() for match in _START.finditer(text)]):
             if function := _function(_LOOSE.match(text, start, end)):
                 return function
+            if self.version >= 3 and _ATTEMPT.search(text, start, end):
+                return None  # a malformed function makes those before it drafts
             end = start
         return None
 

@@ -41,7 +41,7 @@ class InputFamily(Family[str]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        match = find(_INPUT, text, strict)
+        match = find(_INPUT, text, strict, self.version)
         return None if match is None else f'{{"input": [{", ".join(NUMBER.findall(match[1]))}]}}'
 
     def why_unparsed(self, text: str) -> str:

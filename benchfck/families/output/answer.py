@@ -29,10 +29,13 @@ class OutputFamily(Family[str]):
         Example("T4", '{"output": [17]}', "wrong", "wrong"),
         Example("T4", '{"output": [17, 4, 0]}', "wrong", "wrong"),
         Example("T4", '{"output": [17.0, 4]}', "unparsed", "unparsed"),
+        Example("T4", "{'output': [17, 4]}", "unparsed", "correct"),
+        Example("T4", """Not {"output": [17, 4]}, but {'output': [9]}""", "unparsed", "wrong"),
+        Example("T4", 'Not {"output": [17, 4]}, but {"output": 9}', "unparsed", "unparsed"),
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        return read_output(text, strict=strict)
+        return read_output(text, strict=strict, version=self.version)
 
     def why_unparsed(self, text: str) -> str:
         return json_fault(text, "output")

@@ -11,7 +11,8 @@ _RULES = {
     "first. A lone closing mark removes all that precedes it, and an unclosed block all that follows it.",
     "strict_exact": "What is left is one well-formed answer and white space.",
     "permissive_extract": "The last well-formed answer counts, whatever prose, Markdown or LaTeX "
-    "is around it.",
+    "is around it, unless a malformed one follows it. JSON may have single quotes or none, a last comma, "
+    "and None for null.",
 }
 _ENDINGS = {
     "truncated": "A reply cut off by the output limit is truncated, unless strict_exact can read it.",

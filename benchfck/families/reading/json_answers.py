@@ -17,6 +17,12 @@ _LATEX_TEXT = re.compile(r"\\(?:text[a-z]{0,2}|math[a-z]{2})\{([^{}]*+)\}")
 _ESCAPED = re.compile(r'\\(?=[{}\[\]"])')
 # Each becomes a space, so that the digits on its two sides never join into a new number.
 _DECORATION = re.compile(r"\\(?:left|right|q?quad|[,;:! \\])|[*`~\xa0\u202f]")
+# How Python, JavaScript and word processors write what JSON writes otherwise.
+_LOOSE_KEY = re.compile(r"""([{,]\s*+)['‘’“”]?(\w++)['‘’“”]?(?=\s*+:)""")
+_LAST_COMMA = re.compile(r"(?<=[\d\]])\s*+,(?=\s*+[\]}])")
+_NONE = re.compile(r"(?<=:)\s*+None\b")
+# The start of an object that has a number for one of the answers' keys, however badly it goes on.
+_ATTEMPT = re.compile(r"""\{\s*+"(\w++)"\s*+:[\s\[("'-]*+\d""")
 
 
 def member(name: str, value: str) -> str:
@@ -31,22 +37,34 @@ def output_answer(output: Iterable[int] | None) -> str:
     return json.dumps({"output": None if output is None else [int(byte) for byte in output]})
 
 
-def read_output(text: str, *, strict: bool) -> str | None:
+def read_output(text: str, *, strict: bool, version: int) -> str | None:
     """The answer, in the spelling of a perfect reply."""
-    match = find(_OUTPUT, text, strict)
+    match = find(_OUTPUT, text, strict, version)
     if match is None:
         return None
     value = "null" if match[1] == "null" else f"[{', '.join(NUMBER.findall(match[1]))}]"
     return f'{{"output": {value}}}'
 
 
-def find(shape: re.Pattern[str], text: str, strict: bool) -> re.Match[str] | None:
+def find(shape: re.Pattern[str], text: str, strict: bool, version: int) -> re.Match[str] | None:
     if strict:
         return shape.fullmatch(text.strip())
+    text = _unwrapped(text) if version < 3 else _as_json(_unwrapped(text))
     last = None
-    for match in shape.finditer(_unwrapped(text)):
+    for match in shape.finditer(text):
         last = match
+    if last and version >= 3 and _is_superseded(last, text):
+        return None
     return last
+
+
+def _is_superseded(answer: re.Match[str], text: str) -> bool:
+    """A malformed answer that comes later makes this one a draft."""
+    return any(f'"{attempt[1]}"' in answer[0] for attempt in _ATTEMPT.finditer(text, answer.end()))
+
+
+def _as_json(text: str) -> str:
+    return _NONE.sub(" null", _LAST_COMMA.sub("", _LOOSE_KEY.sub(r'\1"\2"', text)))
 
 
 def _unwrapped(text: str) -> str:

@@ -5,13 +5,11 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from benchfck.base.json_lines import to_line
+from benchfck.families.family import PARSER_VERSION as PARSER_VERSION
 from benchfck.families.family import Family, Outcome, Verdict
 from benchfck.families.reading import surroundings
 from benchfck.families.records import Key
 from benchfck.families.registry import family_named, key_from_line
-
-# Raise it whenever any reply would be read differently, and keep the old reading in `Family.at_version`.
-PARSER_VERSION = 2
 
 Parser = Literal["strict_exact", "permissive_extract"]
 PARSERS: tuple[Parser, ...] = get_args(Parser)

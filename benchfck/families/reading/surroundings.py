@@ -11,9 +11,10 @@ from benchfck.families.family import Family
 _WORD = re.compile(r"[^\W_]++")
 _NUMBER = re.compile(r"\d++")
 # Words that only lead up to an answer, or frame it. Any other word before the answer is working.
-_LEAD_IN = frozenset(
-    """answer answers are be boxed bytes choice code correct final following here is it json object of ok okay
-    option output outputs print printed prints program python result s sure text that the this will""".split()  # noqa: SIM905
+_LEAD_IN = re.compile(
+    "answers?|are|assistant|be|boxed|bytes|choice|code|correct|final|following|here|is|it|json|object|of|ok"
+    "|okay|option|outputs?|print|printed|prints|program|python|result|s|sure|text|that|the|this|will",
+    re.IGNORECASE,
 )
 # More than this before an answer could be thought in, whatever it says.
 _MAX_LEAD_IN = 80
@@ -33,7 +34,7 @@ def opening_of(prefill: str) -> str:
 
 
 def _telling_words(text: str) -> Iterator[re.Match[str]]:
-    return (word for word in _WORD.finditer(text) if word[0].lower() not in _LEAD_IN)
+    return (word for word in _WORD.finditer(text) if not _LEAD_IN.fullmatch(word[0]))
 
 
 def _head(text: str, answer: str) -> str:

@@ -46,7 +46,7 @@ class StateFamily(Family[State]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> State | None:
-        match = find(_STATE, text, strict)
+        match = find(_STATE, text, strict, self.version)
         if match is None:
             return None
         return State(NUMBER.findall(match[1] or match[4])[0], NUMBER.findall(match[2] or match[3]))

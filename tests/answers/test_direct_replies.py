@@ -1,0 +1,97 @@
+"""Replies that continue a prefill, that must show no working, or whose end the server did not confirm."""
+
+import pytest
+
+from benchfck.families.reading.scoring import UNCONFIRMED, outcome_counts, score_reply
+from benchfck.families.registry import FAMILIES, new_key
+
+PREFILL, RIGHT = '{"output": [', '{"output": [7]}'
+PLAIN = new_key(task_id="", family="T4", answer=RIGHT)
+DIRECT = new_key(task_id="", family="T4", answer=RIGHT, prefill=PREFILL, direct=True)
+EVERY_FAMILY = [
+    {"task_id": name, "family": family.name, **key}
+    for family in FAMILIES.values()
+    for name, key in family.example_keys.items()
+]
+
+
+def outcomes(key, reply, *ending, **options):
+    return " ".join(verdict.outcome for verdict in score_reply(key, reply, *ending, **options))
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("7]}", "correct correct"),
+        (" 7 ]}\n", "correct correct"),
+        ("17]}", "wrong wrong"),
+        ("7", "unparsed unparsed"),
+        ("", "unparsed unparsed"),
+        ("7]}\nIt adds 3 and 4.", "unparsed correct"),
+        (f"7]}}\nIt adds 3 and 4, so {RIGHT}", "unparsed correct"),
+        (f"8]}}\nNo, 3 + 4 = 7: {RIGHT}", "reasoned reasoned"),
+        (f"8]}} {RIGHT}", "reasoned reasoned"),
+        ("<think>3 + 4</think>7]}", "reasoned reasoned"),
+        ("<think>\n\n</think>7]}", "correct correct"),
+    ],
+)
+def test_an_echoed_prefill_changes_no_score(written, expected):
+    assert outcomes(DIRECT, written) == outcomes(DIRECT, PREFILL + written) == expected
+    assert score_reply(DIRECT, written) == score_reply(DIRECT, f"\n{PREFILL}{written}")
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ('{"output":[7]}', "correct correct"),
+        (f"```json\n{RIGHT}\n```", "unparsed correct"),
+        (f"Sure! Here's the answer: **{RIGHT}**", "unparsed correct"),
+        (f"x = 3, then x = 7\n{RIGHT}", "reasoned reasoned"),
+        (f"Three and four make seven. {RIGHT}", "reasoned reasoned"),
+        (f"7 - 4 = 3, 3 + 4 = 7 {RIGHT}", "reasoned reasoned"),
+        (". " * 100 + RIGHT, "reasoned reasoned"),
+        ('x is 3. {"output": [3]}', "reasoned reasoned"),
+        ("x starts at 3 and ends at 7.", "reasoned reasoned"),
+        ("The program prints 7.", "unparsed unparsed"),
+        ("I cannot run code.", "unparsed unparsed"),
+    ],
+)
+def test_a_reply_that_was_not_shown_the_prefill(reply, expected):
+    assert outcomes(DIRECT, reply) == expected
+
+
+def test_words_in_a_prefill_are_not_the_models():
+    prefill = f"<think></think>Without any thought, I say {PREFILL}"
+    key = new_key(task_id="", family="T4", answer=RIGHT, prefill=prefill, direct=True)
+    assert outcomes(key, "7]}") == outcomes(key, prefill + "7]}") == "correct correct"
+
+
+def test_working_that_is_cut_off_has_reasoned():
+    assert outcomes(DIRECT, "Let me work", "length") == "reasoned reasoned"
+    assert outcomes(DIRECT, "7, 8, 9", "length") == "truncated truncated"
+    assert outcomes(PLAIN, "Let me work", "length") == "truncated truncated"
+
+
+@pytest.mark.parametrize("fields", EVERY_FAMILY, ids=lambda fields: fields["task_id"])
+def test_only_a_direct_task_minds_reasoning(fields):
+    plain, direct = new_key(**fields), new_key(**fields, direct=True)
+    assert outcomes(direct, f"Answer:\n{plain.answer}") == "unparsed correct"
+    assert outcomes(direct, f"First think hard.\nAnswer:\n{plain.answer}") == "reasoned reasoned"
+    assert outcomes(plain, f"First think hard.\nAnswer:\n{plain.answer}") == "unparsed correct"
+    assert outcomes(direct, plain.answer, reasoned=True) == "reasoned reasoned"
+    assert outcomes(plain, plain.answer, reasoned=True) == "correct correct"
+
+
+@pytest.mark.parametrize("fields", EVERY_FAMILY, ids=lambda fields: fields["task_id"])
+def test_an_unconfirmed_reply_must_end_in_its_answer(fields):
+    key = new_key(**fields)
+    worked = f"It takes 3 steps.\nAnswer:\n{key.answer}"
+    assert outcomes(key, key.answer, UNCONFIRMED) == "correct correct"
+    assert outcomes(key, f"{worked}\n```\n", UNCONFIRMED) == "unparsed correct"
+    for more in ("\nBut let me check line 3", "\nThe output", ",", '\n{"output": [', "\nHmm, 5."):
+        assert outcomes(key, worked + more, UNCONFIRMED) == "truncated truncated"
+
+
+def test_a_tally_names_reasoned_only_where_it_occurs():
+    assert list(outcome_counts({"wrong": 1}))[-1] == "missing"
+    assert outcome_counts({"reasoned": 2})["reasoned"] == 2
