@@ -4,12 +4,13 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from benchfck.api.export_formats import FORMATS, Exported, Row
 from benchfck.api.stream import TaskStream
 from benchfck.api.tasks import Task
 from benchfck.base.errors import InputError
@@ -18,8 +19,6 @@ from benchfck.base.tokens import count_tokens
 from benchfck.build.executors import Workers, workers
 from benchfck.families.traces.lines import MAX_LINES
 
-Row = dict[str, Any]
-
 # A multiple of the tasks that share a program, so that no two workers make the same one.
 _TASKS_PER_JOB = 32
 _PARQUET_GROUP_BYTES = 8_000_000
@@ -27,49 +26,15 @@ _PARQUET_GROUP_BYTES = 8_000_000
 _TRIED_FOR_A_SOLUTION = 128
 
 
-def _sft_row(task: Task, index: int) -> Row | None:
-    if task.solution is None:
-        return None
-    return task.row(chat=True) | {"completion": [{"role": "assistant", "content": task.solution}]}
-
-
-def _grpo_row(task: Task, index: int) -> Row:
-    return task.row(chat=True)
-
-
-def _verl_row(task: Task, index: int) -> Row:
-    row = task.row(chat=True)
-    return {
-        "data_source": "benchfck",
-        "prompt": row.pop("prompt"),
-        "reward_model": {"style": "rule", "ground_truth": row.pop("key")},
-        "extra_info": {"index": index, **row},
-    }
-
-
-FORMATS: dict[str, Callable[[Task, int], Row | None]] = {
-    "sft": _sft_row,
-    "grpo": _grpo_row,
-    "verl": _verl_row,
-}
-
-
-@dataclass
-class Exported:
-    rows: int = 0
-    skipped: int = 0
-    """Tasks with no worked solution."""
-    longest_prompt: str = ""
-
-    def summary(self, path: Path) -> str:
-        lines = [
-            f"Wrote {self.rows:,} tasks to {path}",
-            f"  the longest prompt has about {count_tokens(self.longest_prompt):,} tokens; "
-            "a trainer that cuts prompts shorter makes them unanswerable",
-        ]
-        if self.skipped:
-            lines.append(f"  skipped {self.skipped:,} tasks that have no worked solution")
-        return "\n".join(lines)
+class _Made(NamedTuple):
+    row: Row
+    prompt_tokens: int
+    # 0 where the format holds no completion.
+    completion_tokens: int
+    # Its family, encoding and template, and how hard it is among those.
+    condition: tuple[str, str, str]
+    hardness: tuple[int, int]
+    index: int
 
 
 def export_tasks(
@@ -88,11 +53,11 @@ def export_tasks(
         raise InputError(
             'Parquet needs pyarrow\n  hint: in a clone of benchfck, run: pip install ".[tables]"'
         )
-    exported = Exported()
+    exported, hardest = Exported(format_name), dict[tuple[str, ...], _Made]()
 
     def rows(pool: Workers) -> Iterator[Row]:
-        for row in chain.from_iterable(_batches(stream, format_name, pool, lambda: count - exported.rows)):
-            if row is None:
+        for made in chain.from_iterable(_batches(stream, format_name, pool, lambda: count - exported.rows)):
+            if made is None:
                 exported.skipped += 1
                 if exported.skipped == _TRIED_FOR_A_SOLUTION and not exported.rows:
                     raise InputError(
@@ -101,21 +66,29 @@ def export_tasks(
                     )
                 continue
             exported.rows += 1
-            exported.longest_prompt = max(exported.longest_prompt, row["prompt"][0]["content"], key=len)
+            exported.measure(made.prompt_tokens, made.completion_tokens)
+            if not made.completion_tokens:
+                hardest[made.condition] = max(
+                    hardest.get(made.condition, made), made, key=attrgetter("hardness")
+                )
             progress(exported.rows, count)
-            yield row
+            yield made.row
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file, workers(jobs, scheduler) as pool:
         write(islice(rows(pool), count), file)
+    for made in hardest.values():  # to solve every task would take longer than to make it
+        task = stream[made.index]
+        exported.unsolved |= task.solution is None
+        exported.measure(made.prompt_tokens, count_tokens(task.solution or task.answer))
     return exported
 
 
 def _batches(
     stream: TaskStream, format_name: str, pool: Workers, still_wanted: Callable[[], int]
-) -> Iterator[list[Row | None]]:
+) -> Iterator[list[_Made | None]]:
     """Batches in the stream's order, with no more under way than the pool's window or than may be needed."""
-    pending: deque[tuple[Future[list[Row | None]], int]] = deque()
+    pending: deque[tuple[Future[list[_Made | None]], int]] = deque()
     start = 0
     while True:
         while len(pending) < pool.window:
@@ -127,8 +100,17 @@ def _batches(
         yield pending.popleft()[0].result()
 
 
-def _make_rows(stream: TaskStream, format_name: str, start: int, size: int) -> list[Row | None]:
-    return [FORMATS[format_name](stream[index], index) for index in range(start, start + size)]
+def _make_rows(stream: TaskStream, format_name: str, start: int, size: int) -> list[_Made | None]:
+    return [_make_row(stream[index], index, format_name) for index in range(start, start + size)]
+
+
+def _make_row(task: Task, index: int, format_name: str) -> _Made | None:
+    row = FORMATS[format_name].row(task, index)
+    if row is None:
+        return None
+    completion = sum(count_tokens(message["content"]) for message in row.get("completion", ()))
+    condition, hardness = (task.family, task.encoding, task.template_id), (task.tier, task.work or 0)
+    return _Made(row, count_tokens(task.prompt), completion, condition, hardness, index)
 
 
 def _write_json_lines(rows: Iterable[Row], file: BinaryIO) -> None:

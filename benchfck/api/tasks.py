@@ -1,12 +1,13 @@
 """Tasks as the public API shows them, and scoring replies to them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import InitVar, dataclass, field, fields
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from benchfck.api.completions import Completion, Reply, reply_in
 from benchfck.base.errors import InputError
 from benchfck.base.messages import Message, user, without_prefill
 from benchfck.families.family import Verdict
@@ -16,8 +17,6 @@ from benchfck.suite import records
 
 if TYPE_CHECKING:
     from benchfck.encodings.spec import EncodingSpec
-
-Completion = str | Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +71,8 @@ class Task:
         return solver() if solver else None
 
     def score(self, reply: Completion, parser: Parser = "strict_exact") -> Score:
-        verdict = judge(read_key(self.key), text_of(reply), parser)
+        key = read_key(self.key)
+        verdict = judge(key, reply_in(reply, key), parser)
         return Score(correct=verdict.correct, outcome=verdict.outcome)
 
     def row(self, *, chat: bool = False) -> dict[str, Any]:
@@ -95,7 +95,7 @@ def public_task(
         template_id=task.template_id,
         tier=task.tier,
         prompt=task.prompt,
-        key=key_to_text(key) if key else None,
+        key=key_to_text(key, task) if key else None,
         work=task.work,
         size=task.size,
         memory=task.memory,
@@ -129,22 +129,9 @@ def read_key(key: str | None) -> records.Key:
         raise InputError(f"{key!r:.60} is not the key of a task") from None
 
 
-def judge(key: records.Key, reply: str | None, parser: Parser) -> Verdict:
+def judge(key: records.Key, reply: Reply, parser: Parser) -> Verdict:
     if parser not in PARSERS:
         raise InputError(f"unknown parser {parser!r}; choose from {', '.join(PARSERS)}")
-    return score_reply(key, reply)[PARSERS.index(parser)]
-
-
-def last_message(reply: Completion | None) -> Mapping[str, Any]:
-    """Of a message list, the last assistant message counts."""
-    if reply is None or isinstance(reply, str):
-        return {"content": reply}
-    messages = [message for message in reply if message.get("role", "assistant") == "assistant"]
-    return messages[-1] if messages else {}
-
-
-def text_of(reply: Completion | None) -> str | None:
-    content = last_message(reply).get("content")
-    if content is None or isinstance(content, str):
-        return content
-    return "".join(part["text"] for part in content if part.get("type") == "text")
+    return score_reply(key, reply.text, reasoned=bool(reply.reasoning and reply.reasoning.strip()))[
+        PARSERS.index(parser)
+    ]

@@ -9,6 +9,7 @@ from typing import Any, Self
 from benchfck.base.errors import CheckFailed
 from benchfck.base.hashing import sha256
 from benchfck.base.messages import Message, user
+from benchfck.families.reading.own_prompt import PromptMark
 
 FORMAT_VERSION = 1
 
@@ -72,6 +73,8 @@ class Key:
     # From the template: the text that a reply continues, and whether working counts against the reply.
     prefill: str | None = None
     direct: bool | None = None
+    # Only in a data set's keys, and only where the prompt itself could be taken for an answer.
+    prompt_mark: PromptMark | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, key: "Key") -> Self:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from benchfck.base.json_lines import to_line
+from benchfck.base.messages import without_prefill
 from benchfck.families.family import PARSER_VERSION as PARSER_VERSION
 from benchfck.families.family import Family, Outcome, Verdict
 from benchfck.families.reading import surroundings
-from benchfck.families.records import Key
+from benchfck.families.reading.own_prompt import mark_of
+from benchfck.families.records import FrozenTask, Key
 from benchfck.families.registry import family_named, key_from_line
 
 Parser = Literal["strict_exact", "permissive_extract"]
@@ -31,9 +33,21 @@ def outcome_counts(counts: Mapping[Outcome, int]) -> dict[Outcome, int]:
     return {name: counts.get(name, 0) for name in OUTCOMES if name != "reasoned" or counts.get(name)}
 
 
-def key_to_text(key: Key) -> str:
+def key_to_text(key: Key, task: FrozenTask | None = None) -> str:
     """A key for a data set. It names its parser version, so that its scores outlast a new release."""
-    return to_line(replace(key, parser_version=key.parser_version or PARSER_VERSION)).decode().strip()
+    key = replace(key, parser_version=key.parser_version or PARSER_VERSION)
+    if task and _could_be_scored(task, key):
+        key.prompt_mark = mark_of(without_prefill(task.conversation)[-1]["content"])
+    return to_line(key).decode().strip()
+
+
+def _could_be_scored(task: FrozenTask, key: Key) -> bool:
+    """Whether the prompt would change the verdict on a reply that it came back with."""
+    family = family_named(key.family)
+    if key.direct or key.prefill or not family.about_programs:
+        return True
+    wording = task.prompt.replace(task.variables["program"], "")
+    return family.read(wording, None, strict=False) is not None
 
 
 def key_from_text(text: str) -> Key:

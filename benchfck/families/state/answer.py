@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -74,10 +73,12 @@ class StateFamily(Family[State]):
         return [f"wrong in {', '.join(details['wrong_fields'])}"] if details else []
 
     def partial_credit(self, key: Key, verdict: Verdict) -> float:
-        """Most cells hold 0, so only right fields beyond those of one value, written everywhere, count."""
-        expected, wrong = self.expected(key), verdict.details["wrong_fields"]
+        """The pointer, a 0 or a 1 can be guessed, a value is often copied, and one hit may be luck.
+
+        So only the other distinct values in cells earn anything, less one, and each wrong field costs one.
+        """
+        wrong = verdict.details["wrong_fields"]
         if "len(cells)" in wrong:  # the prompt says how many
             return 0.0
-        fields = [expected.pointer, *expected.cells]
-        blind_misses = len(fields) - max(Counter(fields).values())
-        return max(0.0, 1 - len(wrong) / blind_misses) if blind_misses else 0.0
+        telling = len({*self.expected(key).cells} - {"0", "1"}) - 1
+        return max(0.0, 1 - len(wrong) / telling) if telling > 0 else 0.0

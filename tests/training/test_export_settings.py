@@ -1,0 +1,23 @@
+import json
+import re
+
+import pytest
+
+from benchfck import TaskStream
+from benchfck.api.exporting import export_tasks
+from benchfck.base.tokens import count_tokens
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [("sft", "max_length"), ("grpo", "max_completion_length"), ("verl", "response_length")],
+)
+def test_export_names_a_setting_that_holds_the_longest_row(name, setting, tmp_path):
+    stream, path = TaskStream("ladder", seed=1, difficulty=[1, 6], encodings=["python"]), tmp_path / "a.jsonl"
+    summary = export_tasks(stream, path, 12, name, lambda done, total: None).summary(path)
+    tasks = [stream[index] for index, _ in enumerate(map(json.loads, path.read_text().splitlines()))]
+    completion = max(count_tokens(task.solution) for task in tasks)
+    row = max(count_tokens(task.prompt) + count_tokens(task.solution) for task in tasks)
+    printed = int(re.search(r"longest completion ([\d,]+),", summary)[1].replace(",", ""))
+    assert completion > 512 and printed == pytest.approx(completion, rel=0 if name == "sft" else 0.2)
+    assert int(re.search(rf"{setting}=(\d+)", summary)[1]) > (row if name == "sft" else completion)
