@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from benchfck.build.recipe import Recipe
-from benchfck.build.worked_examples import ceiling_for, example_questions, worked_examples
+from benchfck.build.worked_examples import Ceiling, ceiling_for, example_questions, worked_examples
 from benchfck.families.asking.candidate import Candidate, Rejected
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.questions import Question
 from benchfck.families.registry import family_named, new_key
+from benchfck.suite.distinct import require_distinct
 from benchfck.suite.records import FrozenTask, Item, Key
 from benchfck.suite.templates import Template
 
@@ -30,7 +31,9 @@ def word_tasks(
             variables = family_named(family).questions.variables(question, listing)
             for template in recipe.templates_of(family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
-                shown = _with_examples(recipe, template, candidate, question, listing, dials)
+                easy = template.examples_no_harder
+                ceiling = ceiling_for(recipe, candidate, dials, item.constructor) if easy else None
+                shown = _with_examples(recipe, template, candidate, question, listing, ceiling)
                 task = template.task(
                     variables | shown,
                     task_id=":".join(parts),
@@ -44,6 +47,7 @@ def word_tasks(
                     twin=twin,
                     **dials,
                 )
+                require_distinct(template, task.variables, task.last_turn)
                 if listing.codec.spec.shuffle and variables["legend"] not in task.prompt:
                     template.require_symbols(encoding, task.variables)
                 yield task, new_key(task_id=task.task_id, family=family, **question.key, **template.scoring)
@@ -55,13 +59,12 @@ def _with_examples(
     candidate: Candidate,
     question: Question,
     listing: Listing,
-    dials: Mapping[str, int],
+    ceiling: Ceiling | None,
 ) -> dict[str, Any]:
     if not template.examples:
         return {}
     function = candidate.function
-    ceiling = ceiling_for(recipe, template, dials, function.has_loop)
-    for other, asked in example_questions(recipe, template.id, ceiling):
+    for other, asked in example_questions(recipe, template, ceiling):
         # What a program with no input prints is only its answer.
         same_function = bool(function.program.inputs) and other.function.fingerprint == function.fingerprint
         if same_function or other.function.program == function.program:

@@ -19,6 +19,8 @@ from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.traces.solutions import worked_solution
 from benchfck.suite.templates import Template
 
+Examples = list[dict[str, Any]]
+
 _PROBED_STEPS = [48, 64, 96]
 
 
@@ -28,24 +30,37 @@ class Ceiling(NamedTuple):
     work: int
     depth: int
     loops: bool
+    # The task's own. It serves where the examples' constructor makes nothing so easy.
+    constructor: str
 
 
-def ceiling_for(
-    recipe: Recipe, template: Template, dials: Mapping[str, int], has_loop: bool
-) -> Ceiling | None:
+def ceiling_for(recipe: Recipe, candidate: Candidate, dials: Mapping[str, int], constructor: str) -> Ceiling:
     """For a task with these dials. Tasks that are harder than any example share one."""
-    if not template.examples_no_harder:
-        return None
     work, depth = recipe.spec.examples.work, max(recipe.spec.examples.depth, default=0)
-    return Ceiling(min(work, dials.get("work", work)), min(depth, dials.get("depth", depth)), has_loop)
+    work, depth = min(work, dials.get("work", work)), min(depth, dials.get("depth", depth))
+    return Ceiling(work, depth, candidate.function.has_loop, constructor)
 
 
 def worked_examples(
     recipe: Recipe, template: Template, codec: AnyCodec, ceiling: Ceiling | None = None
-) -> list[dict[str, Any]]:
+) -> Examples:
     """The variables of each, and its `solution`. They use the task's symbols, so one legend serves."""
+    if codec.spec.shuffle:
+        return _solve(recipe, template, codec, ceiling)
+    solved = _solved_by_encoding(recipe, template, ceiling)
+    if codec.spec.name not in solved:
+        solved[codec.spec.name] = _solve(recipe, template, codec, ceiling)
+    return solved[codec.spec.name]
+
+
+@lru_cache(maxsize=256)
+def _solved_by_encoding(recipe: Recipe, template: Template, ceiling: Ceiling | None) -> dict[str, Examples]:
+    return {}
+
+
+def _solve(recipe: Recipe, template: Template, codec: AnyCodec, ceiling: Ceiling | None) -> Examples:
     examples = []
-    for candidate, question in example_questions(recipe, template.id, ceiling):
+    for candidate, question in example_questions(recipe, template, ceiling):
         listing = checked_listing(candidate, codec, recipe.spec.gates.most_steps)
         variables = recipe.families[template.family].variables(question, listing)
         solution = question.key["answer"]
@@ -61,14 +76,28 @@ def worked_examples(
 
 @lru_cache(maxsize=256)
 def example_questions(
-    recipe: Recipe, template_id: str, ceiling: Ceiling | None = None
+    recipe: Recipe, template: Template, ceiling: Ceiling | None = None
 ) -> list[tuple[Candidate, Question]]:
     """Every task of a template has the same ones, or every task under one ceiling."""
-    template = next(template for template in recipe.templates if template.id == template_id)
-    tiers = _example_dials(recipe, template, ceiling)
-    own, found = _own_recipe(recipe, template, tiers[0]), list[tuple[Candidate, Question]]()
+    sources = [recipe.resolved["examples"]["constructor"]]
+    if ceiling:
+        sources.append(recipe.constructor_named(ceiling.constructor).spec.model_dump(exclude_none=True))
+    for source in sources:
+        found = _draw(recipe, template, source, ceiling)
+        if len(found) == template.examples:
+            return found
+    easy = f" at work {ceiling.work} or less" if ceiling else ""
+    hint = "change examples.constructor, examples.work or examples.depth"
+    raise CheckFailed(f"too few worked examples pass the gates{easy}\n  hint: {hint}")
+
+
+def _draw(
+    recipe: Recipe, template: Template, source: dict[str, Any], ceiling: Ceiling | None
+) -> list[tuple[Candidate, Question]]:
+    dials = _example_dials(recipe, template, ceiling)
+    own, found = _own_recipe(recipe, template, source, dials[0]), list[tuple[Candidate, Question]]()
     for attempt in range(own.spec.gates.max_attempts):
-        tier = Tier(1, 0, tiers[len(found)])
+        tier = Tier(1, 0, dials[len(found)])
         try:
             candidate = draw_candidate(own, own.constructors[0], tier, derive(own.spec.seed, attempt), 0)
             question = own.families[template.family].ask(candidate, own.spec, len(found))[0]
@@ -79,10 +108,8 @@ def example_questions(
         if not repeats and not (ceiling and _is_above(candidate, ceiling)):
             found.append((candidate, question))
         if len(found) == template.examples:
-            return found
-    easy = f" at work {ceiling.work} or less" if ceiling else ""
-    hint = "change examples.constructor, examples.work or examples.depth"
-    raise CheckFailed(f"too few worked examples pass the gates{easy}\n  hint: {hint}")
+            break
+    return found
 
 
 def _example_dials(recipe: Recipe, template: Template, ceiling: Ceiling | None) -> list[dict[str, int]]:
@@ -98,12 +125,12 @@ def _is_above(candidate: Candidate, ceiling: Ceiling) -> bool:
     return too_long or (candidate.function.has_loop and not ceiling.loops)
 
 
-def _own_recipe(recipe: Recipe, template: Template, dials: dict[str, int]) -> Recipe:
+def _own_recipe(recipe: Recipe, template: Template, source: dict[str, Any], dials: dict[str, int]) -> Recipe:
     settings = {
         "name": "examples",
         "seed": derive(recipe.spec.seed, "examples", template.family),
         "count": template.examples,
-        "constructors": [recipe.resolved["examples"]["constructor"]],
+        "constructors": [source],
         "encodings": recipe.resolved["encodings"],
         "templates": [template.model_dump()],
         "dials": dials,

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.hashing import sha256
-from benchfck.base.messages import Message, user
+from benchfck.base.messages import Message, user, without_prefill
 from benchfck.families.reading.own_prompt import PromptMark
 
 FORMAT_VERSION = 1
@@ -58,6 +58,11 @@ class FrozenTask(TaskInfo):
     @property
     def conversation(self) -> list[Message]:
         return self.messages or [user(self.prompt)]
+
+    @property
+    def last_turn(self) -> str:
+        """The user turn that asks the task's own question."""
+        return without_prefill(self.messages)[-1]["content"] if self.messages else self.prompt
 
 
 @dataclass(slots=True, kw_only=True)

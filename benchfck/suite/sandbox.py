@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache, wraps
 from typing import Any
 
@@ -18,6 +18,8 @@ MAX_PROMPT_CHARACTERS = 30_000_000
 MAX_SECONDS = 3
 # All the text that a template handles, whether or not it reaches the prompt.
 _MAX_HANDLED = 10 * MAX_PROMPT_CHARACTERS
+# Most prompts need less than this, and to read the clock would take longer than to word them.
+_UNTIMED_CALLS, _UNTIMED_CHARACTERS = 200, 20_000
 _CONTAINERS, _SCALARS = (list, tuple, dict), (str, int, float, jinja2.Undefined)
 _WIDTH = re.compile(r"[0-9]{7}")
 # What `map` gives, or a method that is never called, once it has been turned into text.
@@ -29,12 +31,17 @@ _NOT_TEXT = "it prints a Python object, not text; add a filter such as |join(', 
 class _Budget:
     refuses_objects: bool
     handled: int = 0
-    deadline: float = field(default_factory=lambda: time.thread_time() + MAX_SECONDS)
+    calls: int = 0
+    deadline: float = 0
 
     def spend(self, characters: int) -> None:
         self.handled += characters
         if characters > MAX_PROMPT_CHARACTERS or self.handled > _MAX_HANDLED:
             raise ValueError(f"the prompt passes the limit of {MAX_PROMPT_CHARACTERS:,} characters")
+        self.calls += 1
+        if self.calls < _UNTIMED_CALLS and self.handled < _UNTIMED_CHARACTERS:
+            return
+        self.deadline = self.deadline or time.thread_time() + MAX_SECONDS
         if time.thread_time() > self.deadline:
             raise ValueError(f"it passes the limit of {MAX_SECONDS} seconds for one prompt")
 

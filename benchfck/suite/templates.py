@@ -104,12 +104,15 @@ class Template(Spec):
     def messages(self, variables: Mapping[str, Any], encoding: str = "") -> list[Message]:
         messages = [system(self.system)] if self.system else []
         turns = variables["examples"] if self.examples_as == "turns" else []
-        shared = {name: value for name, value in variables.items() if not (turns and name == "examples")}
         for number, example in enumerate(turns):
-            messages.append(user(self._turn(shared | example, encoding, first=number == 0)))
+            messages.append(user(self._turn({**variables, **example}, encoding, first=number == 0)))
             messages.append(assistant(example["solution"]))
-        messages.append(user(self._turn(shared, encoding, first=not turns)))
+        messages.append(user(self.last_turn(variables, encoding)))
         return [*messages, assistant(self.prefill)] if self.prefill else messages
+
+    def last_turn(self, variables: Mapping[str, Any], encoding: str = "") -> str:
+        """The user turn that asks the task's own question."""
+        return self._turn(variables, encoding, first=self.examples_as == "text")
 
     def render(self, variables: Mapping[str, Any], encoding: str = "") -> str:
         """The whole prompt, for a person to read."""
@@ -118,7 +121,7 @@ class Template(Spec):
     def _turn(self, variables: Mapping[str, Any], encoding: str, *, first: bool) -> str:
         """The template's fences are made longer than any run of backticks in the program."""
         shown = [variables.get("program", ""), *variables.get("edit", {}).values()]
-        shown += variables.get("examples", ())
+        shown += variables.get("examples", ()) if self.examples_as == "text" else ()
         runs = [run for text in map(str, shown) if "```" in text for run in _FENCE.findall(text)]
         text = _FENCE.sub(lambda fence: fence[0] + max(runs, key=len)[2:], self.text) if runs else self.text
         return self._run(text, {**variables, "first": first}, encoding, refuse_objects=True)
@@ -145,10 +148,14 @@ class Template(Spec):
             return run_template(text, given, refuse_objects=refuse_objects)
         except Exception as error:  # a template can raise whatever Python can
             where = f" in the encoding '{encoding}'" if encoding else ""
-            raise self._error(f"cannot render the template{where}: {error}", _failing_line(error)) from None
+            raise self.error(f"cannot render the template{where}: {error}", _failing_line(error)) from None
 
-    def _error(self, message: str, line: int, hint: str = "") -> InputError:
+    def error(self, message: str, line: int, hint: str = "") -> InputError:
         return (self._source or Source(self.text, f"template {self.id}")).error(message, line, hint=hint)
+
+    def line_of(self, variable: str) -> int:
+        uses = SANDBOX.parse(self.text).find_all(nodes.Name)
+        return max((use.lineno for use in uses if use.name == variable), default=1)
 
     def require_symbols(self, encoding: str, variables: Mapping[str, Any] | None = None) -> None:
         """For a shuffled encoding: the key depends on this item's symbols, so the prompt must show them.
@@ -161,7 +168,7 @@ class Template(Spec):
             shown = self._shows_symbols(variables, self.render(variables, encoding))
         if not shown:
             message = f"the encoding '{encoding}' permutes its symbols, and the prompt does not show how"
-            raise self._error(message, 1, "add {{ legend }}, or every entry of `symbols`")
+            raise self.error(message, 1, "add {{ legend }}, or every entry of `symbols`")
 
     def _shows_symbols(self, variables: Mapping[str, Any], prompt: str) -> bool:
         """Changing a symbol must change the prompt. One may be left out, since the others give it away."""

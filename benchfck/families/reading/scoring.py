@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple, get_args
 
 from benchfck.base.json_lines import to_line
-from benchfck.base.messages import without_prefill
 from benchfck.families.family import PARSER_VERSION as PARSER_VERSION
 from benchfck.families.family import Family, Outcome, Verdict
 from benchfck.families.reading import surroundings
@@ -37,7 +36,7 @@ def key_to_text(key: Key, task: FrozenTask | None = None) -> str:
     """A key for a data set. It names its parser version, so that its scores outlast a new release."""
     key = replace(key, parser_version=key.parser_version or PARSER_VERSION)
     if task and _could_be_scored(task, key):
-        key.prompt_mark = mark_of(without_prefill(task.conversation)[-1]["content"])
+        key.prompt_mark = mark_of(task.last_turn)
     return to_line(key).decode().strip()
 
 
