@@ -36,6 +36,7 @@ def word_tasks(
                 shown = _with_examples(recipe, template, candidate, question, listing, ceiling)
                 task = template.task(
                     variables | shown,
+                    counted=not recipe.is_stream,
                     task_id=":".join(parts),
                     item_id=item.item_id,
                     encoding=encoding,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import jinja2
@@ -87,12 +88,12 @@ class Template(Spec):
         unset = {*_OPTIONS} - self._options.keys()
         return {name: value for name, value in dump(self).items() if name not in unset}
 
-    @property
+    @cached_property
     def _options(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in _OPTIONS}
         return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
 
-    @property
+    @cached_property
     def sha256(self) -> str:
         return sha256(canonical_json([self.text, self._options]) if self._options else self.text)
 
@@ -183,11 +184,14 @@ class Template(Spec):
             for changes in (legends, tables)
         )
 
-    def task(self, variables: dict[str, Any], **condition: Any) -> FrozenTask:
-        """The task that this template makes of `variables`; `condition` gives its ids and its encoding."""
+    def task(self, variables: dict[str, Any], *, counted: bool = True, **condition: Any) -> FrozenTask:
+        """The task that this template makes of `variables`; `condition` gives its ids and its encoding.
+
+        Unless it is `counted`, its `prompt_tokens` is 0. A stream has no use for them.
+        """
         messages = self.messages(variables, condition["encoding"])
         prompt, prefill = as_one_text(messages), prefill_of(messages)
-        tokens = count_tokens_around(prompt, variables.get("program", ""))
+        tokens = count_tokens_around(prompt, variables.get("program", "")) if counted else 0
         return FrozenTask(
             family=self.family,
             template_id=self.id,
@@ -196,7 +200,7 @@ class Template(Spec):
             prompt=prompt,
             messages=messages if len(messages) > 1 else None,
             prompt_sha256=messages_sha256(messages),
-            prompt_tokens=tokens + count_tokens(prefill) if prefill else tokens,
+            prompt_tokens=tokens + count_tokens(prefill) if prefill and counted else tokens,
             variables=variables,
             **condition,
         )

@@ -4,7 +4,6 @@ Regular expressions read them, since a JSON parser would accept a repeated key, 
 deep nesting. Numbers stay text, so one of 5,000 digits is a wrong answer and not a crash.
 """
 
-import json
 import re
 from collections.abc import Iterable
 
@@ -34,7 +33,8 @@ _OUTPUT = re.compile(rf"\{{{member('output', f'null|{LIST}')}\}}")
 
 def output_answer(output: Iterable[int] | None) -> str:
     """No output means that the program never halts."""
-    return json.dumps({"output": None if output is None else [int(byte) for byte in output]})
+    numbers = "null" if output is None else list(map(int, output))
+    return f'{{"output": {numbers}}}'
 
 
 def read_output(text: str, *, strict: bool, version: int) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
 
 from benchfck.base.json_lines import to_line
@@ -42,11 +43,14 @@ def key_to_text(key: Key, task: FrozenTask | None = None) -> str:
 
 def _could_be_scored(task: FrozenTask, key: Key) -> bool:
     """Whether the prompt would change the verdict on a reply that it came back with."""
-    family = family_named(key.family)
-    if key.direct or key.prefill or not family.about_programs:
+    if key.direct or key.prefill or "examples" in task.variables or "program" not in task.variables:
         return True
-    wording = task.prompt.replace(task.variables["program"], "")
-    return family.read(wording, None, strict=False) is not None
+    return _holds_an_answer(key.family, task.prompt.replace(task.variables["program"], ""))
+
+
+@lru_cache(maxsize=1024)
+def _holds_an_answer(family: str, wording: str) -> bool:
+    return family_named(family).read(wording, None, strict=False) is not None
 
 
 def key_from_text(text: str) -> Key:
