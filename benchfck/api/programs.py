@@ -6,20 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from benchfck.base.domain import domain
-from benchfck.base.errors import CheckFailed, Source
+from benchfck.base.errors import CheckFailed, InputError, Source, hint_line
 from benchfck.base.seeds import Seed
 from benchfck.base.specs import load_document, require_seed, validate
-from benchfck.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.compiler.equivalence import check_encodings, check_stages, prove, source_text
 from benchfck.compiler.pipeline import PipelineSpec, Stage
 from benchfck.compiler.pipeline import lower as run_passes
-from benchfck.encodings.codec import AnyCodec, codec_for, print_in
+from benchfck.encodings.codec import AnyCodec, SourceCodec, codec_for, print_in
 from benchfck.encodings.spec import load_encoding
 from benchfck.ir.checker import load_program
-from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.evaluation import TooDeep, Unfinished
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.nodes import Program
 from benchfck.machine import stepper
 from benchfck.machine.program import STEP_CAP, TAPE_CELLS, Outcome, Status
+
+_ENDLESS = "not checked: it runs too long, and may never halt"
+_DEPTH_HINT = "bound it, as in `f(x % 32)`; and note that `and` and `or` always work out both sides"
 
 
 def load_codec(encoding: str | Path, seed: Seed) -> AnyCodec:
@@ -34,20 +37,26 @@ class Lowered:
     caveat: str = ""
 
 
-def lower_source(source: Source, codec: AnyCodec, seed: Seed, size: int, pipeline: str | Path) -> Lowered:
+def lower_source(
+    source: Source, codec: AnyCodec, seed: Seed, size: int, pipeline: str | Path, *, every_pass: bool = False
+) -> Lowered:
+    """The tape is built if the encoding needs it, or for `every_pass`."""
     program = load_program(source)
-    stages = run_passes(
-        program, validate(PipelineSpec, load_document(pipeline, "pipeline")), require_seed(seed), size
-    )
+    spec = validate(PipelineSpec, load_document(pipeline, "pipeline"))
     inputs = domain(len(program.inputs))
     try:
         expected = interpret(program, inputs).printed
+    except TooDeep as error:
+        raise InputError(f"{source.name}: {error}" + hint_line(_DEPTH_HINT)) from None
     except Unfinished:
-        return Lowered(
-            stages,
-            print_in(codec, program, stages[-1].program),
-            "not checked: it runs too long, and may never halt",
-        )
+        expected = None
+    if isinstance(codec, SourceCodec) and not every_pass:
+        if expected is None:
+            return Lowered([], codec.print(program), _ENDLESS)
+        return Lowered([], source_text(codec, program, inputs))
+    stages = run_passes(program, spec, require_seed(seed), size)
+    if expected is None:
+        return Lowered(stages, print_in(codec, program, stages[-1].program), _ENDLESS)
     check_stages(stages[:-1], expected, inputs, STEP_CAP)
     proof = prove(stages, expected, inputs, STEP_CAP)
     over = int((~proof.runs.halted).sum())
@@ -63,6 +72,8 @@ def run_parsed(program: str | Program, data: bytes, step_cap: int) -> Outcome:
     inputs = np.frombuffer(data[:count].ljust(count, b"\0"), np.uint8).reshape(count, 1).copy()
     try:
         run = interpret(program, inputs, max_work=step_cap, patience=1 + min(step_cap // 10_000, 10**6))
+    except TooDeep as error:
+        raise CheckFailed(str(error)) from None
     except Unfinished:
         return Outcome(Status.OVER_STEP_CAP, b"", step_cap, 0, b"")
     return Outcome(Status.HALTED, bytes(run.printed.of(0)), int(run.work[0]), 0, b"")

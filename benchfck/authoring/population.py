@@ -13,6 +13,7 @@ from benchfck.compiler.passes.layout import LAYOUTS
 from benchfck.compiler.pipeline import PASSES, PipelineSpec
 from benchfck.compiler.selfcheck import check_member, shard_indexes
 from benchfck.encodings.spec import EncodingSpec, load_encoding
+from benchfck.ir.rewrites import CONSTRUCTS
 
 _BATCH = 25
 
@@ -37,7 +38,7 @@ def check_population(
     with workers(max(1, min(jobs or os.cpu_count() or 1, len(batches) // 2)), None) as pool:
         for checked in (pool.executor.map if pool.window > 1 else map)(check, batches):
             progress(done := done + checked, len(indexes))
-    checks = f"after {len(PASSES)} passes and in {len(encodings)} encodings"
+    checks = f"after {len(CONSTRUCTS) + len(PASSES)} passes and in {len(encodings)} encodings"
     return f"ok: {done:,} programs agree on 256 inputs {checks}"
 
 

@@ -10,7 +10,7 @@ from benchfck.base.hashing import sha256
 from benchfck.compiler.equivalence import Disagreement, check_encodings, check_stages, prove
 from benchfck.compiler.pipeline import lower
 from benchfck.encodings.codec import AnyCodec, codec_for
-from benchfck.ir.evaluation import Printed, Unfinished
+from benchfck.ir.evaluation import Printed, TooDeep, Unfinished
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.nodes import Program
 from benchfck.machine import stepper
@@ -29,6 +29,8 @@ def snapshots(case: Case) -> dict[str, str]:
     spec, inputs = case.spec, domain(len(case.program.inputs))
     try:
         expected = interpret(case.program, inputs).printed
+    except TooDeep as error:
+        raise CheckFailed(str(error)) from None
     except Unfinished:
         raise CheckFailed("its program may never halt on some input") from None
     step_cap = case.recipe.spec.gates.most_steps

@@ -29,7 +29,9 @@ def lower(
     from benchfck.ir.parser import MAX_IR_BYTES
 
     codec = load_codec(to, seed)
-    lowered = lower_source(read_source(file, MAX_IR_BYTES), codec, seed, size, pipeline)
+    lowered = lower_source(
+        read_source(file, MAX_IR_BYTES), codec, seed, size, pipeline, every_pass=dump_passes
+    )
     if dump_passes:
         for stage in lowered.stages:
             print(stage.dump())

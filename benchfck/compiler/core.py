@@ -6,6 +6,7 @@ rest of its array.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import assert_never
 
 from benchfck.base.jit import Bytes
 from benchfck.ir import nodes
@@ -124,6 +125,8 @@ def reads(statement: Statement) -> list[str]:
             return [flag, *(name for inner in then + otherwise for name in reads(inner))]
         case Loop(counter, body):
             return [counter, *(name for inner in body for name in reads(inner))]
+        case _:
+            assert_never(statement)
 
 
 def writes(statement: Statement) -> list[str]:
@@ -138,8 +141,10 @@ def writes(statement: Statement) -> list[str]:
             return [name for inner in then + otherwise for name in writes(inner)]
         case Loop(_, body):
             return [name for inner in body for name in writes(inner)]
-        case _:
+        case Read() | Linear() | Multiply() | Less() | Nonzero() | Load():
             return [statement.target]
+        case _:
+            assert_never(statement)
 
 
 def signed(byte: int) -> int:
@@ -181,6 +186,8 @@ def _lines(block: Block) -> Iterator[str]:
                     yield from ("else", *_indented(otherwise))
             case Loop(counter, body):
                 yield from (f"while {counter}", *_indented(body))
+            case _:
+                assert_never(statement)
 
 
 def _indented(block: Block) -> list[str]:
@@ -227,6 +234,8 @@ def _as_ir(block: Block, unread: Iterator[str]) -> Iterator[nodes.Statement]:
                 yield nodes.If(Name(flag), tuple(_as_ir(then, unread)), tuple(_as_ir(otherwise, unread)))
             case Loop(counter, body):
                 yield nodes.While(Name(counter), tuple(_as_ir(body, unread)))
+            case _:
+                assert_never(statement)
 
 
 def _total(parts: list[nodes.Expression]) -> nodes.Expression:

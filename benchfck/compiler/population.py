@@ -1,12 +1,15 @@
-"""Random well-typed programs that use every construct of the IR, and always halt."""
+"""Random well-typed programs that use every construct of the IR, and always halt.
 
-from dataclasses import dataclass, field
+Half of them are plain: they need no rewrite, and so leave more room for the passes below.
+"""
+
+from dataclasses import replace
 
 from benchfck.base.seeds import Rng, Seed
+from benchfck.compiler.random_expressions import FUEL, Expressions, Scope, as_byte
 from benchfck.ir import nodes
-from benchfck.ir.nodes import Binary, Block, Constant, Expression, Name, Program, Type
+from benchfck.ir.nodes import Binary, Block, Constant, Expression, Name, Procedure, Program
 
-_EDGE_VALUES = (0, 1, 2, 3, 7, 127, 128, 254, 255)
 _ARRAY_LENGTHS = (1, 2, 3, 4, 5, 8)
 _MAX_TRIPS = 3
 _MAX_NESTING = 3
@@ -18,147 +21,150 @@ def random_program(seed: Seed, index: int) -> Program:
     return _Generator(Rng(seed, "population", index)).program()
 
 
-@dataclass(frozen=True)
-class _Scope:
-    types: dict[str, Type]
-    assignable: list[str] = field(default_factory=list)
-    nesting: int = 0
-    may_output: bool = True
-    arrays: dict[str, int] = field(default_factory=dict)
-
-    def inner(self) -> "_Scope":
-        return _Scope(
-            dict(self.types), list(self.assignable), self.nesting + 1, self.may_output, dict(self.arrays)
-        )
-
-    def declare(self, name: str, type: Type) -> None:
-        self.types[name] = type
-        self.assignable.append(name)
-
-
-class _Generator:
-    def __init__(self, rng: Rng) -> None:
-        self._rng = rng
-        self._procedures: list[nodes.Procedure] = []
-        self._slow_operators = _SLOW_OPERATORS_PER_PROGRAM
-
+class _Generator(Expressions):
     def program(self) -> Program:
-        rng = self._rng
-        parameters = tuple(nodes.Parameter(f"k{n}", self._byte()) for n in range(rng.below(3)))
-        constants: dict[str, Type] = {parameter.name: "u8" for parameter in parameters}
-        for number in range(rng.below(3)):
-            self._procedures.append(self._procedure(f"f{number}", _Scope(dict(constants), [], 2, False)))
-        self._slow_operators = _SLOW_OPERATORS_PER_PROGRAM
+        rng = self.rng
+        parameters = tuple(nodes.Parameter(f"k{n}", self.byte()) for n in range(rng.below(3)))
+        constants = Scope({parameter.name: "u8" for parameter in parameters})
+        for _ in range(rng.below(3)):
+            self._add_procedures(constants)
+        self.slow_operators = _SLOW_OPERATORS_PER_PROGRAM
         inputs = tuple(nodes.Binding(name) for name in "xyz"[: rng.choice((0, 1, 1, 1, 1, 1, 1, 1, 2, 3))])
-        scope = _Scope(constants)
+        scope = constants.copy()
         for binding in inputs:
             scope.declare(binding.name, "u8")
-        arrays = [self._array(scope) for _ in range(rng.choice((0, 0, 1)))]
+        arrays = [self._array(scope) for _ in range(rng.choice((1, 1, 2) if self.rich else (0, 0, 1)))]
         body = (*arrays, *self._block(scope, rng.between(2, 5)))
+        if self.rich and self.procedures:
+            body += self._use_of(self.procedures[-1], scope)
         # Showing only some variables lets the others die early, which the compiler exploits.
-        shown = [self._as_byte(Name(name), scope.types[name]) for name in scope.assignable if rng.below(4)]
+        shown = [as_byte(Name(name), scope.types[name]) for name in scope.assignable if rng.below(4)]
         for name, length in scope.arrays.items():
             shown += [nodes.Element(name, Constant(index)) for index in range(length)]
-        return Program(parameters, inputs, tuple(self._procedures), (*body, *map(nodes.Output, shown)))
+        procedures = rng.shuffled(self.procedures) if self.rich else self.procedures
+        return Program(parameters, inputs, tuple(procedures), (*body, *map(nodes.Output, shown)))
 
-    def _procedure(self, name: str, scope: _Scope) -> nodes.Procedure:
-        self._slow_operators = 1
-        arguments = tuple(nodes.Binding(f"a{n}", self._type()) for n in range(self._rng.below(3)))
-        for argument in arguments:
-            scope.declare(argument.name, argument.type)
-        body, type = self._block(scope, self._rng.below(3)), self._type()
-        return nodes.Procedure(name, arguments, type, body, self._expression(scope, type, 1))
+    def _add_procedures(self, constants: Scope) -> None:
+        """One that is not recursive, one that calls itself, or two that call each other."""
+        recursive = self.rng.choice((0, 0, 1, 1, 2)) if self.rich else 0
+        first = len(self.procedures)
+        heads = [self._head(f"f{first + n}", fuelled=bool(recursive)) for n in range(recursive or 1)]
+        self.procedures += [self._procedure(head, heads if recursive else [], constants) for head in heads]
 
-    def _type(self) -> Type:
-        return "u8" if self._rng.below(4) else "bool"
+    def _head(self, name: str, *, fuelled: bool) -> Procedure:
+        rng = self.rng
+        arguments = [nodes.Binding(FUEL)] if fuelled else []
+        arguments += [nodes.Binding(f"a{n}", self.type()) for n in range(rng.below(3))]
+        if self.rich:
+            arguments += [nodes.Binding(f"r{n}", "array") for n in range(rng.choice((0, 1, 1, 2)))]
+        return Procedure(
+            name, tuple(arguments), None if self.rich and not rng.below(3) else self.type(), (), None
+        )
 
-    def _byte(self) -> int:
-        return self._rng.choice(_EDGE_VALUES) if self._rng.below(2) else self._rng.below(256)
+    def _procedure(self, head: Procedure, group: list[Procedure], constants: Scope) -> Procedure:
+        self.slow_operators = 1
+        scope = replace(constants.copy(), nesting=1 if self.rich else 2, procedure=head)
+        for argument in head.arguments:
+            if argument.type == "array":
+                scope.arrays[argument.name] = 0
+            elif argument.name == FUEL:
+                scope.types[FUEL] = "u8"
+            else:
+                scope.declare(argument.name, argument.type)
+        body: Block = ()
+        if group:
+            body = (nodes.If(Binary("==", Name(FUEL), Constant(0)), (self._return(scope),), ()),)
+            scope, self.recursive_calls = replace(scope, group=group), 2
+            body += self._block(scope, self.rng.below(3)) + self._use_of(self.rng.choice(group), scope)
+        body += self._block(scope, self.rng.below(3))
+        closing = (self._return(scope),) if head.type else ()
+        return nodes.new_procedure(head.name, head.arguments, head.type, body + closing)
 
-    @staticmethod
-    def _as_byte(value: Expression, type: Type) -> Expression:
-        return value if type == "u8" else nodes.Call("u8", (value,))
+    def _return(self, scope: Scope) -> nodes.Return:
+        type = scope.procedure and scope.procedure.type
+        return nodes.Return(self.expression(scope, type, 1) if type else None)
 
-    def _block(self, scope: _Scope, length: int) -> Block:
+    def _use_of(self, procedure: Procedure, scope: Scope) -> Block:
+        if not scope.can_call(procedure):
+            return ()
+        call = self.call(procedure, scope, 1)
+        if procedure.type and self.rng.below(4):
+            return (nodes.Output(as_byte(call, procedure.type)),)
+        return (nodes.Perform(call),)
+
+    def _block(self, scope: Scope, length: int) -> Block:
         return tuple(statement for _ in range(length) for statement in self._statements(scope))
 
-    def _statements(self, scope: _Scope) -> Block:
-        rng = self._rng
+    def _statements(self, scope: Scope) -> Block:
+        rng = self.rng
         roll = rng.below(10 if scope.nesting < _MAX_NESTING else 7)
         name = f"v{len(scope.types)}"  # sibling blocks reuse names
         if not rng.below(25):
             return (self._array(scope),)
+        if self.rich and (scope.in_loop or scope.procedure) and not rng.below(4):
+            return self._jump(scope)
+        if self.rich and (procedures := self.callable_in(scope)) and not rng.below(8):
+            return self._use_of(rng.choice(procedures), scope)
         if scope.arrays and not rng.below(4):
-            array, index = rng.choice(list(scope.arrays)), self._expression(scope, "u8", 1)
-            return (nodes.Store(array, index, self._expression(scope, "u8", rng.below(3))),)
+            array, index = rng.choice(list(scope.arrays)), self.expression(scope, "u8", 1)
+            return (nodes.Store(array, index, self.expression(scope, "u8", rng.below(3))),)
         if roll < 4 and scope.assignable:
             name = rng.choice(scope.assignable)
-            return (nodes.Assign(name, self._expression(scope, scope.types[name], 2)),)
-        if roll == 4 and scope.may_output:
-            return (nodes.Output(self._expression(scope, "u8", 2)),)
+            return (nodes.Assign(name, self.expression(scope, scope.types[name], 2)),)
+        if roll == 4 and (self.rich or not scope.procedure):
+            return (nodes.Output(self.expression(scope, "u8", 2)),)
         if roll < 7:
-            type = self._type()
-            let = nodes.Let(name, type if rng.below(2) else None, self._expression(scope, type, 2))
+            type = self.type()
+            let = nodes.Let(name, type if rng.below(2) else None, self.expression(scope, type, 2))
             scope.declare(name, type)
             return (let,)
-        if roll < 9:
-            condition = self._expression(scope, "bool", 2)
+        if roll < (8 if self.rich else 9):
+            condition = self.expression(scope, "bool", 2)
             then = self._block(scope.inner(), rng.between(0, 2))
             return (nodes.If(condition, then, self._block(scope.inner(), rng.between(0, 2))),)
-        return self._loop(scope, name)
+        return self._for(scope, name) if self.rich and rng.below(2) else self._while(scope, name)
 
-    def _array(self, scope: _Scope) -> nodes.Array:
-        name, length = f"m{len(scope.arrays)}", self._rng.choice(_ARRAY_LENGTHS)
+    def _jump(self, scope: Scope) -> Block:
+        jumps: list[nodes.Jump] = [nodes.Break(), nodes.Continue()] if scope.in_loop else []
+        if scope.procedure:
+            jumps.append(self._return(scope))
+        jump = (self.rng.choice(jumps),)
+        if not self.rng.below(6):
+            return jump
+        then, otherwise = (jump, ()) if self.rng.below(4) else ((), jump)
+        return (nodes.If(self.expression(scope, "bool", 1), then, otherwise),)
+
+    def _array(self, scope: Scope) -> nodes.NewArray:
+        name, length = f"m{len(scope.arrays)}", self.rng.choice(_ARRAY_LENGTHS)
+        values: list[Expression] = [Constant(0)] * length
+        if self.rng.below(4):
+            values = [Constant(self.byte()) for _ in values]
+        for _ in range(self.rng.below(3) if self.rich else 0):
+            values[self.rng.below(length)] = self.expression(scope, "u8", 1)
         scope.arrays[name] = length
-        values = tuple(self._byte() for _ in range(length)) if self._rng.below(4) else (0,) * length
-        return nodes.Array(name, values)
+        return nodes.new_array(name, values)
 
-    def _loop(self, scope: _Scope, name: str) -> Block:
-        """Only the loop itself changes its counter."""
-        rng, counter = self._rng, Name(name)
-        start = Binary("%", self._expression(scope, "u8", 1), Constant(rng.between(2, _MAX_TRIPS + 1)))
+    def _few(self, scope: Scope) -> Expression:
+        return Binary("%", self.expression(scope, "u8", 1), Constant(self.rng.between(2, _MAX_TRIPS + 1)))
+
+    def _for(self, scope: Scope, name: str) -> Block:
+        start = self.rng.choice((Constant(0), Constant(1), self._few(scope)))
+        stop = self._few(scope) if self.rng.below(2) else Constant(_MAX_TRIPS)
+        inner = replace(scope.inner(), in_loop=True)
+        inner.types[name] = "u8"
+        return (nodes.For(name, start, stop, self._block(inner, self.rng.between(1, 3))),)
+
+    def _while(self, scope: Scope, name: str) -> Block:
+        """Only the loop itself changes its counter: first of all, where a `continue` may follow."""
+        rng, counter, start = self.rng, Name(name), self._few(scope)
         scope.types[name] = "u8"
         tests = {"-": ("!=", 0), "+": ("<", _MAX_TRIPS)}
         step = rng.choice("-+")
         condition: Expression = Binary(tests[step][0], counter, Constant(tests[step][1]))
         if not rng.below(3):
-            condition = Binary("and", condition, self._expression(scope, "bool", 1))
-        body = self._block(scope.inner(), rng.between(1, 2))
+            condition = Binary("and", condition, self.expression(scope, "bool", 1))
+        body = self._block(replace(scope.inner(), in_loop=True), rng.between(1, 2))
         advance = nodes.Assign(name, Binary(step, counter, Constant(1)))
-        return nodes.Let(name, None, start), nodes.While(condition, (*body, advance))
-
-    def _expression(self, scope: _Scope, type: Type, depth: int) -> Expression:
-        rng = self._rng
-        roll = rng.below(12) if depth else 0
-        if roll < 2:
-            names = [name for name, found in scope.types.items() if found == type]
-            if names and rng.below(4):
-                return Name(rng.choice([name for name in names if name in scope.assignable] * 2 + names))
-            return Constant(self._byte()) if type == "u8" else Constant(rng.below(2), "bool")
-        callable_here = [procedure for procedure in self._procedures if procedure.type == type]
-        if roll == 2 and callable_here:
-            procedure = rng.choice(callable_here)
-            arguments = (self._expression(scope, a.type, depth - 1) for a in procedure.arguments)
-            return nodes.Call(procedure.name, tuple(arguments))
-        if roll > 8 and type == "u8" and scope.arrays:
-            return nodes.Element(rng.choice(list(scope.arrays)), self._expression(scope, "u8", depth - 1))
-        if roll == 3:
-            return nodes.Unary("-" if type == "u8" else "not", self._expression(scope, type, depth - 1))
-        if roll == 4 and type == "u8":
-            return self._as_byte(self._expression(scope, "bool", depth), "bool")
-        return self._binary(scope, type, depth, on_flags=type == "bool" and roll < 7)
-
-    def _binary(self, scope: _Scope, type: Type, depth: int, *, on_flags: bool) -> Expression:
-        quick, slow = (
-            (("+", "-"), ("*", "//", "%")) if type == "u8" else (("==", "!="), ("<", "<=", ">", ">="))
-        )
-        affordable = quick + slow if self._slow_operators > 0 else quick
-        operator = self._rng.choice(("and", "or", *quick) if on_flags else affordable)
-        self._slow_operators -= operator in slow
-        left = self._expression(scope, "bool" if on_flags else "u8", depth - 1)
-        aliased = not self._rng.below(8)
-        return Binary(
-            operator,
-            left,
-            left if aliased else self._expression(scope, "bool" if on_flags else "u8", depth - 1),
+        return nodes.Let(name, None, start), nodes.While(
+            condition, (advance, *body) if self.rich else (*body, advance)
         )

@@ -15,6 +15,7 @@ from benchfck.encodings.spec import EncodingSpec
 from benchfck.ir.checker import load_program
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.printer import print_program
+from benchfck.ir.walker import walk
 from benchfck.machine.lanes import MAX_STEP_CAP
 
 _LARGEST_SIZE = 700
@@ -35,7 +36,11 @@ def check_member(seed: Seed, index: int, pipeline: PipelineSpec, encodings: Sequ
     try:
         if load_program(Source(text)) != program:
             raise Disagreement("the printed IR parses as another program")
-        expected = interpret(program, inputs).printed
+        run = interpret(program, inputs)
+        expected, lane = run.printed, rng.below(256)
+        walked = walk(program, inputs[:, lane].tolist())
+        if (walked.output, walked.work) != (expected.of(lane), run.work[lane]):
+            raise Disagreement(f"the two interpreters differ on input {inputs[:, lane].tolist()}")
         stages = lower(program, pipeline, member, rng.below(_LARGEST_SIZE))
         check_stages(stages[:-1], expected, inputs)
         proof = prove(stages, expected, inputs, MAX_STEP_CAP)

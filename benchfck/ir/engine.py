@@ -14,9 +14,9 @@ from benchfck.ir.opcodes import LEFT, LENGTH, NO_UNIT, OPERATION, RIGHT, SPREAD,
 Counts = NDArray[np.int32]
 
 # A run's registers: the next row, the units of work done, the numbers printed, the rows run, the last row,
-# and what the recursive calls under way add to every slot's number.
-NEXT, WORK, WRITTEN, ROWS, LAST, FRAME = range(6)
-REGISTERS = 6
+# what the recursive calls under way add to every slot's number, and the most of those calls at once.
+NEXT, WORK, WRITTEN, ROWS, LAST, FRAME, DEEPEST = range(7)
+REGISTERS = 7
 # Why `advance` returned.
 ENDED, PAUSED, WATCHED, GAVE_UP, TOO_DEEP = range(5)
 # The columns of the log, which has an entry for each row that reads or writes a byte. LOG_SLOT is the
@@ -132,7 +132,9 @@ def advance(
                 tally[code[here, TARGET], 0] += 1
                 continue
             elif operation == op.CALL:
-                if rows > max_rows or np.int64(frame) >= MAX_CALL_DEPTH * code[here, LENGTH]:
+                depth = np.int64(frame) // code[here, LENGTH] + 1
+                registers[DEEPEST] = max(registers[DEEPEST], depth)
+                if rows > max_rows or depth > MAX_CALL_DEPTH:
                     row, reason = row - 1, GAVE_UP if rows > max_rows else TOO_DEEP
                     break
                 frame += code[here, LENGTH]
@@ -176,7 +178,7 @@ def run_inputs(
     """Run each column of `inputs`. The limits are on a run's work, its rows, and the rows of all.
 
     Returns ENDED, or why a run was given up.
-    `totals` takes each run's work and count of numbers. `work_at` and `tallies` may have no columns.
+    `totals` takes each run's work, count of numbers and depth. `work_at` and `tallies` may have no columns.
     """
     max_work, max_rows, rows_left = limits
     slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
@@ -191,6 +193,7 @@ def run_inputs(
         reason = advance(
             code, slots, registers, output, tally, no_log, anything, max_work + 1, rows, NOBODY, BYTE
         )
+        totals[2, lane] = registers[DEEPEST]
         if reason != ENDED:
             return reason
         if registers[WORK] > max_work:

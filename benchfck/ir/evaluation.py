@@ -13,8 +13,10 @@ class Unfinished(Exception):
 
 
 class TooDeep(Unfinished):
+    """Its one argument is the input."""
+
     def __str__(self) -> str:
-        return f"the recursion goes deeper than the limit of {MAX_CALL_DEPTH} calls"
+        return f"on input {self.args[0]} the recursion goes deeper than the limit of {MAX_CALL_DEPTH} calls"
 
 
 @dataclass(frozen=True)

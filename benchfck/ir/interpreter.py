@@ -24,6 +24,8 @@ class Interpreted:
     # The inputs on which every statement ran.
     covering: Flags
     work: Ints
+    # The most calls of recursive procedures that were under way at once.
+    depth: Ints
     # The work done when each number has been printed.
     work_at: Counts
     # By statement number: how often it ran, and the tests that held. 3 trips of a loop give 4 and 3.
@@ -50,20 +52,20 @@ def interpret(
     must_run = np.array([not isinstance(each, nodes.NewArray) for each in flat.statements], np.bool_)
     most = NO_LIMIT if max_work is None else int(max_work)
     limits = most, patience * MAX_OPERATIONS, patience * MAX_TOTAL_OPERATIONS
-    totals, covering = np.zeros((2, lanes), np.int64), np.ones(lanes, np.bool_)
+    totals, covering = np.zeros((3, lanes), np.int64), np.ones(lanes, np.bool_)
     tallies = np.zeros((2, len(must_run), columns), np.int32)
     while room * lanes <= MAX_PRINTED_BYTES:
         printed, work_at = np.zeros((room, lanes), np.uint8), np.zeros((room, columns), np.int32)
         results = printed, totals, covering, work_at, tallies
         reason = run_inputs(flat.code, flat.initial, inputs, must_run, limits, *results)
         if reason == TOO_DEEP:
-            raise TooDeep
+            raise TooDeep(inputs[:, totals[2].argmax()].tolist())
         if reason != ENDED:
             break
-        work, lengths = totals
+        work, lengths, depth = totals
         if (longest := int(lengths.max())) <= room:
             return Interpreted(
-                Printed(printed[:longest], lengths), covering, work, work_at[:longest], *tallies
+                Printed(printed[:longest], lengths), covering, work, depth, work_at[:longest], *tallies
             )
         room = longest
     raise Unfinished

@@ -93,7 +93,7 @@ def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None
         reason = engine.advance(flat.code, *state, np.empty(0, np.int64), most + 1, MAX_OPERATIONS, -1, 255)
         _, work, numbers, entries, *_ = registers.tolist()
         if reason == engine.TOO_DEEP:
-            raise TooDeep
+            raise TooDeep([*map(int, data)])
         if reason != engine.ENDED or work > most:
             raise Unfinished
         if numbers <= len(output) and entries <= len(log):  # else it runs again, with room for all

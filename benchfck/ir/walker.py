@@ -52,8 +52,8 @@ class Walked(NamedTuple):
 
 def walk(program: Program, data: Sequence[int], *, max_work: int | None = None) -> Walked:
     """Run a checked program. `data` has a byte for each input. Raises Unfinished past `max_work`."""
-    walker = _Walker(program, DEFAULT_MAX_WORK if max_work is None else max_work)
-    inputs = {binding.name: int(value) for binding, value in zip(program.inputs, data, strict=True)}
+    walker = _Walker(program, data, DEFAULT_MAX_WORK if max_work is None else max_work)
+    inputs = {binding.name: value for binding, value in zip(program.inputs, walker.data, strict=True)}
     usual_limit = sys.getrecursionlimit()
     if walker.recursive:
         sys.setrecursionlimit(usual_limit + _PYTHON_FRAMES)
@@ -67,7 +67,8 @@ def walk(program: Program, data: Sequence[int], *, max_work: int | None = None) 
 
 
 class _Walker:
-    def __init__(self, program: Program, max_work: int) -> None:
+    def __init__(self, program: Program, data: Sequence[int], max_work: int) -> None:
+        self.data = [int(value) for value in data]
         self.parameters: Names = {parameter.name: parameter.value or 0 for parameter in program.parameters}
         self.procedures = {procedure.name: procedure for procedure in program.procedures}
         self.recursive = CallGraph(program).recursive if program.procedures else set()
@@ -187,7 +188,7 @@ class _Walker:
         if call.name in self.recursive:
             self.depth += 1
         if self.depth > MAX_CALL_DEPTH:
-            raise TooDeep
+            raise TooDeep(self.data)
         self.require_work_left()
         jump = self.block(procedure.body, own)
         returned = jump.value if isinstance(jump, nodes.Return) else procedure.result

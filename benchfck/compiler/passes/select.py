@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import assert_never
 
 from benchfck.compiler import core
 from benchfck.compiler.builder import Builder, Operand
@@ -105,6 +106,8 @@ class _Selector:
                 self._house(statement, live := _live_before((statement,), live))
                 with b.loop(self._homes[counter]):
                     self.block(body, live)
+            case _:
+                assert_never(statement)
 
     def _element(self, array: str, index: str | int, live: Live, action: Callable[[int], None]) -> None:
         if isinstance(index, int):

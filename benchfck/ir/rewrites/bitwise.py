@@ -9,15 +9,17 @@ from benchfck.ir.nodes import Binary, Constant, Procedure, Program
 from benchfck.ir.parser import parse
 from benchfck.ir.rewrites.editing import FreshNames, declared_in, renamed
 
+# A sum counts twice each bit that both have.
 _BIT_BY_BIT = """
 proc {name}(a, b) -> u8 {{
-    let bits = 0
+    let sum = a + b
+    let both = 0
     let bit = 1
-    while bit != 0 {{
-        if a % 2 + b % 2 {test} {{ bits += bit }}
+    while b != 0 {{
+        both += (a % 2) * (b % 2) * bit
         a //= 2; b //= 2; bit *= 2
     }}
-    return bits
+    return {result}
 }}"""
 _SHIFT = """
 proc {name}(a, b) -> u8 {{
@@ -25,9 +27,9 @@ proc {name}(a, b) -> u8 {{
     return a
 }}"""
 _TEXTS = {
-    "&": _BIT_BY_BIT.format(name="bit_and", test="== 2"),
-    "|": _BIT_BY_BIT.format(name="bit_or", test="!= 0"),
-    "^": _BIT_BY_BIT.format(name="bit_xor", test="== 1"),
+    "&": _BIT_BY_BIT.format(name="bit_and", result="both"),
+    "|": _BIT_BY_BIT.format(name="bit_or", result="sum - both"),
+    "^": _BIT_BY_BIT.format(name="bit_xor", result="sum - 2 * both"),
     "<<": _SHIFT.format(name="shift_left", step="*="),
     ">>": _SHIFT.format(name="shift_right", step="//="),
 }

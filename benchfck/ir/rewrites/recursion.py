@@ -14,7 +14,7 @@ from benchfck.ir.flow import falls_through, jumps_out_of
 from benchfck.ir.nodes import Assign, Binary, Block, Constant, If, Name, Procedure, Program, Statement
 from benchfck.ir.rewrites.editing import FreshNames, renamed, step, with_whole
 from benchfck.ir.rewrites.hoisting import Hoister, has_call_of
-from benchfck.ir.rewrites.stack import Stack, as_byte, from_byte
+from benchfck.ir.rewrites.stack import Stack, as_byte, from_byte, room_for
 
 MAX_PLACES = 255
 _DONE, _FIRST = 0, 1
@@ -26,12 +26,12 @@ def is_in(program: Program) -> bool:
 
 def remove(program: Program) -> Program:
     """Each recursive procedure that is called from outside its group becomes a loop. The others go."""
-    graph = CallGraph(program)
+    graph, room = CallGraph(program), room_for(program)
     entries = {call.name for call in calls_in(program.body)}
     for name, callees in graph.callees.items():
         entries.update(callee for callee in callees if callee not in graph.group_of[name])
     procedures = tuple(
-        _Machine(program, graph, name).procedure() if name in graph.recursive else procedure
+        _Machine(program, graph, name, room).procedure() if name in graph.recursive else procedure
         for name, procedure in graph.procedures.items()
         if name in entries or name not in graph.recursive
     )
@@ -53,10 +53,10 @@ class _Position:
 
 
 class _Machine:
-    def __init__(self, program: Program, graph: CallGraph, entry: str) -> None:
+    def __init__(self, program: Program, graph: CallGraph, entry: str, room: int) -> None:
         self._graph, self._entry = graph, entry
         self._names = FreshNames(parameter.name for parameter in program.parameters)
-        self._stack = Stack(graph, self._names)
+        self._stack = Stack(graph, self._names, room)
         group = dict.fromkeys([entry, *graph.group_of[entry]])
         hoister = Hoister(graph, group, FreshNames.beside(program))
         self._members: dict[str, Procedure] = {}

@@ -4,8 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import assert_never
 
+from benchfck.base.domain import MAX_LISTED_INPUTS, domain
 from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph
+from benchfck.ir.evaluation import Unfinished
+from benchfck.ir.interpreter import interpret
 from benchfck.ir.nodes import MAX_CALL_DEPTH, Constant, Element, Expression, Name, Statement, Type
 from benchfck.ir.rewrites.editing import FreshNames, Use
 
@@ -18,11 +21,22 @@ def from_byte(value: Expression, type: Type) -> Expression:
     return value if type == "u8" else nodes.Binary("!=", value, Constant(0))
 
 
+def room_for(program: nodes.Program) -> int:
+    """How many calls may be waiting at once. On the tape, every access pays for the whole of an array."""
+    if len(program.inputs) > MAX_LISTED_INPUTS:
+        return MAX_CALL_DEPTH
+    try:
+        deepest = int(interpret(program, domain(len(program.inputs))).depth.max())
+    except Unfinished:
+        return MAX_CALL_DEPTH
+    return max(1, deepest - 1)
+
+
 class Stack:
     """Each variable or element that is ever saved has an array of its own, indexed by the depth."""
 
-    def __init__(self, graph: CallGraph, names: FreshNames) -> None:
-        self._graph, self._names = graph, names
+    def __init__(self, graph: CallGraph, names: FreshNames, room: int) -> None:
+        self._graph, self._names, self._room = graph, names, room
         self.depth = names.new("depth")
         self.types: dict[str, Type] = {}
         self._lengths: dict[str, int] = {}
@@ -84,7 +98,7 @@ class Stack:
 
     def declarations(self, besides: Collection[str]) -> Iterator[Statement]:
         yield from (declaration for name, declaration in self._shared.items() if name not in besides)
-        yield from (nodes.Array(name, (0,) * MAX_CALL_DEPTH) for name in self._arrays.values())
+        yield from (nodes.Array(name, (0,) * self._room) for name in self._arrays.values())
         yield nodes.Let(self.depth, None, Constant(0))
 
     def top(self, name: str, index: int | None = None) -> Element:
