@@ -26,7 +26,8 @@ _DEPTH_HINT = "bound it, as in `f(x % 32)`; and note that `and` and `or` always 
 
 
 def load_codec(encoding: str | Path, seed: Seed) -> AnyCodec:
-    return codec_for(load_encoding(load_document(encoding, "encoding")), require_seed(seed))
+    spec = load_encoding(load_document(encoding, "encoding"))
+    return codec_for(spec.model_copy(update={"idiomatic": True}), require_seed(seed))
 
 
 @dataclass(frozen=True)

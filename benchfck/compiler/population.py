@@ -1,6 +1,6 @@
 """Random well-typed programs that use every construct of the IR, and always halt.
 
-Half of them are plain: they need no rewrite, and so leave more room for the passes below.
+One in three is rich: it may use what needs a rewrite. It makes few calls, since each is copied.
 """
 
 from dataclasses import replace
@@ -28,8 +28,10 @@ class _Generator(Expressions):
         constants = Scope({parameter.name: "u8" for parameter in parameters})
         for _ in range(rng.below(3)):
             self._add_procedures(constants)
-        self.slow_operators = _SLOW_OPERATORS_PER_PROGRAM
-        inputs = tuple(nodes.Binding(name) for name in "xyz"[: rng.choice((0, 1, 1, 1, 1, 1, 1, 1, 2, 3))])
+        self.slow_operators, self.calls = _SLOW_OPERATORS_PER_PROGRAM, 1
+        count = rng.choice((0, 1, 1, 1, 1, 1, 1, 1, 2, 3))
+        # With one input, a recursion's stack is quickly sized, and so is small.
+        inputs = tuple(nodes.Binding(name) for name in "xyz"[: min(count, 1) if self.rich else count])
         scope = constants.copy()
         for binding in inputs:
             scope.declare(binding.name, "u8")
@@ -62,7 +64,7 @@ class _Generator(Expressions):
         )
 
     def _procedure(self, head: Procedure, group: list[Procedure], constants: Scope) -> Procedure:
-        self.slow_operators = 1
+        self.slow_operators = self.calls = 1
         scope = replace(constants.copy(), nesting=1 if self.rich else 2, procedure=head)
         for argument in head.arguments:
             if argument.type == "array":
@@ -74,7 +76,7 @@ class _Generator(Expressions):
         body: Block = ()
         if group:
             body = (nodes.If(Binary("==", Name(FUEL), Constant(0)), (self._return(scope),), ()),)
-            scope, self.recursive_calls = replace(scope, group=group), 2
+            scope = replace(scope, group=group)
             body += self._block(scope, self.rng.below(3)) + self._use_of(self.rng.choice(group), scope)
         body += self._block(scope, self.rng.below(3))
         closing = (self._return(scope),) if head.type else ()
@@ -135,7 +137,10 @@ class _Generator(Expressions):
         return (nodes.If(self.expression(scope, "bool", 1), then, otherwise),)
 
     def _array(self, scope: Scope) -> nodes.NewArray:
-        name, length = f"m{len(scope.arrays)}", self.rng.choice(_ARRAY_LENGTHS)
+        name, length = (
+            f"m{len(scope.arrays)}",
+            self.rng.choice(_ARRAY_LENGTHS[:4] if self.rich else _ARRAY_LENGTHS),
+        )
         values: list[Expression] = [Constant(0)] * length
         if self.rng.below(4):
             values = [Constant(self.byte()) for _ in values]

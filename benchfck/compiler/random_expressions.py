@@ -47,10 +47,10 @@ class Expressions:
     def __init__(self, rng: Rng) -> None:
         self.rng = rng
         # Whether the program may use the constructs that need a rewrite.
-        self.rich = bool(rng.below(2))
+        self.rich = not rng.below(3)
         self.procedures: list[Procedure] = []
         # How many more of these may be written.
-        self.slow_operators = self.recursive_calls = 0
+        self.slow_operators = self.calls = 0
 
     def type(self) -> Type:
         return "u8" if self.rng.below(4) else "bool"
@@ -59,12 +59,12 @@ class Expressions:
         return self.rng.choice(_EDGE_VALUES) if self.rng.below(2) else self.rng.below(256)
 
     def callable_in(self, scope: Scope) -> list[Procedure]:
-        procedures = self.procedures + (scope.group if self.recursive_calls > 0 else [])
+        procedures = self.procedures + scope.group if self.calls > 0 else []
         return [procedure for procedure in procedures if scope.can_call(procedure)]
 
     def call(self, procedure: Procedure, scope: Scope, depth: int) -> nodes.Call:
         recurses = procedure in scope.group
-        self.recursive_calls -= recurses
+        self.calls -= self.rich
         arguments: list[Expression] = []
         for argument in procedure.arguments:
             if argument.type == "array":
@@ -84,7 +84,8 @@ class Expressions:
         roll = rng.below(12) if depth else 0
         if roll < 2:
             return self._leaf(scope, type)
-        if roll == 2 and (procedures := [each for each in self.callable_in(scope) if each.type == type]):
+        procedures = [each for each in self.callable_in(scope) if each.type == type]
+        if procedures and (roll == 2 or (self.rich and roll == 8)):
             return self.call(rng.choice(procedures), scope, depth - 1)
         if roll > 8 and type == "u8" and scope.arrays:
             return nodes.Element(rng.choice(list(scope.arrays)), self.expression(scope, "u8", depth - 1))

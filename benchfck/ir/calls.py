@@ -67,6 +67,9 @@ class CallGraph:
     @cached_property
     def lengths(self) -> dict[tuple[str, str], set[int]]:
         """For a procedure and one of its array arguments, every length that it may be given."""
+        lengths: dict[tuple[str, str], set[int]] = defaultdict(set)
+        if not self.procedures:
+            return lengths
         pending: list[tuple[tuple[str, str], int]] = []
         passed_on: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
         for caller, tree in [("", self._program.body), *self.procedures.items()]:
@@ -81,7 +84,6 @@ class CallGraph:
                             pending.append(((node.name, inner), declared[outer]))
                         else:
                             passed_on[caller, outer].append((node.name, inner))
-        lengths: dict[tuple[str, str], set[int]] = defaultdict(set)
         while pending:
             argument, length = pending.pop()
             if length not in lengths[argument]:

@@ -1,6 +1,7 @@
 """Running a program on one input many times, each time with one fault."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -62,6 +63,9 @@ class Fault(NamedTuple):
         return cls(engine.STOP, at)
 
 
+_LOOPS_ONCE = Fault.loops_once()
+
+
 def outputs_with(
     flat: FlatProgram, data: Sequence[int], faults: Sequence[Fault], max_work: int = DEFAULT_MAX_WORK
 ) -> list[list[int] | None]:
@@ -94,17 +98,23 @@ def _run(
     expected: Sequence[int],
     room: int,
 ) -> tuple[Ints, Ints]:
+    table, order = _table(flat, tuple(faults))
+    outputs, lengths = np.empty((len(faults), room), np.int64), np.empty(len(faults), np.int64)
+    start, wanted = starting_slots(flat, data), np.array(expected, np.int64)
+    once = flat.with_loops_once() if _LOOPS_ONCE in faults else flat
+    engine.run_faults(
+        flat.code, once.code, flat.spans, start, table, int(max_work) + 1, wanted, outputs, lengths
+    )
+    return outputs[order], lengths[order]
+
+
+@lru_cache(maxsize=2)  # the same faults are tried on one input after another
+def _table(flat: FlatProgram, faults: tuple[Fault, ...]) -> tuple[Ints, Ints]:
+    """A row for each fault in order of time, and each fault's row."""
     rows = [
         (kind, at, flat.slots[subject] if isinstance(subject, str) else subject, amount)
         for kind, at, subject, amount in faults
     ]
     table = np.array(rows, np.int64).reshape(-1, 4)
     order = table[:, 1].argsort()
-    outputs, lengths = np.empty((len(rows), room), np.int64), np.empty(len(rows), np.int64)
-    start, wanted = starting_slots(flat, data), np.array(expected, np.int64)
-    once = flat.with_loops_once() if Fault.loops_once() in faults else flat
-    engine.run_faults(
-        flat.code, once.code, flat.spans, start, table[order], int(max_work) + 1, wanted, outputs, lengths
-    )
-    back = order.argsort()
-    return outputs[back], lengths[back]
+    return table[order], order.argsort()

@@ -44,6 +44,10 @@ class FlatProgram:
 
     def with_loops_once(self) -> "FlatProgram":
         """The program for a reader who takes every loop for an `if`."""
+        return self._loops_once
+
+    @cached_property
+    def _loops_once(self) -> "FlatProgram":
         code, rows = self.code.copy(), np.arange(len(self.code))
         repeats = (code[:, OPERATION] == JUMP) & (code[:, TARGET] <= rows)
         code[repeats, TARGET] = rows[repeats] + 1

@@ -4,7 +4,9 @@
 will still reach a printed number, or a test that is made before the last number is printed.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -41,9 +43,16 @@ def idle_statements(run: Trace) -> list[int]:
 
     An array's declaration cannot be deleted, so it is not tried.
     """
-    numbers = [n for n, each in enumerate(run.flat.statements) if not isinstance(each, nodes.NewArray)]
-    same = _prints_the_same(run, [Fault.skip(number) for number in numbers])
-    return [number for number, is_idle in zip(numbers, same, strict=True) if is_idle]
+    skips = _skips(run.flat)
+    same = _prints_the_same(run, skips).tolist()
+    return [int(skip.subject) for skip in compress(skips, same)]
+
+
+@lru_cache(maxsize=1)  # a program is tried on one input after another
+def _skips(flat: FlatProgram) -> tuple[Fault, ...]:
+    return tuple(
+        Fault.skip(n) for n, each in enumerate(flat.statements) if not isinstance(each, nodes.NewArray)
+    )
 
 
 def branch_shares(run: Trace) -> dict[int, float]:
@@ -60,7 +69,11 @@ def memory(run: Trace, counters: Collection[str] = ()) -> int:
 def live_data(run: Trace, counters: Collection[str], times: list[int]) -> list[list[str]]:
     """The names of the live data after each of `times` units of work. The times are in rising order."""
     _, live = _liveness(run, _data_slots(run, counters), times)
-    return [[run.flat.names[slot] for slot in row.nonzero()[0].tolist()] for row in live]
+    names, found = run.flat.names, [list[str]() for _ in times]
+    samples, slots = live.nonzero()
+    for sample, slot in zip(samples.tolist(), slots.tolist(), strict=True):
+        found[sample].append(names[slot])
+    return found
 
 
 def slip_share(run: Trace, counters: Collection[str], rng: Rng, samples: int = 64) -> float:
@@ -130,7 +143,7 @@ def _find_large_values(
                 within[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
 
 
-def _prints_the_same(run: Trace, faults: list[Fault]) -> Flags:
+def _prints_the_same(run: Trace, faults: Sequence[Fault]) -> Flags:
     """A run that takes far longer than the sound one is no shortcut, so it is cut off and counts as wrong."""
     return prints(run.flat, run.data, faults, run.output, 2 * run.work + 1000)
 

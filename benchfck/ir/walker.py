@@ -152,27 +152,28 @@ class _Walker:
         return self.unit(value, names)
 
     def value(self, expression: Expression, names: Names) -> int:
-        match expression:
-            case nodes.Name():
-                result: int = names[expression.name]
-            case nodes.Constant():
-                result = expression.value
-            case nodes.Binary():
-                left = self.value(expression.left, names)
-                right = self.value(expression.right, names)
-                result = _OPERATORS[expression.operator](left, right) % 256
-            case nodes.Element():
-                array = names[expression.name]
-                result = array[self.value(expression.index, names) % len(array)]
-            case nodes.Unary():
-                operand = self.value(expression.operand, names)
-                result = int(not operand) if expression.operator == "not" else -operand % 256
-            case nodes.Call():
-                result = self.call(expression, names)
-            case nodes.Length():
-                result = len(names[expression.name])
-            case _:
-                assert_never(expression)
+        """This is most of the time of a walk, and `match` would take twice as long."""
+        result: int
+        if isinstance(expression, nodes.Name):
+            result = names[expression.name]
+        elif isinstance(expression, nodes.Binary):
+            left = self.value(expression.left, names)
+            right = self.value(expression.right, names)
+            result = _OPERATORS[expression.operator](left, right) % 256
+        elif isinstance(expression, nodes.Constant):
+            result = expression.value
+        elif isinstance(expression, nodes.Element):
+            array = names[expression.name]
+            result = array[self.value(expression.index, names) % len(array)]
+        elif isinstance(expression, nodes.Unary):
+            operand = self.value(expression.operand, names)
+            result = int(not operand) if expression.operator == "not" else -operand % 256
+        elif isinstance(expression, nodes.Call):
+            result = self.call(expression, names)
+        elif isinstance(expression, nodes.Length):
+            result = len(names[expression.name])
+        else:
+            assert_never(expression)
         return result
 
     def call(self, call: nodes.Call, names: Names) -> int:

@@ -23,11 +23,12 @@ from benchfck.ir.rewrites import (
     recursion,
     rich_procedure,
 )
+from benchfck.ir.rewrites.survey import Survey
 
 
 @dataclass(frozen=True)
 class Construct:
-    is_in: Callable[[Program], bool]
+    is_in: Callable[[Survey], bool]
     remove: Callable[[Program], Program]
     # The constructs that `remove` cannot cope with.
     after: tuple[str, ...] = ()
@@ -49,7 +50,8 @@ CONSTRUCTS = {
 
 
 def constructs_in(program: Program) -> set[str]:
-    return {name for name, construct in CONSTRUCTS.items() if construct.is_in(program)}
+    survey = Survey(program)
+    return {name for name, construct in CONSTRUCTS.items() if construct.is_in(survey)}
 
 
 def rewrite(program: Program, without: Collection[str]) -> Program:
@@ -62,16 +64,16 @@ def rewrites(program: Program, without: Collection[str]) -> list[tuple[str, Prog
     """Each pass that had something to do, and the program as it left it."""
     if unknown := set(without) - CONSTRUCTS.keys():
         raise ValueError(f"no such construct: {sorted(unknown)}")
-    if "forward_call" in without and forward_call.is_unavoidable_in(program):
+    done = [("source", Survey(program))]
+    if "forward_call" in without and forward_call.is_unavoidable_in(done[0][1]):
         without = {*without, "recursion"}
-    done = [("source", program)]
     for name in CONSTRUCTS:
         if name in without:
             _remove(name, done)
-    return done[1:]
+    return [(name, survey.program) for name, survey in done[1:]]
 
 
-def _remove(name: str, done: list[tuple[str, Program]]) -> None:
+def _remove(name: str, done: list[tuple[str, Survey]]) -> None:
     construct = CONSTRUCTS[name]
     if not construct.is_in(done[-1][1]):
         return
@@ -81,12 +83,12 @@ def _remove(name: str, done: list[tuple[str, Program]]) -> None:
         f"without '{name}', the program nests deeper than the limit of {MAX_TREE_DEPTH} levels"
     )
     try:
-        program = construct.remove(done[-1][1])
+        program = construct.remove(done[-1][1].program)
     except RecursionError:
         raise too_deep from None
     if any(depth > MAX_TREE_DEPTH for depth in _depths(program)):
         raise too_deep
-    done.append((name, program))
+    done.append((name, Survey(program)))
 
 
 def _depths(program: Program) -> Iterator[int]:

@@ -2,11 +2,11 @@
 
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Program
-from benchfck.ir.rewrites.editing import statements_of
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    return any(isinstance(statement, nodes.ArrayOf) for statement in statements_of(program))
+def is_in(survey: Survey) -> bool:
+    return nodes.ArrayOf in survey.kinds
 
 
 def remove(program: Program) -> Program:

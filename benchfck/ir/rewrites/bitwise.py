@@ -8,6 +8,7 @@ from benchfck.ir import nodes
 from benchfck.ir.nodes import Binary, Constant, Procedure, Program
 from benchfck.ir.parser import parse
 from benchfck.ir.rewrites.editing import FreshNames, declared_in, renamed
+from benchfck.ir.rewrites.survey import Survey
 
 # A sum counts twice each bit that both have.
 _BIT_BY_BIT = """
@@ -36,8 +37,8 @@ _TEXTS = {
 _LOW_BITS = (1, 3, 7, 15, 31, 63, 127)
 
 
-def is_in(program: Program) -> bool:
-    return any(isinstance(node, Binary) and node.operator in _TEXTS for node in nodes.nodes_in(program))
+def is_in(survey: Survey) -> bool:
+    return not survey.operators.isdisjoint(_TEXTS)
 
 
 def remove(program: Program) -> Program:

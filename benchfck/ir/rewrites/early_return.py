@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Block, Procedure, Program
-from benchfck.ir.rewrites.editing import FreshNames, statements_of
+from benchfck.ir.rewrites.editing import FreshNames
 from benchfck.ir.rewrites.skipping import clear, skipping_after
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    return any(isinstance(statement, nodes.Return) for statement in statements_of(program))
+def is_in(survey: Survey) -> bool:
+    return nodes.Return in survey.kinds
 
 
 def remove(program: Program) -> Program:

@@ -1,6 +1,6 @@
 """What the rewrites share: new names, renaming, and changing each body of a program."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from benchfck.ir import nodes
@@ -47,13 +47,6 @@ def renamed(tree: nodes.Tree, names: Mapping[str, str]) -> nodes.Tree:
         return node
 
     return nodes.transformed(tree, rename)
-
-
-def statements_of(program: Program) -> Iterator[nodes.Statement]:
-    """Those of the main program and of every procedure, without their closing returns."""
-    yield from nodes.statements_in(program.body)
-    for procedure in program.procedures:
-        yield from nodes.statements_in(procedure.body)
 
 
 def with_whole(procedure: Procedure, whole: Block) -> Procedure:

@@ -4,11 +4,12 @@ from collections import Counter
 
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Block, Program
-from benchfck.ir.rewrites.editing import FreshNames, declared_in, renamed, statements_of, step, with_own_jumps
+from benchfck.ir.rewrites.editing import FreshNames, declared_in, renamed, step, with_own_jumps
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    return any(isinstance(statement, nodes.For) for statement in statements_of(program))
+def is_in(survey: Survey) -> bool:
+    return nodes.For in survey.kinds
 
 
 def remove(program: Program) -> Program:

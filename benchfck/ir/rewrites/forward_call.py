@@ -4,17 +4,18 @@ from dataclasses import replace
 
 from benchfck.ir.calls import CallGraph
 from benchfck.ir.nodes import Program
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    graph = CallGraph(program)
+def is_in(survey: Survey) -> bool:
+    graph = survey.graph
     place = {name: index for index, name in enumerate(graph.procedures)}
     return any(place[callee] > place[name] for name, callees in graph.callees.items() for callee in callees)
 
 
-def is_unavoidable_in(program: Program) -> bool:
+def is_unavoidable_in(survey: Survey) -> bool:
     """No order will do for procedures that call each other."""
-    return any(len(group) > 1 for group in CallGraph(program).groups)
+    return any(len(group) > 1 for group in survey.graph.groups)
 
 
 def remove(program: Program) -> Program:

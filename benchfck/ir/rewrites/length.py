@@ -7,14 +7,13 @@ from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph
 from benchfck.ir.nodes import Procedure, Program
 from benchfck.ir.rewrites.editing import FreshNames
+from benchfck.ir.rewrites.survey import Survey
 
 MAX_COPIES = 64
 
 
-def is_in(program: Program) -> bool:
-    if any(isinstance(node, nodes.Length) for node in nodes.nodes_in(program)):
-        return True
-    return bool(program.procedures) and any(len(each) > 1 for each in CallGraph(program).lengths.values())
+def is_in(survey: Survey) -> bool:
+    return nodes.Length in survey.kinds or any(len(each) > 1 for each in survey.graph.lengths.values())
 
 
 def remove(program: Program) -> Program:

@@ -3,12 +3,13 @@
 from benchfck.ir import nodes
 from benchfck.ir.flow import jumps_out_of
 from benchfck.ir.nodes import Block, Program
-from benchfck.ir.rewrites.editing import TRUE, FreshNames, statements_of, with_own_jumps
+from benchfck.ir.rewrites.editing import TRUE, FreshNames, with_own_jumps
 from benchfck.ir.rewrites.skipping import clear, skipping_after
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    return any(isinstance(statement, nodes.Break | nodes.Continue) for statement in statements_of(program))
+def is_in(survey: Survey) -> bool:
+    return nodes.Break in survey.kinds or nodes.Continue in survey.kinds
 
 
 def remove(program: Program) -> Program:

@@ -11,10 +11,11 @@ from benchfck.ir.calls import CallGraph
 from benchfck.ir.nodes import Expression, Program, Statement
 from benchfck.ir.rewrites.editing import FreshNames, with_each_body
 from benchfck.ir.rewrites.hoisting import Hoister, clash, has_call_of, operands_of
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    graph = CallGraph(program)
+def is_in(survey: Survey) -> bool:
+    graph, program = survey.graph, survey.program
     if not graph.acting and not graph.recursive:
         return False
     bodies = (program.body, *(procedure.whole for procedure in program.procedures))

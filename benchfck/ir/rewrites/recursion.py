@@ -15,13 +15,14 @@ from benchfck.ir.nodes import Assign, Binary, Block, Constant, If, Name, Procedu
 from benchfck.ir.rewrites.editing import FreshNames, renamed, step, with_whole
 from benchfck.ir.rewrites.hoisting import Hoister, has_call_of
 from benchfck.ir.rewrites.stack import Stack, as_byte, from_byte, room_for
+from benchfck.ir.rewrites.survey import Survey
 
 MAX_PLACES = 255
 _DONE, _FIRST = 0, 1
 
 
-def is_in(program: Program) -> bool:
-    return bool(CallGraph(program).recursive)
+def is_in(survey: Survey) -> bool:
+    return bool(survey.graph.recursive)
 
 
 def remove(program: Program) -> Program:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph
 from benchfck.ir.nodes import Block, Procedure, Program
-from benchfck.ir.rewrites.editing import FreshNames, declared_in, renamed, statements_of, with_whole
+from benchfck.ir.rewrites.editing import FreshNames, declared_in, renamed, with_whole
 from benchfck.ir.rewrites.hoisting import Hoister
+from benchfck.ir.rewrites.survey import Survey
 
 
-def is_in(program: Program) -> bool:
-    performs = any(isinstance(statement, nodes.Perform) for statement in statements_of(program))
-    return performs or bool(_rich(CallGraph(program)))
+def is_in(survey: Survey) -> bool:
+    return nodes.Perform in survey.kinds or bool(_rich(survey.graph))
 
 
 def _rich(graph: CallGraph) -> set[str]:
