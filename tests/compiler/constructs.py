@@ -36,6 +36,31 @@ def example(x):
     return printed
 
 
+QUICKSORT = """
+input x
+array m = [x % 16, 9, 4, 15, x // 16, 1, 12, 7]
+
+proc swap(a: array, i, j) {
+    let t = a[i]; a[i] = a[j]; a[j] = t
+}
+
+proc sort(a: array, low, high) {
+    if low + 1 >= high { return }
+    let split = low
+    for i in range(low + 1, high) {
+        if a[i] >= a[low] { continue }
+        split += 1
+        swap(a, split, i)
+    }
+    swap(a, low, split)
+    sort(a, low, split)
+    sort(a, split + 1, high)
+}
+
+sort(m, 0, len(m))
+for i in range(len(m)) { output m[i] }
+"""
+
 POP = "proc pop(s: array) -> u8 { s[0] += 1; output 99; return s[0] }\narray m[2]\n"
 PARITY = """
 proc even(n) -> bool { if n == 0 { return true }; return odd(n - 1) }

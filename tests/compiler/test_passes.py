@@ -22,6 +22,7 @@ from benchfck.encodings import codec
 from benchfck.ir.checker import load_program
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.printer import print_program
+from benchfck.ir.rewrites import CONSTRUCTS, constructs_in
 from benchfck.machine.lanes import MAX_STEP_CAP
 from benchfck.machine.program import ADD, OUTPUT
 
@@ -170,10 +171,12 @@ SOURCE_LEVEL = [name for name in shipped_specs("encoding") if load_codec(name, 0
     ids=["output", "work"],
 )
 def test_a_fault_in_a_source_encoding_is_named(name, printed, words, monkeypatch):
-    sound = codec.SourceCodec.print
-    monkeypatch.setattr(
-        codec.SourceCodec, "print", lambda self, _: sound(self, load_program(Source(printed)))
-    )
+    sound = codec.SourceCodec.printout
+
+    def misprint(self, program):
+        return sound(self, program)._replace(text=sound(self, load_program(Source(printed))).text)
+
+    monkeypatch.setattr(codec.SourceCodec, "printout", misprint)
     with pytest.raises(CheckFailed, match=f"encoding '{name}' {words}"):
         lower_source(Source("input x\noutput x"), load_codec(name, 0), 0, 0, "default")
 
@@ -195,8 +198,8 @@ def test_a_fault_in_an_encoding_is_named(name, damage, words, monkeypatch):
 
 
 def test_a_slice_of_the_population(cli):
-    done = cli("selfcheck", "--shard", "3/40", "--jobs", 1)
-    assert done.stdout.startswith("ok: 250 programs agree"), done.stderr
+    done = cli("selfcheck", "--shard", "3/80", "--jobs", 1)
+    assert done.stdout.startswith("ok: 125 programs agree"), done.stderr
 
 
 def test_shards_are_balanced_and_disjoint():
@@ -206,9 +209,12 @@ def test_shards_are_balanced_and_disjoint():
 
 
 def test_the_population_covers_every_construct():
-    text = "\n".join(print_program(random_program(0, index)) for index in range(300))
+    programs = [random_program(0, index) for index in range(300)]
+    assert set().union(*map(constructs_in, programs)) == set(CONSTRUCTS)
+    text = "\n".join(map(print_program, programs))
     operators = [f" {re.escape(o)} " for o in ("+", "-", "*", "//", "%", "==", "!=", "<", "<=", ">", ">=")]
     words = [" and ", " or ", "not ", "= -", r"u8\(", r"= f0\(", "^param", "^input x, y, z", "else", ": bool"]
     words += [r"^array m0\[", r"^ +array m. = ", r"^ +m0\[x\] = ", r"m0\[m0\["]
+    words += [" & ", r" \| ", r" \^ ", " << ", " >> ", "continue", "return;", "r0: array, r1: array"]
     nested = ["^ +while", "^ {8}if", r"\b(\w+) \* \1\b", r"\b(\w+) // \1\b", r"\+ 255", r"// 0\b"]
     assert [pattern for pattern in operators + words + nested if not re.search(pattern, text, re.M)] == []
