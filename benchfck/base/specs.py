@@ -1,7 +1,8 @@
 """Finding a spec by name or path, following `extends`, and checking it against its model."""
 
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -14,6 +15,7 @@ from benchfck.base.toml import MAX_NESTING, Document, Key, read_toml
 
 Kind = Literal["suite", "encoding", "constructor", "pipeline", "template"]
 KINDS: tuple[Kind, ...] = typing.get_args(Kind)
+_MAX_UNDOINGS = 40
 
 
 class Spec(BaseModel):
@@ -121,7 +123,7 @@ def _extend(document: Document, kind: Kind, trail: tuple[Path, ...]) -> Document
     if "extends" not in own:
         return document
     parent = resolve(document, ("extends",), own.pop("extends"), kind, trail)
-    return Document(merge(parent.data, own), document.origins + parent.origins)
+    return Document(merge(parent.data, own), document.origins + parent.origins, parent)
 
 
 def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -137,9 +139,59 @@ def validate(model: type[S], document: Document) -> S:
     try:
         return model.model_validate(document.data)
     except ValidationError as failure:
-        # A misspelt key also shows up as a missing one, and the misspelling is the cause.
-        problems = sorted(failure.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise _explain(model, document, problems[0]) from None
+        problem = _first_problem(failure)
+    raise _blame_override(model, document, problem) or _explain(model, document, problem)
+
+
+def _first_problem(failure: ValidationError) -> ErrorDetails:
+    """A misspelt key also shows up as a missing one, and the misspelling is the cause."""
+    return min(failure.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+
+
+def _problem_with(model: type[BaseModel], data: dict[str, Any]) -> str | None:
+    try:
+        model.model_validate(data)
+    except ValidationError as failure:
+        return _first_problem(failure)["msg"]
+    return None
+
+
+def _blame_override(model: type[BaseModel], document: Document, problem: ErrorDetails) -> InputError | None:
+    """A check may fail at an inherited key that was sound until another was changed. Name that other."""
+    cause, parent = problem.get("ctx", {}).get("error"), document.parent
+    if not isinstance(cause, Invalid) or parent is None:
+        return None
+    key = (*problem["loc"], *cause.key)
+    undone = dict(_undoings(document.data, parent.data))
+    if any(key[: len(changed)] == changed for changed in undone):
+        return None
+    inherited_problem = _problem_with(model, parent.data)
+    if inherited_problem:
+        return _blame_override(model, parent, problem) if inherited_problem == problem["msg"] else None
+    # The change without which all is well, or else one without which something else is wrong.
+    culprit: Key = ("extends",)
+    for changed, data in islice(undone.items(), _MAX_UNDOINGS):
+        remaining = _problem_with(model, data)
+        if remaining is None:
+            culprit = changed
+            break
+        if remaining != problem["msg"] and culprit == ("extends",):
+            culprit = changed
+    is_table = not key or (len(key) == 1 and isinstance(parent.data.get(str(key[0])), dict))
+    inherited = "" if is_table else f"with the inherited {'.'.join(map(str, key))}, "
+    return document.error(culprit, f"{inherited}{cause}", cause.hint)
+
+
+def _undoings(data: dict[str, Any], inherited: dict[str, Any]) -> Iterator[tuple[Key, dict[str, Any]]]:
+    """Each key that differs from the inherited one, and the whole table with that change undone."""
+    for key, value in data.items():
+        if isinstance(value, dict) and isinstance(inherited.get(key), dict):
+            for inner, table in _undoings(value, inherited[key]):
+                yield (key, *inner), data | {key: table}
+        elif key not in inherited:
+            yield (key,), {other: data[other] for other in data if other != key}
+        elif value != inherited[key]:
+            yield (key,), data | {key: inherited[key]}
 
 
 def _explain(model: type[BaseModel], document: Document, problem: ErrorDetails) -> InputError:

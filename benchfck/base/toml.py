@@ -36,6 +36,8 @@ class Document:
 
     data: dict[str, Any]
     origins: tuple[tuple[Source, Key], ...] = ()
+    # What it extends.
+    parent: "Document | None" = None
 
     def child(self, key: Key, data: dict[str, Any]) -> "Document":
         return Document(data, tuple((source, (*prefix, *key)) for source, prefix in self.origins))

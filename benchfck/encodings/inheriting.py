@@ -36,14 +36,12 @@ def _legend_that_holds(document: Document) -> dict[str, Any]:
     return legend
 
 
-def without_inherited_extras(document: Document) -> dict[str, Any]:
+def without_inherited_extras(document: Document) -> Document:
     """The spec without the inherited forms that a rewrite of the program can stand in for."""
-    data = {
-        key: value
-        for key, value in document.data.items()
-        if key not in ("allows", "binds_as") or not document.distance(key)
-    }
+    data = dict(document.data)
+    if isinstance(data.get("allows"), list) and document.distance("allows"):
+        data["allows"] = [allowance for allowance in data["allows"] if allowance != "array_of"]
     if isinstance(data.get("ops"), dict):
         inherited = [op for op in EXTRAS if document.distance("ops", op)]
         data["ops"] = {op: form for op, form in data["ops"].items() if op not in inherited}
-    return data
+    return replace(document, data=data)

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from benchfck.base.errors import InputError, suggest
+from benchfck.base.errors import suggest
 from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
 from benchfck.encodings.ambiguity import ANGLES, OPERAND
@@ -252,10 +252,7 @@ def load_encoding(document: Document) -> EncodingSpec:
         return validate(EncodingSpec, document)
     document = with_what_holds(document)
     try:
-        return validate(EncodingSpec, document)
-    except InputError as error:
+        return EncodingSpec.model_validate(document.data)
+    except ValidationError:
         # Its own forms may clash with an inherited one that it can do without, as `^` for `multiply` does.
-        try:
-            return EncodingSpec.model_validate(without_inherited_extras(document))
-        except ValidationError:
-            raise error from None
+        return validate(EncodingSpec, without_inherited_extras(document))

@@ -113,7 +113,7 @@ def _clash(syntax: Syntax, printer: Printer, samples: list[tuple[list[Term], str
     scanner, seen = Scanner(syntax), dict[tuple[str, ...], list[Term]]()
     for terms, text in samples:
         try:
-            other = seen.setdefault(tuple(scanner.tokens(text)), terms)
+            other = seen.setdefault(tuple(token.type + token.value for token in scanner.tokens(text)), terms)
         except Unreadable:
             continue
         if _spelt(other) != _spelt(terms):

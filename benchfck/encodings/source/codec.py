@@ -61,12 +61,11 @@ class SourceCodec:
         masks = idiomatic and not floors and "bitwise" in self.syntax.constructs
         return Rules(self.syntax.forms, self.spec.stores_wrap, floors, masks)
 
-    def parse(self, source: Source, *, known: Program | None = None) -> Program:
-        """The IR that the text stands for. `known` is a checked program, which it is likely to equal."""
+    def parse(self, source: Source) -> Program:
+        """The IR that the text stands for."""
         with _placed(source):
             terms, read = self._read(source)
-            if read.program != known:
-                check_program(read.program, source)
+            check_program(read.program, source)
             self._require_same_meaning(read.program)
             if "wrap" in self.syntax.forms:
                 self._require_wraps(terms, read)

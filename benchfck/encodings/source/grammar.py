@@ -3,12 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from types import SimpleNamespace
 from typing import Any
 
-from lark import Lark, Token, UnexpectedToken
-from lark.lexer import Lexer
-
+from benchfck.encodings.source.lalr import Table, Token, UnexpectedToken
 from benchfck.encodings.source.ops import BRANCHING, EXPRESSIONS, OPS, STATEMENTS, Term, Unreadable
 from benchfck.encodings.source.syntax import PLACEHOLDER, WORD, Syntax, tokens_in
 
@@ -38,26 +35,18 @@ class Parser:
             "first": lambda found: found,
             "another": _append,
         }
-        self._lark = Lark(
-            self._grammar(),
-            parser="lalr",
-            lexer=_Scanned,
-            start="op_program",
-            strict=True,
-            keep_all_tokens=True,
-            transformer=SimpleNamespace(**self._callbacks),
-        )
+        self._table = Table(self._grammar(), "op_program", self._callbacks)
 
     def parse(self, text: str) -> list[Term]:
         """The program's statements, its procedures among them."""
         try:
-            program: Any = self._lark.parse(self._scanner.tokens(text))
+            program = self._table.parse(self._scanner.tokens(text), len(text))
         except UnexpectedToken as error:
             names = {kind: repr(text) for text, kind in self._scanner.literals.items()} | _TOKEN_NAMES
-            kind, at = error.token.type, error.token.start_pos or 0
+            kind, at = error.token.type, error.token.start_pos
             found = repr(error.token.value[:40]) if kind in ("NAME", "NUMBER") else names[kind]
             hint = "expected " + ", ".join(sorted(names[kind] for kind in error.expected))
-            raise Unreadable(f"did not expect {found}", len(text) if kind == "$END" else at, hint) from None
+            raise Unreadable(f"did not expect {found}", at, hint) from None
         definitions, body = program.parts
         return [term for term in (*(definitions or []), *body) if term.op != "helper"]
 
@@ -129,9 +118,10 @@ def _append(found: list[Any]) -> list[Any]:
 
 
 def _number(token: Token, most: int = 255) -> int:
-    if len(token) > _MAX_DIGITS or int(token) > most or (token[0] == "0" and len(token) > 1):
-        raise Unreadable(f"expected a number from 0 to {most}, with no leading zero", token.start_pos or 0)
-    return int(token)
+    digits = token.value
+    if len(digits) > _MAX_DIGITS or int(digits) > most or (digits[0] == "0" and len(digits) > 1):
+        raise Unreadable(f"expected a number from 0 to {most}, with no leading zero", token.start_pos)
+    return int(digits)
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
@@ -160,16 +150,6 @@ def _builder(syntax: Syntax, op: str, places: dict[str, list[int]]) -> Callable[
         return Term(op, tuple(parts), offset)
 
     return build
-
-
-class _Scanned(Lexer):
-    """Lets Lark parse the tokens that `Scanner` has found."""
-
-    def __init__(self, configuration: object) -> None:
-        pass
-
-    def lex(self, tokens: Iterator[Token]) -> Iterator[Token]:  # type: ignore[override]
-        return tokens
 
 
 class Scanner:

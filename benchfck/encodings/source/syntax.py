@@ -48,7 +48,7 @@ class Syntax:
         unless `binds_as` says that this text is an operator, as in `Math.floor(a / b)`.
         """
         level, form = self.level(op), self.forms[op].strip()
-        if op in self.binds_as:
+        if op in self.binds_as and level == len(self.tiers):
             if operand not in ("left", "right", "stop"):
                 return 0
             inner = self.level(self.binds_as[op])
