@@ -18,6 +18,8 @@ MAX_STATEMENTS = 2048
 MAX_MEMORY = 256
 MAX_DEPTH = 256
 MAX_FORKS = 255
+# A statement that runs once is idle on about one input in 200, so a longer text has to run in a loop.
+_LONG_TEXT, _WORK_PER_STATEMENT = 1536, 6
 
 # A shipped name, a path or an inline table. It is checked when it is resolved.
 Reference = Annotated[Any, PlainValidator(lambda value: value, json_schema_input_type=str | dict[str, Any])]
@@ -136,4 +138,19 @@ class SuiteSpec(Spec):
         if emptied and not is_frozen and not self.tiers and self.dials.combinations() == [{}]:
             hint = "list the values, as in [8, 16, 32]"
             raise Invalid("this is empty, and no other dial is set", "dials", emptied[0], hint=hint)
+        self._require_work_for_size()
         return self
+
+    def _require_work_for_size(self) -> None:
+        size = max(self.dials.size, default=0)
+        least = _WORK_PER_STATEMENT * size
+        if (
+            self.gates.no_idle_statements
+            and size > _LONG_TEXT
+            and min(self.dials.work, default=least) < least
+        ):
+            message = (
+                "with so little work most statements run once, and one of them is idle on nearly every input"
+            )
+            hint = f"raise work to {least:,}, or set gates.no_idle_statements = false"
+            raise Invalid(message, "dials", "size", hint=hint)

@@ -119,3 +119,17 @@ def test_a_dial_may_be_emptied_only_where_another_is_set(write, tmp_path):
         compile_suite(write("empty.toml", 'extends = "ladder-short"\n[dials]\nwork = []'), tmp_path / "a")
     spec = write("other.toml", 'extends = "ladder-short"\n[dials]\nwork = []\nsize = 16')
     assert len(compile_suite(spec, tmp_path / "b", count=1))
+
+
+def test_the_largest_size_with_too_little_work_is_refused_before_any_draw(write, tmp_path):
+    spec = write("long.toml", 'extends = "ladder"\n[dials]\nwork = 4096\nsize = 2048')
+    with pytest.raises(InputError, match=r"(?s)long.toml:4.*raise work to 12,288"):
+        compile_suite(spec, tmp_path / "suite")
+
+
+@pytest.mark.slow
+def test_the_largest_size_compiles_with_the_work_that_the_hint_asks_for(write, tmp_path):
+    spec = write(
+        "long.toml", 'extends = "ladder"\nencodings = ["python"]\n[dials]\nwork = 12288\nsize = 2048'
+    )
+    assert min(task.size for task in compile_suite(spec, tmp_path / "suite", count=2)) >= 1536
