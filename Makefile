@@ -42,6 +42,6 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/stream.py
 
 schemas: $(READY)
-	for kind in suite encoding constructor pipeline template questions case; do \
+	for kind in suite encoding constructor pipeline template questions case study; do \
 		$(BIN)/benchfck schema $$kind > docs/schemas/$$kind.json; \
 	done

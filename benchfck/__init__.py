@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from benchfck.api.horizons import horizons
     from benchfck.api.programs import Execution, execute, lower
     from benchfck.api.rewards import compute_score, reward
     from benchfck.api.running import run_suite
@@ -24,13 +25,23 @@ __all__ = [
     "compile_suite",
     "compute_score",
     "execute",
+    "horizons",
     "lower",
     "reward",
     "run_suite",
 ]
 
 # Lightest first: scoring a reply, or asking for help, should not load the compiler.
-_HOMES = ("base.errors", "api.tasks", "api.rewards", "api.suite", "api.running", "api.programs", "api.stream")
+_HOMES = (
+    "base.errors",
+    "api.tasks",
+    "api.rewards",
+    "api.suite",
+    "api.running",
+    "api.horizons",
+    "api.programs",
+    "api.stream",
+)
 
 
 def __getattr__(name: str) -> object:
