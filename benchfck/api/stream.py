@@ -1,32 +1,33 @@
 """An endless supply of fresh tasks."""
 
 import itertools
-import json
 import math
 import operator
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
 from numbers import Real
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
-from benchfck.api.compiling import suite_document
-from benchfck.api.suite import Suite
-from benchfck.api.tasks import Task, public_task
-from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.base.seeds import Rng, derive
-from benchfck.base.toml import Document
-from benchfck.build.items import Attempts, make_item
-from benchfck.build.recipe import Recipe
-from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.asking.candidate import Rejected
-from benchfck.suite.reader import FrozenSuite
+from benchfck.api.supply import SuiteFolder, Supply, load_supply, require_asked
+from benchfck.api.tasks import Task
+from benchfck.base.errors import InputError
+from benchfck.base.seeds import Rng
 
 Difficulty = int | Sequence[int] | Mapping[int, float]
-SuiteFolder = str | Path | Suite
 
-_RUNGS = 3
+
+class _Unchosen(str):
+    """A default that can be told from the same name, given on purpose."""
+
+
+_DEFAULT_SPEC = _Unchosen("release")
+_GUESSABLE = (
+    "the default spec, 'release', is not made for training: in its first tier one fixed answer is right "
+    "for about a quarter of the tasks; give a spec such as 'ladder' or 'workloads'"
+)
 
 
 class TaskStream:
@@ -39,7 +40,7 @@ class TaskStream:
 
     def __init__(
         self,
-        spec: str | Path = "release",
+        spec: str | Path = _DEFAULT_SPEC,
         *,
         seed: int | str,
         difficulty: Difficulty = 1,
@@ -47,30 +48,30 @@ class TaskStream:
         encodings: Sequence[str] | None = None,
         avoid: SuiteFolder | Iterable[SuiteFolder] = (),
     ) -> None:
-        document = suite_document(spec, seed, None)
-        if "questions" in document.data:
-            raise InputError(f"{spec}: a stream needs a suite of programs")
-        whole = Recipe(document)
-        families = _chosen("family", families, [template.family for template in whole.templates])
-        encodings = _chosen("encoding", encodings, [encoding.name for encoding in whole.encodings])
-        whole.require_buildable()
-        weights = _weights(difficulty, len(whole.tiers), spec)
-        self._seed, self._weights = whole.spec.seed, weights
-        # As text, so that a stream is plain data, and cheap to send to a worker.
-        self._specs = {tier: json.dumps(_tier_spec(whole, tier, families, encodings)) for tier in weights}
-        for tier, text in self._specs.items():
-            if not _conditions(text):
-                wanted = f"{', '.join(dict.fromkeys(families))} in {', '.join(encodings)}"
-                raise InputError(f"tier {tier} of {spec} does not ask {wanted}")
-        self._per_program = whole.spec.inputs_per_item
-        self._avoided = frozenset(_fingerprints_in([avoid] if isinstance(avoid, SuiteFolder) else avoid))
+        if spec is _DEFAULT_SPEC:
+            warnings.warn(_GUESSABLE, stacklevel=2)
+        self._supply = load_supply(spec, seed, families, encodings, avoid)
+        self.difficulty = difficulty
+
+    @property
+    def difficulty(self) -> Difficulty:
+        """The tier, or else each tier's weight. Setting it takes effect from the next task on."""
+        tiers = list(self._weights)
+        return MappingProxyType(self._weights) if len(tiers) > 1 else tiers[0]
+
+    @difficulty.setter
+    def difficulty(self, difficulty: Difficulty) -> None:
+        weights = tier_weights(difficulty, self._supply)
+        for tier in weights:
+            require_asked(self._supply, tier)
+        self._weights = weights
 
     def __getitem__(self, index: int) -> Task:
-        if (index := operator.index(index)) < 0:
+        index = operator.index(index)
+        if index < 0:
             raise IndexError("a stream has no end to count back from")
-        program, place = divmod(index, self._per_program)
-        tier = self._tier_of(program)
-        return _tasks_of(self._specs[tier], tier, program, self._avoided)[place]
+        program, place = divmod(index, self._supply.per_program)
+        return self._supply.tasks(self._tier_of(program), program)[place]
 
     def __iter__(self) -> Iterator[Task]:
         return map(self.__getitem__, itertools.count())
@@ -79,19 +80,13 @@ class TaskStream:
         tiers, bounds = list(self._weights), list(itertools.accumulate(self._weights.values()))
         if len(tiers) == 1:
             return tiers[0]
-        return tiers[bisect_right(bounds, Rng(self._seed, "tier", index).below(2**32) / 2**32 * bounds[-1])]
+        share = Rng(self._supply.seed, "tier", index).below(2**32) / 2**32
+        return tiers[bisect_right(bounds, share * bounds[-1])]
 
 
-def _chosen(what: str, wanted: Sequence[str] | None, known: Sequence[str]) -> Sequence[str]:
-    names = [wanted] if isinstance(wanted, str) else wanted or known
-    for name in names:
-        if name not in known:
-            raise InputError(f"the spec has no {what} '{name}'{hint_line(suggest(name, known))}")
-    return names
-
-
-def _weights(difficulty: Difficulty, tiers: int, spec: str | Path) -> dict[int, float]:
+def tier_weights(difficulty: Difficulty, supply: Supply) -> dict[int, float]:
     """Each tier that has a weight, in order. A tier that is listed twice is drawn twice as often."""
+    tiers, spec = len(supply.tiers), supply.name
     pairs: Iterable[tuple[Any, Any]]
     if isinstance(difficulty, Mapping):
         pairs = difficulty.items()
@@ -109,66 +104,3 @@ def _weights(difficulty: Difficulty, tiers: int, spec: str | Path) -> dict[int, 
     if not any(weights.values()):
         raise InputError("difficulty needs at least one tier with a weight above 0")
     return {tier: weight for tier, weight in weights.items() if weight}
-
-
-def _tier_spec(whole: Recipe, tier: int, families: Sequence[str], encodings: Sequence[str]) -> dict[str, Any]:
-    """The spec of a suite that has this one tier. T1 probes further up its ladder in a higher tier."""
-    tiers, ladder = whole.tiers, whole.spec.probes.ladder
-    narrowed = {
-        # Never a suite's own seed, so training on a stream does not replay a test set.
-        "seed": derive(whole.spec.seed, "stream", tier),
-        "tiers": whole.spec.tiers[tier - 1 : tier],
-        "dials": tiers[tier - 1].dials,
-        "probes": {"per_item": 1, "ladder": ladder[: -(-len(ladder) * tier // len(tiers))][-_RUNGS:]},
-        "edits": whole.spec.edits.model_dump() | {"per_item": 1},
-        "twins": {},
-        "templates": [t.model_dump() for t in whole.templates if t.family in families],
-        "encodings": [e.model_dump() for e in whole.encodings if e.name in encodings],
-    }
-    return {key: value for key, value in whole.resolved.items() if key != "max_prompt_tokens"} | narrowed
-
-
-def _fingerprints_in(suites: Iterable[SuiteFolder]) -> Iterator[str]:
-    for suite in suites:
-        frozen = FrozenSuite(suite.path if isinstance(suite, Suite) else Path(suite))
-        if frozen.manifest.kind != "programs":
-            raise InputError(f"{frozen.folder}: only a suite of programs can be avoided")
-        yield from (item.drawn.function_id for item in frozen.items())
-
-
-@lru_cache(maxsize=128)
-def _recipe(spec: str) -> Recipe:
-    return Recipe(Document(json.loads(spec)))
-
-
-def _encoding_named(spec: str, name: str) -> EncodingSpec:
-    return next(encoding for encoding in _recipe(spec).encodings if encoding.name == name)
-
-
-@lru_cache(maxsize=128)
-def _conditions(spec: str) -> list[Recipe]:
-    """A recipe for each pair of a template and an encoding that this tier can ask."""
-    whole = _recipe(spec)
-    pairs = itertools.product(whole.templates, whole.encodings)
-    recipes = (
-        whole.narrowed(templates=[template], encodings=[encoding], is_stream=True)
-        for template, encoding in pairs
-    )
-    return [recipe for recipe in recipes if recipe.constructors_of(recipe.tiers[0])]
-
-
-@lru_cache(maxsize=8)
-def _tasks_of(spec: str, tier: int, index: int, avoided: frozenset[str]) -> list[Task]:
-    """`inputs_per_item` tasks in one wording and encoding. A family that asks fewer takes more programs."""
-    wanted, tasks = _recipe(spec).spec.inputs_per_item, list[Task]()
-    recipe, attempts = Rng(_recipe(spec).spec.seed, "condition", index).choice(_conditions(spec)), Attempts()
-    while len(tasks) < wanted:
-        made = make_item(recipe, index, attempts)
-        if made.item.drawn.function_id in avoided:
-            attempts = made.attempts.after(Rejected("duplicate", "an avoided suite has it"))
-            continue
-        for task, key in made.tasks:
-            task.tier = tier
-            tasks.append(public_task(task, key, partial(_encoding_named, spec)))
-        attempts = made.attempts.after(Rejected("inputs", "it gave too few tasks"))
-    return tasks
