@@ -95,9 +95,9 @@ class Curriculum:
         prompts: object = None,
         completions: Sequence[Completion] = (),
         *,
-        key: Sequence[str] = (),
+        key: Sequence[str | None] = (),
         **options: Any,
-    ) -> list[float]:
+    ) -> list[float | None]:
         """`benchfck.reward`, which also records what it gives."""
         earned = reward(prompts, completions, key=key, **options)
         self.record(key, earned)
