@@ -22,6 +22,10 @@ class BenchfckData(vf.TaskData):
     work: int | None = None
     size: int | None = None
     memory: int | None = None
+    depth: int | None = None
+    forks: int | None = None
+    constructor: str = ""
+    kind: str = ""
 
 
 class RewardConfig(vf.TaskConfig):
@@ -62,7 +66,8 @@ class BenchfckTaskset(vf.Taskset[BenchfckTask, StreamConfig]):
     def load(self) -> Iterator[BenchfckTask]:
         settings = self.config.model_dump(include={"seed", "difficulty", "families", "encodings", "avoid"})
         for task in benchfck.TaskStream(self.config.spec, **settings):
-            columns = {name: value for name, value in task.row().items() if name in BenchfckData.model_fields}
+            row = task.row(chat=len(task.messages) > 1)
+            columns = {name: value for name, value in row.items() if name in BenchfckData.model_fields}
             yield BenchfckTask(BenchfckData(id=task.task_id, **columns), self.config.task)
 
 

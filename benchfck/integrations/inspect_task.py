@@ -5,7 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from benchfck.families.reading.scoring import Parser, score_reply
+from benchfck.base.messages import Message, plain_text, without_prefill
+from benchfck.families.reading.scoring import UNCONFIRMED, Parser, score_reply
 from benchfck.families.registry import key_from_line
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
 from benchfck.run.policies.policy import select
@@ -14,7 +15,7 @@ from benchfck.run.providers.failures import failure_of
 try:
     from inspect_ai import Task, task
     from inspect_ai.dataset import MemoryDataset, Sample
-    from inspect_ai.model import ModelOutput
+    from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser, ModelOutput
     from inspect_ai.scorer import CORRECT, INCORRECT, Score, accuracy, grouped, scorer, stderr
     from inspect_ai.solver import solver
 except ModuleNotFoundError as error:
@@ -22,7 +23,13 @@ except ModuleNotFoundError as error:
         'this needs Inspect AI; in a clone of benchfck, run: pip install ".[inspect]"'
     ) from error
 
-_FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "content_filter": "content_filter"}
+_FINISH_REASONS = {
+    "stop": "stop",
+    "max_tokens": "length",
+    "model_length": "length",
+    "content_filter": "content_filter",
+}
+_TURNS = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
 _CONDITION = ("item_id", "family", "encoding", "template_id", "tier", "step", "twin", "prompt_sha256")
 _METRICS = [
     accuracy(),
@@ -33,20 +40,27 @@ _METRICS = [
 
 
 @task  # type: ignore[untyped-decorator]
-def suite(path: str, family: Any = None, encoding: Any = None, tier: Any = None) -> Any:
-    """A compiled suite. Each filter is one value or several."""
+def suite(
+    path: str,
+    family: Any = None,
+    encoding: Any = None,
+    tier: Any = None,
+    template: Any = None,
+    prefill: bool = True,
+) -> Any:
+    """A compiled suite. Each filter is one value or several. Some models refuse a `prefill`."""
     frozen = scorable_suite(Path(str(path)))
-    selection = select(frozen, _words(family), _words(encoding), _words(tier), repeats=1)
+    selection = select(frozen, _words(family), _words(encoding), _words(tier), 1, _words(template))
     samples = [
         Sample(
             id=entry.task_id,
-            input=prompt,
+            input=_input(messages if prefill else without_prefill(messages)),
             target=key.answer,
             # With the key in the log, `inspect score` needs no suite.
             metadata={name: getattr(entry, name) for name in _CONDITION}
             | {"group": f"{entry.family} twins" if entry.twin else entry.family, "key": asdict(key)},
         )
-        for entry, prompt, key in keyed_prompts(frozen, selection.holds)
+        for entry, messages, key in keyed_prompts(frozen, selection.holds)
     ]
     return Task(
         dataset=MemoryDataset(samples, name=frozen.manifest.name),
@@ -54,6 +68,10 @@ def suite(path: str, family: Any = None, encoding: Any = None, tier: Any = None)
         scorer=[strict_exact(), permissive_extract()],
         metadata={"suite_id": frozen.suite_id},
     )
+
+
+def _input(messages: list[Message]) -> Any:
+    return plain_text(messages) or [_TURNS[turn["role"]](content=turn["content"]) for turn in messages]
 
 
 @solver  # type: ignore[untyped-decorator]
@@ -95,14 +113,21 @@ def _scorer(parser: Parser) -> Any:
         verdicts = score_reply(
             key_from_line(json.dumps(state.metadata["key"]).encode()),
             output.completion,
-            _FINISH_REASONS.get(output.stop_reason),
+            _FINISH_REASONS.get(output.stop_reason, UNCONFIRMED),
             output.completion if refused else None,
+            reasoned=_has_reasoned(output),
         )
         verdict = getattr(verdicts, parser)
         details = {"outcome": verdict.outcome, **verdict.details}
         return Score(value=CORRECT if verdict.correct else INCORRECT, answer=verdict.answer, metadata=details)
 
     return score
+
+
+def _has_reasoned(output: Any) -> bool:
+    parts = [] if isinstance(output.message.content, str) else output.message.content
+    counted = output.usage and output.usage.reasoning_tokens
+    return bool(counted) or any(part.type == "reasoning" and part.reasoning.strip() for part in parts)
 
 
 def _words(value: Any) -> list[str]:

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from benchfck.base.errors import CheckFailed
+from benchfck.base.messages import plain_text
 from benchfck.families.reading.scoring import score_reply
 from benchfck.families.registry import key_from_line
 from benchfck.integrations.shared import keyed_prompts, scorable_suite
@@ -26,11 +27,12 @@ def load(suite_path: str, suite_id: str, family: str, encoding: str, twin: str, 
         {
             "task_id": task.task_id,
             "item_id": task.item_id,
-            "prompt": prompt,
+            "prompt": plain_text(messages),
             "answer": key.answer,
             "key": to_line(key).decode(),
         }
-        for task, prompt, key in tasks
+        for task, messages, key in tasks
+        if len(messages) == 1
     ]
     return DatasetDict(test=Dataset.from_list(rows))
 

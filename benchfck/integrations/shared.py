@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchfck.base.messages import Message
 from benchfck.families.reading.conformance import departures
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS, PARSERS, IndexEntry, Key
@@ -19,7 +20,7 @@ def scorable_suite(folder: Path) -> FrozenSuite:
 
 def keyed_prompts(
     suite: FrozenSuite, wanted: Callable[[IndexEntry], bool]
-) -> Iterator[tuple[IndexEntry, str, Key]]:
+) -> Iterator[tuple[IndexEntry, list[Message], Key]]:
     for task, key in zip(suite.index(), suite.keys(), strict=True):
         if wanted(task):
-            yield task, suite.task_at(task.offset).prompt, key
+            yield task, suite.task_at(task.offset).conversation, key

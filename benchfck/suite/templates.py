@@ -98,6 +98,10 @@ class Template(Spec):
         return sha256(canonical_json([self.text, self._options]) if self._options else self.text)
 
     @property
+    def is_conversation(self) -> bool:
+        return self.examples_as == "turns" or bool(self.system or self.prefill)
+
+    @property
     def scoring(self) -> dict[str, Any]:
         """The fields that its tasks' keys take from it."""
         return {"prefill": self.prefill or None, "direct": self.direct or None}

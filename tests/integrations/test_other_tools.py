@@ -14,6 +14,7 @@ from harness.loopback import completion, error, serving
 from harness.small import lines, write_lines
 from question_files import build
 
+from benchfck import compile_suite
 from benchfck.suite.reader import FrozenSuite
 
 pytestmark = pytest.mark.optin
@@ -129,16 +130,39 @@ def test_inspect_filters_and_keeps_errors_truncation_and_refusal_apart(suite, se
         asked[4]: error(
             400, "The decoder prompt (length 9000) is longer than the maximum model length of 4096."
         ),
+        asked[5]: completion(f"Perhaps {server.answers[asked[5]]}, but", None),
     }
     server.script = lambda task_id, tries: odd.get(task_id)
     log = inspect_eval(suite, server, tmp_path, "-T", "family=T1", "-T", "tier=1")
     outcomes = {sample.id: sample.scores["permissive_extract"].metadata["outcome"] for sample in log.samples}
     assert outcomes == dict.fromkeys(asked, "correct") | dict(
-        zip(odd, ("truncated", "refused", *["missing"] * 3), strict=True)
+        zip(odd, ("truncated", "refused", *["missing"] * 3, "truncated"), strict=True)
     )
     assert log.results.scores[1].metrics["accuracy"].value == pytest.approx(
-        (len(asked) - 5) / (len(asked) - 3)
+        (len(asked) - 6) / (len(asked) - 3)
     )
+
+
+@pytest.mark.parametrize("prefill", [True, False])
+def test_inspect_sends_conversations_and_knows_a_reply_that_reasoned(prefill, write, tmp_path):
+    spec = write("direct.toml", "extends = 'ladder-depth'\n[dials]\ndepth = 3")
+    suite = FrozenSuite(compile_suite(spec, tmp_path / "suite", count=4).path)
+    counted = {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18}
+    counted["completion_tokens_details"] = {"reasoning_tokens": 4}
+    with serving(suite) as server:
+        ids, answers = zip(*server.answers.items(), strict=True)
+        replies = [
+            completion(answers[0]),
+            completion(answers[1].removeprefix('{"output": [')),
+            completion(answers[2], usage=counted),
+            completion(answers[3], reasoning_content="Let me add."),
+        ]
+        server.script = lambda task_id, tries: replies[ids.index(task_id)]
+        log = inspect_eval(suite, server, tmp_path, "-T", f"prefill={str(prefill).lower()}")
+    outcomes = {sample.id: sample.scores["strict_exact"].metadata["outcome"] for sample in log.samples}
+    assert [outcomes[task_id] for task_id in ids] == ["correct", "correct", "reasoned", "reasoned"]
+    sent = {task_id: body["messages"] for task_id, body in zip(server.asked, server.bodies, strict=True)}
+    assert sent == {task.task_id: task.messages[: None if prefill else -1] for task in suite.tasks()}
 
 
 def test_lm_eval_gives_the_same_scores(suite, server, ours, cli, tmp_path):

@@ -22,11 +22,13 @@ def stream_of(text):
 
 
 @pytest.mark.skipif(not (shutil.which("vf-eval") and shutil.which("uv")), reason="verifiers is not installed")
-def test_it_rewards_right_answers_and_offers_no_tools(tmp_path):
-    stream = TaskStream("ladder", seed=5, difficulty=3)
+@pytest.mark.parametrize("spec", ["ladder", "ladder-depth"])
+def test_it_rewards_right_answers_and_offers_no_tools(spec, tmp_path):
+    stream = TaskStream(spec, seed=5, difficulty=3)
     tasks = [stream[index] for index in range(6)]
     right = {task.task_id for task in tasks[::2]}
-    with serving(SimpleNamespace(tasks=lambda: tasks, keys=lambda: tasks)) as server:
+    asked = [SimpleNamespace(task_id=task.task_id, conversation=task.messages) for task in tasks]
+    with serving(SimpleNamespace(tasks=lambda: asked, keys=lambda: tasks)) as server:
         server.script = lambda task_id, tries: stream_of(
             server.answers[task_id] if task_id in right else WRONG
         )
@@ -38,7 +40,18 @@ def test_it_rewards_right_answers_and_offers_no_tools(tmp_path):
             "--env.taskset.difficulty",
             "3",
         ]
-        command += ["-n", "6", "-m", "m", "--client.base-url", server.url, "--client.api-key-var", "KEY"]
+        command += [
+            "--env.taskset.spec",
+            spec,
+            "-n",
+            "6",
+            "-m",
+            "m",
+            "--client.base-url",
+            server.url,
+            "--client.api-key-var",
+            "KEY",
+        ]
         done = subprocess.run(
             [*command, "--no-push", "--no-rich", "-o", "out"],
             cwd=tmp_path,
@@ -49,6 +62,7 @@ def test_it_rewards_right_answers_and_offers_no_tools(tmp_path):
         )
     assert done.returncode == 0, done.stderr
     assert sorted(server.asked) == sorted(task.task_id for task in tasks)
+    assert {len(body["messages"]) for body in server.bodies} == {len(tasks[0].row(chat=True)["prompt"])}
     assert not any(body.get("tools") for body in server.bodies)
     [log] = tmp_path.glob("out/*/traces.jsonl")
     traces = [trace for line in log.read_text().splitlines() for trace in json.loads(line)["traces"]]

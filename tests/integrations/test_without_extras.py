@@ -6,9 +6,11 @@ import sys
 import pytest
 from harness.small import build_small
 
+from benchfck import compile_suite
 from benchfck.base.errors import InputError
 from benchfck.integrations import lm_eval_hooks
 from benchfck.run.exchange.lm_eval_export import export_tasks
+from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import to_line
 
 
@@ -49,3 +51,13 @@ def test_the_lm_eval_hook_gives_both_parsers(suite):
     key = next(suite.keys())
     scores = lm_eval_hooks.score({"key": to_line(key).decode()}, [f"It is\n\n{key.answer}"])
     assert scores == {"strict_exact": 0, "permissive_extract": 1, "unparsed": 0}
+
+
+def test_lm_eval_is_given_no_conversation(write, tmp_path):
+    def exported(templates):
+        spec = write("two.toml", f"extends = 'ladder-depth'\ntemplates = {templates}\n[dials]\ndepth = 1")
+        return export_tasks(FrozenSuite(compile_suite(spec, tmp_path / "s", count=2).path), tmp_path / "out")
+
+    assert "these are conversations: t4-direct\nwrote 1 tasks" in exported(["t4-direct", "t4-plain"])
+    with pytest.raises(InputError, match="these are conversations: t4-direct"):
+        exported(["t4-direct"])

@@ -40,7 +40,14 @@ def export_tasks(suite: FrozenSuite, folder: Path) -> str:
     """One task for each family and encoding. Returns what to tell the user."""
     suite.path(KEYS)
     files, longest = {"benchfck_hooks.py": _HOOKS}, 0
+    conversations = [name for name, template in suite.templates.items() if template.is_conversation]
+    no_turns = "lm-eval takes a prompt as one message, and these are conversations: "
+    no_turns += ", ".join(conversations)
+    if len(conversations) == len(suite.templates):
+        raise InputError(f"{suite.folder}: {no_turns}\n  hint: use `benchfck run`, or Inspect AI")
     for task in suite.index():
+        if task.template_id in conversations:
+            continue
         longest = max(longest, task.prompt_tokens)
         name = "_".join(filter(None, (TAG, task.family, task.encoding, task.twin and f"twin_{task.twin}")))
         if f"{name}.yaml" not in files:
@@ -54,10 +61,13 @@ def export_tasks(suite: FrozenSuite, folder: Path) -> str:
                 version=json.dumps(suite.suite_id[:12]),
             )
     _replace_files(folder, files, suite)
+    left_out = f"left out some templates: {no_turns}\n" if conversations else ""
     return (
+        f"{left_out}"
         f"wrote {len(files) - 1} tasks; run them with: lm_eval --include_path {folder} --tasks {TAG} ...\n"
         f"the longest prompt has {longest:,} tokens; set max_length above that plus the output limit "
         f"of {MAX_OUTPUT_TOKENS:,}\n"
+        "one prompt that the server refuses as too long ends the run, with no results\n"
         "for a server, also put timeout=3600 in --model_args: lm-eval gives up on a reply after 300 s"
     )
 
