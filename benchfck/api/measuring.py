@@ -40,6 +40,11 @@ def measure_model(
 ) -> RunResult:
     options = run_options(**given | {"adaptive": given.get("adaptive") or REQUESTS})
     check_before_compiling(options)
+    spec = {} if _is_compiled(source) else suite_document(source.spec, source.seed, source.count).data
+    if "questions" in spec:
+        raise InputError(
+            f"{source.spec}: questions from a file have no ladder; `compile` and `run` take them"
+        )
     suite = FrozenSuite(suite_folder(source, folder, jobs, listener))
     if not options.encoding:
         options.encoding = highest_and_lowest(suite)
@@ -61,18 +66,18 @@ def highest_and_lowest(suite: FrozenSuite) -> list[str]:
     return [first[level] for level in ("source", "tape") if level in first]
 
 
+def _is_compiled(source: Source) -> bool:
+    return (Path(source.spec) / MANIFEST).is_file()
+
+
 def suite_folder(source: Source, folder: Path, jobs: int | None, listener: Listener) -> Path:
-    if (Path(source.spec) / MANIFEST).is_file():
+    if _is_compiled(source):
         if source.seed is not None or source.count is not None:
             raise InputError(
                 f"{source.spec}: this suite is compiled already, so it takes no --seed or --count"
             )
         return Path(source.spec)
     document = suite_document(source.spec, source.seed, source.count)
-    if "questions" in document.data:
-        raise InputError(
-            f"{source.spec}: questions from a file have no ladder; `compile` and `run` take them"
-        )
     spec = {key: value for key, value in document.data.items() if key != "seed"}
     source = _settled(replace(source, spec_sha256=sha256(canonical_json(spec))), folder)
     suite = folder / "suite"

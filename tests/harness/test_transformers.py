@@ -32,9 +32,9 @@ def tiny_checkpoint(folder, config_class, **more):
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<end>")
     tokenizer.chat_template = TEMPLATE
     tokenizer.save_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_key_value_heads": 2}
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 2}
     config = config_class(
-        vocab_size=len(letters), num_hidden_layers=2, initializer_range=1.0, eos_token_id=0, **sizes, **more
+        vocab_size=len(letters), num_hidden_layers=2, initializer_range=0.5, eos_token_id=0, **sizes, **more
     )
     torch.manual_seed(1)
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
