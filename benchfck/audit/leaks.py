@@ -23,11 +23,12 @@ def check_task(task: FrozenTask, key: Key, item: Item, template: Template, label
         "its answer": key.answer,
         **{f"the item's {n}": getattr(item.drawn, n) for n in ("seed", "reference")},
     }
-    around_program = task.prompt.replace(task.variables["program"], "")
-    if template.direct:
-        # Every task has the same examples, and so few answers are possible that some share one.
+    # Examples that are turns, or direct, are the same for every task. Some may share an answer with one.
+    around_program = task.last_turn if template.examples_as == "turns" else task.prompt
+    if template.direct and template.examples_as != "turns":
         for example in task.variables.get("examples", ()):
-            around_program = around_program.replace(example["solution"], "")
+            around_program = around_program.replace(example["solution"], "", 1)
+    around_program = around_program.replace(task.variables["program"], "")
     for name, secret in secrets.items():
         require(secret in template.text or secret not in around_program, f"leak: the prompt holds {name}")
 

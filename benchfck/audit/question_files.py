@@ -7,7 +7,6 @@ from typing import Any
 
 from benchfck.audit.guessable_keys import key_leak
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.base.hashing import sha256
 from benchfck.base.toml import read_toml
 from benchfck.build.question_files.plan import make_plan
 from benchfck.build.question_files.validation import companion_files
@@ -19,8 +18,7 @@ def verify_questions(suite: FrozenSuite) -> str:
     """One line on what was checked. Raises CheckFailed at the first difference."""
     for task in suite.tasks():
         template = suite.templates.get(task.template_id)
-        rendered = template.render(task.variables) if template else None
-        if rendered != task.prompt or sha256(task.prompt) != task.prompt_sha256:
+        if template is None or not template.gave_task(task):
             raise CheckFailed(
                 f"{suite.folder}: the prompt of {task.task_id} is not what its template renders"
             )

@@ -8,6 +8,7 @@ from benchfck.base.toml import Document
 from benchfck.build.question_files.plan import QuestionSet, make_plan
 from benchfck.build.question_files.spec import LABELS
 from benchfck.build.question_files.validation import companion_files
+from benchfck.suite.distinct import require_distinct
 from benchfck.suite.records import Manifest
 from benchfck.suite.writer import staged_suite
 
@@ -21,10 +22,14 @@ def compile_questions(
     plan = make_plan(document)
     for warning in _warnings(plan):
         logging.getLogger("benchfck").warning("warning: %s", warning)
+    templates = {template.id: template for template in plan.templates}
     with staged_suite(destination, plan.resolved_spec()) as writer:
         # Nothing is recovered from a killed build: the source may have changed, and rebuilding is quick.
         for done, (question, orders) in enumerate(plan.chosen, 1):
-            writer.add(plan.item(question, orders), plan.tasks(question, orders))
+            tasks = list(plan.tasks(question, orders))
+            for task, _ in tasks:
+                require_distinct(templates[task.template_id], task.variables, task.last_turn)
+            writer.add(plan.item(question, orders), tasks)
             progress(done, len(plan.chosen))
         return writer.finish("questions", plan.spec.name, plan.templates, companion_files(plan))
 

@@ -99,10 +99,8 @@ class QuestionSet:
                     constructor=question.group,
                 )
                 answer = labels[order.index(question.right)]
-                yield (
-                    task,
-                    new_key(task_id=task_id, family=task.family, answer=answer, labels=labels, order=order),
-                )
+                own = {"answer": answer, "labels": labels, "order": order}
+                yield task, new_key(task_id=task_id, family=task.family, **own, **template.scoring)
 
 
 def _item_id(question: Question) -> str:
