@@ -9,7 +9,7 @@ from typing import Any
 from benchfck.report.records import Contrast, Horizon, HorizonRatio, Report, RunReport
 from benchfck.report.wording import printable
 from benchfck.statistics.intervals import Estimate
-from benchfck.suite.records import DIALS
+from benchfck.suite.records import DIALS, SET_DIALS
 
 _FACTORS = ("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label")
 _FIRST_COLUMNS = (
@@ -17,7 +17,8 @@ _FIRST_COLUMNS = (
     *("measure", "value", "low", "high", "items", "n", "note"),
 )
 # Later columns go at the end, so that none moves.
-COLUMNS = (*_FIRST_COLUMNS, "unit", *DIALS)
+COLUMNS = (*_FIRST_COLUMNS, "unit", *DIALS, *SET_DIALS)
+_COLUMNS_OF_METHOD = {1: _FIRST_COLUMNS, 2: (*_FIRST_COLUMNS, "unit", *DIALS)}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 _Row = dict[str, Any]
@@ -31,9 +32,8 @@ def tidy_csv(report: Report) -> bytes:
     rows += [{"suite_id": suites[c.first]} | row for c in report.contrasts for row in _contrast(c)]
     rows += [{"suite_id": suites[r.first]} | _ratio(r) for r in report.horizon_ratios]
     text = io.StringIO()
-    writer = csv.DictWriter(
-        text, _FIRST_COLUMNS if report.method == 1 else COLUMNS, extrasaction="ignore", lineterminator="\n"
-    )
+    columns = _COLUMNS_OF_METHOD.get(report.method, COLUMNS)
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for row in rows:
         writer.writerow({"format_version": report.format_version} | {k: csv_cell(v) for k, v in row.items()})
@@ -75,9 +75,11 @@ def _contrast(c: Contrast) -> Iterator[_Row]:
 
 def _horizon(h: Horizon) -> Iterator[_Row]:
     about = _about("horizon", h, h.responses, unit=h.unit)
-    limited = "".join(f"; limited by {limit.cause}" for limit in h.limits)
+    flags = "".join(f"; limited by {limit.cause}" for limit in h.limits)
+    doubts = {"the points contradict the fit": h.misfit, "falls twice": h.two_falls, "above a dip": h.dip}
+    flags += "".join(f"; {doubt}" for doubt, holds in doubts.items() if holds)
     for at in h.crossings:
-        numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status + limited}
+        numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status + flags}
         yield about | {"measure": f"steps_at_{at.level * 100:.0f}"} | numbers
     if h.ceiling is not None:
         yield about | {"measure": "ceiling", "value": h.ceiling, "low": h.ceiling_low, "high": h.ceiling_high}
@@ -86,6 +88,16 @@ def _horizon(h: Horizon) -> Iterator[_Row]:
     for limit in h.limits:
         stopped = about | {"kind": limit.cause, "n": limit.of}
         yield from _measures(stopped, stopped_requests=limit.requests, limit=limit.setting)
+    for measure, counts in (("ending", h.endings), ("witness", h.witnesses)):
+        for label, count in counts.items():
+            yield about | {"kind": measure, "label": label, "measure": "count", "value": count}
+    for kind, parts in (("subset", h.subsets), ("algorithms", h.kinds)):
+        for part in parts:
+            own = about | {"kind": kind, "label": part.label, "items": part.items, "n": part.responses}
+            at = part.crossing
+            numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status}
+            yield own | {"measure": "part_at_50"} | numbers
+            yield own | {"measure": "ratio"} | (asdict(part.ratio) if part.ratio else {})
 
 
 def _ratio(r: HorizonRatio) -> _Row:
@@ -99,7 +111,22 @@ def _failures(run: RunReport) -> Iterator[_Row]:
     for s in run.still_right:
         about = _about("still_right", s, s.responses, work=s.work_from)
         yield from _measures(about, still_right=s.share, mean_work=s.mean_work)
-    for table, shares in (("mistake", run.mistakes), ("wrong_field", run.wrong_fields)):
+        if s.left_out:
+            yield from _measures(about, left_out=s.left_out)
+    for slips in run.slips:
+        about = _about("slips", slips, slips.responses)
+        yield about | {
+            "measure": "work_between",
+            "value": slips.work_between,
+            "low": slips.low,
+            "high": slips.high,
+        }
+        yield from _measures(about, slips=slips.slips, work_seen=slips.work_seen)
+    for table, shares in (
+        ("cause", run.causes),
+        ("mistake", run.mistakes),
+        ("wrong_field", run.wrong_fields),
+    ):
         for w in shares:
             yield from _measures(_about(table, w, w.responses, label=w.label), share=w.share, count=w.count)
     for f in run.first_failures:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from benchfck.base.messages import without_prefill
 from benchfck.base.seeds import Rng
 from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.function.answer import FunctionKey
@@ -121,7 +122,7 @@ def _by_priority(report: Report, runs: Sequence[Rows], keys: bool) -> Iterator[_
             _reply(rows, row) if keys else {}
         )
         program = task.variables.get("program")
-        turns = task.conversation
+        turns = without_prefill(task.conversation) if rows.run.info.no_prefill else task.conversation
         parts = [
             (turn["role"], _clipped(part))
             for turn in turns
