@@ -8,11 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
+from benchfck.api.completions import Completion
 from benchfck.api.levels import Level
 from benchfck.api.rewards import reward
 from benchfck.api.stream import Difficulty, tier_weights
 from benchfck.api.supply import SuiteFolder, Track, load_supply, require_asked
-from benchfck.api.tasks import Completion, Task, read_key
+from benchfck.api.tasks import Task, read_key
 from benchfck.base.errors import InputError
 from benchfck.base.seeds import Rng, derive
 
