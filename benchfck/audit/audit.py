@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from benchfck.audit.frozen import frozen_recipe, items_with_tasks
+from benchfck.audit.variety import SHAPES, shared_lines, variety_of, variety_text
 from benchfck.base.errors import CheckFailed
 from benchfck.build.duplicates import FunctionIndex
 from benchfck.build.entries import entry_of
@@ -59,3 +60,16 @@ def overlap(first: FrozenSuite, second: FrozenSuite) -> Iterator[tuple[str, str,
                 yield item.item_id, same, True
             elif item.drawn.table and (nearest := index.nearest(bytes.fromhex(item.drawn.table))):
                 yield item.item_id, *nearest
+
+
+def variety_report(suite: FrozenSuite, recipe: Recipe) -> tuple[str, list[str]]:
+    """The text, and the threshold if it is missed. A shape that only one item has is never too common."""
+    variety, limit = variety_of(suite), recipe.spec.audit.max_shape_share
+    commonest, items = variety.commonest(SHAPES), suite.manifest.items
+    missed = f"the commonest shape's share is {commonest / items:.3f}, not <= {limit:.3f}"
+    return variety_text(variety), [missed] if commonest > max(1, limit * items) else []
+
+
+def likeness(first: FrozenSuite, second: FrozenSuite) -> Iterator[str]:
+    yield "  alike, with constants and names masked:"
+    yield from (f"    {line}" for line in shared_lines(variety_of(first), variety_of(second)))

@@ -29,8 +29,6 @@ class Inputs:
     def __init__(
         self, function: Function, gates: Gates, dials: dict[str, int], source: ConstructorSpec, seed: str
     ) -> None:
-        if not isinstance(source, ConstructorSpec):
-            source = ConstructorSpec.model_construct(name="", grammar=source)
         self._function, self._gates, self._dials = function, gates, dials
         # A program with no input has idle lines on purpose, and only guesses to fear.
         self._grammar = source.grammar if function.program.inputs else None

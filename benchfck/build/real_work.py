@@ -6,8 +6,11 @@ from benchfck.base.seeds import Rng
 from benchfck.build.cycles import cycling_part
 from benchfck.families.asking.candidate import Rejected
 from benchfck.families.asking.settings import DIAL_TOLERANCE, REAL_WORK, Gates
-from benchfck.ir import dependence, measures
+from benchfck.ir import dependence, measures, nodes
+from benchfck.ir.printer import print_program
 from benchfck.ir.trace import Trace
+
+_ZEROS = (nodes.Constant(0), nodes.Constant(0, "bool"))
 
 
 def dials_of(run: Trace, counters: Collection[str], wanted: Collection[str] = ()) -> dict[str, int]:
@@ -37,8 +40,8 @@ def check_real_work(
     A written algorithm has rare cases by nature, and its counters say where in its data it has got to. So
     its branches may be uneven, and the same data twice is no cycle.
     """
-    if gates.no_idle_statements and (idle := measures.idle_statements(run)):
-        raise Rejected("idle_statement", f"{len(idle)} of {len(run.flat.statements)} can be deleted")
+    if gates.no_idle_statements:
+        _require_no_idle(run, is_grown)
     found: dict[str, float] = {}
     if max(run.work, aim) < REAL_WORK:
         return found
@@ -61,3 +64,13 @@ def check_real_work(
         if found["slip_share"] < gates.min_slip_share:
             raise Rejected("slips", f"{found['slip_share']:.2f} of slips change the output")
     return found
+
+
+def _require_no_idle(run: Trace, is_grown: bool) -> None:
+    """An algorithm needs its `let low = 0`, though a variable whose `let` is deleted starts at 0 as well."""
+    for number in measures.idle_statements(run):
+        statement = run.flat.statements[number]
+        if isinstance(statement, nodes.Let) and statement.value in _ZEROS and not is_grown:
+            continue
+        text = print_program(nodes.Program((), (), (), (statement,))).splitlines()[0]
+        raise Rejected("idle_statement", f"`{text}` can be deleted")

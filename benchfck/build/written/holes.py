@@ -5,6 +5,7 @@ mix(a, m[i])          an expression, with these as `this`, `last` and `other`
 statement(a, m[i])    a line of the grammar's `statements`, in the same way
 [repeat(n, small)]    n elements, each drawn afresh
 [permutation(n)]      the numbers below n, shuffled
+[rising(n)]           n different bytes, in rising order
 """
 
 import operator
@@ -20,10 +21,17 @@ from benchfck.ir import nodes
 from benchfck.ir.checker import check_program
 from benchfck.ir.nodes import Block, Expression, Node, Program
 
-STATEMENT, REPEAT, PERMUTATION = "statement", "repeat", "permutation"
+STATEMENT, REPEAT, PERMUTATION, RISING = "statement", "repeat", "permutation", "rising"
+_LISTS = frozenset((REPEAT, PERMUTATION, RISING))
 _ARGUMENTS = (THIS, LAST, OTHER)
 _MAX_ELEMENTS = 256
-_FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_FOLDED = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
 _DECLARATIONS = (
     nodes.Let,
     nodes.Array,
@@ -41,7 +49,7 @@ class Template:
     def __init__(self, program: Program, source: Source, rules: Rules | None) -> None:
         self.program, self.source, self.rules = program, source, rules
         every = list(nodes.nodes_in(program))
-        known = {REPEAT, PERMUTATION}
+        known = set(_LISTS)
         if rules:
             known |= {STATEMENT, *rules.numbers, *rules.spec.expressions}
         used = {node.name for node in every if isinstance(node, nodes.Name | nodes.Call)}
@@ -55,9 +63,8 @@ class Template:
         if not self.holes:
             return program
         filling = _Filling(self, {each.name: each.value or 0 for each in program.parameters}, rng)
-        program = replace(
-            program, procedures=filling.each(program.procedures), body=filling.each(program.body)
-        )
+        procedures, body = filling.each(program.procedures), filling.each(program.body)
+        program = replace(program, procedures=procedures, body=body)
         check_program(program, self.source)
         return program
 
@@ -74,8 +81,9 @@ class _Filling:
         for part in parts:
             if isinstance(part, nodes.Perform) and part.call.name == STATEMENT and STATEMENT in self._holes:
                 filled += self._drawn(part.call, STATEMENTS)
-            else:
-                filled.append(self._one(part))
+                continue
+            new = self._one(part)
+            filled += new.body if _is_one_plain_trip(new, part is parts[-1]) else [new]
         return tuple(filled)
 
     def _one(self, tree: Any) -> Any:
@@ -100,7 +108,7 @@ class _Filling:
 
     def _expression(self, hole: nodes.Call) -> Expression:
         rules = self._template.rules
-        if hole.name in (REPEAT, PERMUTATION):
+        if hole.name in _LISTS:
             hint = "write `array m = [repeat(n, 0)]`, or `array m = [permutation(n)]`"
             raise self._error(hole, f"'{hole.name}' gives the elements of an array", hint)
         assert rules
@@ -152,7 +160,7 @@ class _Filling:
     def _array(self, array: nodes.ArrayOf) -> Node:
         elements: list[Expression] = []
         for value in array.values:
-            if isinstance(value, nodes.Call) and value.name in self._holes & {REPEAT, PERMUTATION}:
+            if isinstance(value, nodes.Call) and value.name in self._holes & _LISTS:
                 elements += self._elements(value)
             else:
                 elements.append(self._one(value))
@@ -163,7 +171,7 @@ class _Filling:
         return nodes.new_array(array.name, elements, offset=array.offset)
 
     def _elements(self, hole: nodes.Call) -> list[Expression]:
-        usage = "repeat(COUNT, VALUE)" if hole.name == REPEAT else "permutation(COUNT)"
+        usage = "repeat(COUNT, VALUE)" if hole.name == REPEAT else f"{hole.name}(COUNT)"
         if len(hole.arguments) != (2 if hole.name == REPEAT else 1):
             raise self._error(hole, f"write {usage}")
         count = self._one(hole.arguments[0])
@@ -171,6 +179,8 @@ class _Filling:
             raise self._error(hole, f"in {usage}, COUNT is made of numbers and parameters, and is below 256")
         if hole.name == REPEAT:
             return [self._one(hole.arguments[1]) for _ in range(count.value)]
+        if hole.name == RISING:
+            return [nodes.Constant(value) for value in sorted(self._rng.sample(256, count.value))]
         return [nodes.Constant(value) for value in self._rng.shuffled(range(count.value))]
 
 
@@ -179,8 +189,17 @@ def _folded(expression: nodes.Binary) -> Expression:
     left, right = expression.left, expression.right
     if expression.operator not in _FOLDED:
         return expression
-    if not (isinstance(left, nodes.Constant) and isinstance(right, nodes.Constant)):
+    if not (isinstance(left, nodes.Constant) and isinstance(right, nodes.Constant) and right.value):
         return expression
     value = _FOLDED[expression.operator](left.value, right.value)
     is_byte = left.type == right.type == "u8" and 0 <= value <= 255
     return nodes.Constant(value, offset=expression.offset) if is_byte else expression
+
+
+def _is_one_plain_trip(part: Any, is_last: bool) -> bool:
+    """Whether a loop such as `for turn in range(1)`, which nobody would write, can give way to its body."""
+    if not isinstance(part, nodes.For) or (part.start, part.stop) != (nodes.Constant(0), nodes.Constant(1)):
+        return False
+    leaves = any(isinstance(each, nodes.Break | nodes.Continue) for each in nodes.statements_in(part.body))
+    may_clash = not is_last and any(isinstance(each, _DECLARATIONS) for each in part.body)
+    return not (leaves or may_clash or part.name in nodes.names_in(part.body))

@@ -4,15 +4,15 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import cache
 from math import inf, prod
-from statistics import fmean
 
 from benchfck.base.domain import domain
+from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
 from benchfck.build.real_work import dials_of
 from benchfck.families.asking.candidate import Rejected
 from benchfck.families.asking.settings import DIAL_TOLERANCE, MAX_WORK
 from benchfck.ir.evaluation import Unfinished
-from benchfck.ir.flat import FlatProgram, flatten
+from benchfck.ir.flat import flatten
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.measures import loop_counters
 from benchfck.ir.nodes import Program
@@ -23,7 +23,7 @@ Values = tuple[int, ...]
 # Holes and inputs move a program from what was measured, so the aim is well inside the tolerance.
 _CLOSE = 0.12
 _MAX_TRIES = 256
-_FILLINGS, _INPUTS = 2, 6
+_INPUTS = 5
 
 
 class Solver:
@@ -56,7 +56,8 @@ class Solver:
 
     def solve(self, dials: Mapping[str, int], rng: Rng) -> dict[str, int]:
         """Raises Rejected."""
-        best, least_error = (), inf
+        best: Values = ()
+        least_error = inf
         for number in rng.sample(prod(map(len, self._choices[:-1])), _MAX_TRIES):
             for values in self._either_side(self._leading(number), dials):
                 error = max(abs(self._measure(values, dial) / wanted - 1) for dial, wanted in dials.items())
@@ -86,13 +87,17 @@ class Solver:
         while end <= len(options) and self._measure(options[end - 1], dial) < wanted:
             end *= 2
         low, high = end // 2, min(end - 1, len(options))
-        place = bisect_left(options, wanted, low, high, key=lambda values: self._measure(values, dial))
+        place = bisect_left(options, float(wanted), low, high, key=lambda values: self._measure(values, dial))
         return options[max(place - 1, 0) : place + 1]
 
     def _measure_afresh(self, values: Values, dial: str) -> float:
-        programs = [self._program_with(self._named(values), Rng("solving", n)) for n in range(_FILLINGS)]
+        program = self._program_with(self._named(values), Rng("solving"))
+        flat, inputs = flatten(program), _some_inputs(len(program.inputs))
         try:
-            return fmean(_on_some_inputs(flatten(program), len(program.inputs), dial) for program in programs)
+            if dial == "work":
+                return float(interpret(flat, inputs, max_work=2 * MAX_WORK).work.mean())
+            run = trace(flat, inputs[:, 0].tolist(), max_work=2 * MAX_WORK)
+            return dials_of(run, loop_counters(flat))[dial]
         except Unfinished:
             return inf
 
@@ -105,13 +110,6 @@ class Solver:
 
 
 @cache
-def _lanes(input_count: int) -> list[int]:
-    return Rng("solving").sample(domain(input_count).shape[1], _INPUTS)
-
-
-def _on_some_inputs(flat: FlatProgram, input_count: int, dial: str) -> float:
-    inputs, limit = domain(input_count)[:, _lanes(input_count)], 2 * MAX_WORK
-    if dial == "work":
-        return float(interpret(flat, inputs, max_work=limit).work.mean())
-    run = trace(flat, inputs[:, 0].tolist(), max_work=limit)
-    return dials_of(run, loop_counters(flat))[dial]
+def _some_inputs(input_count: int) -> Bytes:
+    inputs = domain(input_count)
+    return inputs[:, Rng("solving").sample(inputs.shape[1], _INPUTS)]
