@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from benchfck.api.curriculum import Curriculum
     from benchfck.api.horizons import horizons
     from benchfck.api.programs import Execution, execute, lower
     from benchfck.api.rewards import compute_score, reward
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BenchfckError",
     "CheckFailed",
+    "Curriculum",
     "Execution",
     "InputError",
     "Score",
@@ -41,6 +43,7 @@ _HOMES = (
     "api.horizons",
     "api.programs",
     "api.stream",
+    "api.curriculum",
 )
 
 

@@ -123,6 +123,16 @@ def test_dials_that_a_grammar_cannot_set_are_refused(write, tmp_path, spec, mess
         compile_suite(write("spec.toml", spec), tmp_path / "suite")
 
 
+def places_of_the_answer(chains):
+    return Counter(
+        (side, place)
+        for chain in chains
+        for side in (1, -1)
+        for place, constant in enumerate(chain.constants()[::side])
+        if constant == chain.answer
+    )
+
+
 @pytest.mark.slow
 def test_no_guess_earns_over_a_tenth_on_a_rung(tmp_path):
     rungs = defaultdict(list)
@@ -133,8 +143,10 @@ def test_no_guess_earns_over_a_tenth_on_a_rung(tmp_path):
         hits = Counter(("answer", chain.answer) for chain in chains)
         for chain in chains:
             guesses = {("start", 0): chain.start}
-            guesses |= {("constant", place): value for place, value in enumerate(chain.constants())}
-            guesses |= {("constant", ~place): value for place, value in enumerate(chain.constants()[::-1])}
+            constants = chain.constants()
+            guesses |= {("constant", place): constants[place] for place in (0, 1, -2, -1)}
+            guesses["constant", "largest"] = max(constants)
+            guesses["constant", "commonest"] = Counter(constants).most_common(1)[0][0]
             for place in range(depth):
                 guesses["skip", place] = chain.after(
                     chain.steps[:place] + chain.steps[place + 1 :], chain.start
@@ -142,3 +154,7 @@ def test_no_guess_earns_over_a_tenth_on_a_rung(tmp_path):
             hits.update(name for name, guess in guesses.items() if guess == chain.answer)
         ((best, count),) = hits.most_common(1)
         assert count <= 0.1 * len(chains), (depth, best)
+        # Among a hundred places one is lucky in hindsight, so a place is chosen on one half and tried on the other.
+        halves = [places_of_the_answer(chains[::2]), places_of_the_answer(chains[1::2])]
+        earned = sum(other[place] for own, other in (halves, halves[::-1]) for place, _ in own.most_common(1))
+        assert earned <= 0.1 * len(chains), depth

@@ -6,6 +6,7 @@ So the answer is as likely to be one number as another for a reader who leaves a
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from benchfck.base.domain import domain
 from benchfck.base.seeds import Rng
@@ -44,7 +45,7 @@ def grow_chain(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program:
             raise NoFit
         while room > 0:
             room -= rng.choice(chains[1:]).add_step(room=room)
-    starts = [nodes.Let(each.name, None, nodes.Constant(rng.below(len(table)))) for each in chains]
+    starts = [nodes.Let(each.name, None, nodes.Constant(each.draw_start())) for each in chains]
     body = [*rng.shuffled(starts), *_interleaved(chains, rng), nodes.Output(nodes.Name(printed))]
     if ARRAY in nodes.names_in(tuple(body)):
         body.insert(0, _array(table))
@@ -80,6 +81,14 @@ class _Chain:
                 self.size += choice.size
                 return choice.size
         raise NoFit
+
+    def draw_start(self) -> int:
+        """One that every step changes, or that step could be left out."""
+        paths = zip(*self._history, strict=True)
+        starts = [path[0] for path in paths if all(old != new for old, new in pairwise(path))]
+        if not starts:
+            raise NoFit
+        return self._rng.choice(starts)
 
     def _try(self, choice: Choice, plain: bool) -> bool:
         if plain and choice.branches:
