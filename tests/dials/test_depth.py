@@ -154,7 +154,7 @@ def test_no_guess_earns_over_a_tenth_on_a_rung(tmp_path):
             hits.update(name for name, guess in guesses.items() if guess == chain.answer)
         ((best, count),) = hits.most_common(1)
         assert count <= 0.1 * len(chains), (depth, best)
-        # Among a hundred places one is lucky in hindsight, so a place is chosen on one half and tried on the other.
+        # Of a hundred places one is lucky, so a place is chosen on one half and tried on the other.
         halves = [places_of_the_answer(chains[::2]), places_of_the_answer(chains[1::2])]
         earned = sum(other[place] for own, other in (halves, halves[::-1]) for place, _ in own.most_common(1))
         assert earned <= 0.1 * len(chains), depth
