@@ -37,7 +37,8 @@ def check_population(
     check, done = partial(_check_batch, seed, pipeline, encodings), 0
     with workers(max(1, min(jobs or os.cpu_count() or 1, len(batches) // 2)), None) as pool:
         for checked in (pool.executor.map if pool.window > 1 else map)(check, batches):
-            progress(done := done + checked, len(indexes))
+            done += checked
+            progress(done, len(indexes))
     checks = f"after {len(CONSTRUCTS) + len(PASSES)} passes and in {len(encodings)} encodings"
     return f"ok: {done:,} programs agree on 256 inputs {checks}"
 

@@ -40,9 +40,8 @@ def snapshots(case: Case) -> dict[str, str]:
     if not proof.runs.halted.all():
         raise CheckFailed(f"its program needs more than {step_cap:,} steps on some input")
     for expectation in spec.expect:
-        if (
-            output := [*stepper.run(proof.program, bytes(expectation.input), step_cap).output]
-        ) != expectation.output:
+        output = list(stepper.run(proof.program, bytes(expectation.input), step_cap).output)
+        if output != expectation.output:
             wanted = f"the case expects {expectation.output}"
             raise Disagreement(f"on input {expectation.input} the program prints {output}, and {wanted}")
     files = {f"{number:02}-{stage.name}.txt": stage.text() for number, stage in enumerate(stages)}
@@ -96,7 +95,8 @@ def other_meaning(case: Case, name: str, stored: str) -> str | None:
         return None
     except Unfinished:
         return f"on some input the stored {name} does not halt"
-    if not (differs := found.differs_from(expected) | ~halted).any():
+    differs = found.differs_from(expected) | ~halted
+    if not differs.any():
         return None
     lane = differs.argmax()
     result = f"prints {found.of(lane)}" if halted[lane] else "does not halt"

@@ -105,8 +105,8 @@ class _Generator(Expressions):
             return (self._array(scope),)
         if self.rich and (scope.in_loop or scope.procedure) and not rng.below(4):
             return self._jump(scope)
-        if self.rich and (procedures := self.callable_in(scope)) and not rng.below(8):
-            return self._use_of(rng.choice(procedures), scope)
+        if self.rich and self.callable_in(scope) and not rng.below(8):
+            return self._use_of(rng.choice(self.callable_in(scope)), scope)
         if scope.arrays and not rng.below(4):
             array, index = rng.choice(list(scope.arrays)), self.expression(scope, "u8", 1)
             return (nodes.Store(array, index, self.expression(scope, "u8", rng.below(3))),)

@@ -1,6 +1,7 @@
 """The type checker. A program that passes it can be run and compiled."""
 
 from collections import ChainMap
+from functools import cached_property
 from typing import assert_never
 
 from benchfck.base.errors import InputError, Source, suggest
@@ -163,8 +164,10 @@ class _Checker:
             case nodes.Return(result):
                 self._return(statement, result, scope, depth)
             case nodes.Perform(call):
-                if call.name == "u8":
-                    raise self._error(call, "a conversion is not a statement")
+                if not isinstance(call, nodes.Call) or call.name == "u8":
+                    raise self._error(
+                        call, "this is a value, and not a statement", "assign it, or `output` it"
+                    )
                 self._call(call, scope, depth + 1)
             case _:
                 assert_never(statement)
@@ -199,7 +202,8 @@ class _Checker:
         return scope[name]
 
     def _variable(self, node: Node, name: str, scope: Scope) -> Type:
-        if isinstance(found := self._lookup(node, name, scope), int):
+        found = self._lookup(node, name, scope)
+        if isinstance(found, int):
             raise self._error(node, f"'{name}' is an array", f"name one element, as in `{name}[0]`")
         return found
 
@@ -209,6 +213,11 @@ class _Checker:
             raise self._error(node, f"'{node.name}' is not an array", _ARRAY_HINT)
         return length
 
+    @cached_property
+    def _longest_array(self) -> int:
+        arrays = (node for node in nodes.nodes_in(self._program) if isinstance(node, nodes.NewArray))
+        return max((len(array.values) for array in arrays), default=0)
+
     def _require_byte(self, node: nodes.Length, length: int) -> None:
         if length == MAX_ARRAY_LENGTH:
             raise self._error(node, f"the length of '{node.name}' is {length}, which does not fit a u8")
@@ -216,7 +225,9 @@ class _Checker:
     def _element(self, node: nodes.Element | nodes.Store, scope: Scope, depth: int) -> Type:
         length = self._array(node, scope)
         if not isinstance(node.index, nodes.Constant):
-            self._grow(node, length // 4, depth)  # its Brainfuck grows with the array
+            self._grow(
+                node, (length or self._longest_array) // 4, depth
+            )  # its Brainfuck grows with the array
         return self._expect(node.index, "u8", scope, depth)
 
     def _expect(self, expression: Expression, wanted: Type | None, scope: Scope, depth: int) -> Type:

@@ -63,7 +63,8 @@ def interpret(
         if reason != ENDED:
             break
         work, lengths, depth = totals
-        if (longest := int(lengths.max())) <= room:
+        longest = int(lengths.max())
+        if longest <= room:
             return Interpreted(
                 Printed(printed[:longest], lengths), covering, work, depth, work_at[:longest], *tallies
             )

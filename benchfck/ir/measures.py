@@ -160,13 +160,11 @@ def _liveness(run: Trace, is_data: Flags, times: list[int]) -> tuple[int, Flags]
 
 
 @jit
-def _slot(code: Code, log: Counts, entry: int, access: int) -> int:
-    """The slot that an entry of the log reads or writes, or -1."""
-    row = log[entry, LOG_ROW]
-    where = ACCESS[code[row, OPERATION], access]
+def _slot(where: int, element: int, frame: int, columns: tuple[int, int, int]) -> int:
+    """The slot that an access names, or -1. `columns` are the row's target, left and right."""
     if where == op.NOWHERE:
         return -1
-    return int(log[entry, LOG_SLOT] if where == op.ELEMENT else log[entry, LOG_FRAME] + code[row, where])
+    return element if where == op.ELEMENT else frame + columns[where - op.TARGET]
 
 
 @jit
@@ -179,14 +177,17 @@ def _walk_back(code: Code, log: Counts, work: int, is_data: Flags, times: Ints, 
         row = log[entry, LOG_ROW]
         if code[row, UNIT] != NO_UNIT:
             work -= 1
-        will_print |= code[row, OPERATION] == op.PRINT
+        operation, element, frame = code[row, OPERATION], log[entry, LOG_SLOT], log[entry, LOG_FRAME]
+        columns = code[row, op.TARGET], code[row, op.LEFT], code[row, op.RIGHT]
+        will_print |= operation == op.PRINT
         matters = will_print
-        target = _slot(code, log, entry, op.WRITES)
+        target = _slot(ACCESS[operation, op.WRITES], element, frame, columns)
         if target >= 0:
             matters, live[target] = live[target], False
             count -= matters and is_data[target]
         if matters:
-            for slot in (_slot(code, log, entry, op.READS), _slot(code, log, entry, op.ALSO_READS)):
+            for access in (op.READS, op.ALSO_READS):
+                slot = _slot(ACCESS[operation, access], element, frame, columns)
                 if slot >= 0:
                     count += is_data[slot] and not live[slot]
                     live[slot] = True

@@ -36,6 +36,9 @@ class Slots:
         self.initial: list[int] = []
         self.named: dict[str, int] = {}
         self._constants: dict[int, int] = {}
+        # The main program's, once the frame has begun.
+        self._main_names: dict[str, int] = {}
+        self._main_size = 0
 
     def new(self, value: int = 0) -> int:
         self.initial.append(value)

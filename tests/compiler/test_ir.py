@@ -113,6 +113,7 @@ def test_an_endless_loop_is_given_up(body):
         ("output u8(true && true)", "1:17", "joined with `and`"),
         ("output u8(true & true)", "1:11", "expected a u8"),
         ("array m = [true]", "1:12", "expected a u8"),
+        ("proc m() { }\narray m[2]\nlen(m)", "3:1", "not a statement"),
         ("output len(3)", "1:8", "the name of one array"),
         ("array m[256]\noutput len(m)", "2:8", "does not fit a u8"),
         ("proc f(a: array) { output len(a) }\narray m[256]\nf(m)", "1:27", "does not fit a u8"),

@@ -33,7 +33,7 @@ def require_same_meaning(program, without, inputs):
 @pytest.mark.parametrize("name", TEXTS)
 def test_each_construct_can_go_alone_or_with_all_the_others(name):
     program = load_program(Source(TEXTS[name]))
-    for without in ([*CONSTRUCTS], *([each] for each in constructs_in(program))):
+    for without in ([*CONSTRUCTS], ["len", "forward_call"], *([each] for each in constructs_in(program))):
         require_same_meaning(program, without, domain(1)[:, :40])
 
 
@@ -72,8 +72,13 @@ def test_recursion_that_may_go_too_deep_is_not_compiled():
 
 @pytest.mark.parametrize(
     "body",
-    ["if n == 1 { return };" * 150, "if n == 1 { return };" * 2000, "if n > 9 { f(n - 100) };" * 200],
-    ids=["exits", "many exits", "calls"],
+    [
+        "if n == 1 { return };" * 150,
+        "if n == 1 { return };" * 2000,
+        "if n > 9 { f(n - 100) };" * 200,
+        "array t[200]; if n < 50 { f(n + 1) }; output t[n]",
+    ],
+    ids=["exits", "many exits", "calls", "stack"],
 )
 def test_a_rewrite_states_its_limits(body):
     with pytest.raises(InputError, match="the limit of"):

@@ -69,7 +69,8 @@ class _Expander:
     def main(self) -> core.Block:
         frame = _Frame(dict(self._parameters), _assigned_in(self._program.body))
         for binding in self._program.inputs:
-            self._out.append(core.Read(name := self._fresh(binding.name)))
+            name = self._fresh(binding.name)
+            self._out.append(core.Read(name))
             frame.values[binding.name] = _of(name)
         self._statements(self._program.body, frame)
         return tuple(self._out)
@@ -103,7 +104,8 @@ class _Expander:
                 case nodes.Assign(name, value):
                     self._store(self._variable(frame.values[name]), self._sum(value, frame))
                 case nodes.Array(name, values):
-                    self._out.append(core.Fill(array := self._fresh(name), values))
+                    array = self._fresh(name)
+                    self._out.append(core.Fill(array, values))
                     frame.values[name], self._lengths[array] = _of(array), len(values)
                 case nodes.Store(name, index, value):
                     array, place = self._element(name, index, frame)
@@ -168,7 +170,8 @@ class _Expander:
                 return self._binary(operator, self._sum(left, frame), self._sum(right, frame))
             case nodes.Element(name, index):
                 array, place = self._element(name, index, frame)
-                self._out.append(core.Load(loaded := self._fresh(), array, place))
+                loaded = self._fresh()
+                self._out.append(core.Load(loaded, array, place))
                 return _of(loaded)
             case nodes.Call(name, arguments):
                 values = [self._sum(argument, frame) for argument in arguments]
@@ -218,7 +221,8 @@ class _Expander:
             constant, other = (right, left) if left.terms else (left, right)
             return _Sum().plus(other, constant.constant)
         operands = self._variable(left), self._variable(right)
-        self._out.append(core.Multiply(product := self._fresh(), *operands))
+        product = self._fresh()
+        self._out.append(core.Multiply(product, *operands))
         return _of(product)
 
     def _divide(self, left: _Sum, right: _Sum) -> tuple[_Sum, _Sum]:
@@ -236,7 +240,8 @@ class _Expander:
         if not value.terms:
             return _Sum(int(value.constant != 0))
         source = self._variable(value)
-        self._out.append(core.Nonzero(flag := self._fresh(), source))
+        flag = self._fresh()
+        self._out.append(core.Nonzero(flag, source))
         return _of(flag)
 
     def _less(self, left: _Sum, right: _Sum) -> _Sum:
@@ -245,5 +250,6 @@ class _Expander:
         if left == _Sum():
             return self._nonzero(right)
         operands = self._variable(left), self._variable(right)
-        self._out.append(core.Less(flag := self._fresh(), *operands))
+        flag = self._fresh()
+        self._out.append(core.Less(flag, *operands))
         return _of(flag)

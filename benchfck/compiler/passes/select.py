@@ -103,7 +103,8 @@ class _Selector:
                 branches = partial(self.block, then, live), otherwise and partial(self.block, otherwise, live)
                 b.lower("branch", Operand(self._homes[flag], spent), *branches)
             case core.Loop(counter, body):
-                self._house(statement, live := _live_before((statement,), live))
+                live = _live_before((statement,), live)
+                self._house(statement, live)
                 with b.loop(self._homes[counter]):
                     self.block(body, live)
             case _:

@@ -14,7 +14,7 @@ Use = nodes.Name | nodes.Assign | nodes.Element | nodes.Store | nodes.Length
 
 class FreshNames:
     def __init__(self, taken: Iterable[str]) -> None:
-        self._taken = set(taken)
+        self._taken = {"u8", *taken}
         self._next_number: dict[str, int] = {}
 
     @classmethod

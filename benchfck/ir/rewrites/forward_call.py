@@ -14,8 +14,10 @@ def is_in(survey: Survey) -> bool:
 
 
 def is_unavoidable_in(survey: Survey) -> bool:
-    """No order will do for procedures that call each other."""
-    return any(len(group) > 1 for group in survey.graph.groups)
+    """No order will do for procedures that call each other, as the copies for several lengths may."""
+    graph = survey.graph
+    copied = {name for (name, _), lengths in graph.lengths.items() if len(lengths) > 1}
+    return any(len(group) > 1 for group in graph.groups) or not copied.isdisjoint(graph.recursive)
 
 
 def remove(program: Program) -> Program:

@@ -70,6 +70,7 @@ class _Machine:
         # The first place of a procedure, by its name and the arrays that it has.
         self._starts: dict[tuple[str, ...], int] = {}
         self._uncut: list[tuple[int, Procedure]] = []
+        self._leave: Block = ()
 
     def procedure(self) -> Procedure:
         entry = self._members[self._entry]

@@ -5,12 +5,15 @@ from dataclasses import replace
 from typing import assert_never
 
 from benchfck.base.domain import MAX_LISTED_INPUTS, domain
+from benchfck.base.errors import InputError
 from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph
 from benchfck.ir.evaluation import Unfinished
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.nodes import MAX_CALL_DEPTH, Constant, Element, Expression, Name, Statement, Type
 from benchfck.ir.rewrites.editing import FreshNames, Use
+
+MAX_STACK_BYTES = 4096
 
 
 def as_byte(value: Expression, type: Type) -> Expression:
@@ -103,6 +106,8 @@ class Stack:
 
     def top(self, name: str, index: int | None = None) -> Element:
         if (name, index) not in self._arrays:
+            if (len(self._arrays) + 1) * self._room > MAX_STACK_BYTES:
+                raise InputError(f"the stack of a recursion passes the limit of {MAX_STACK_BYTES:,} bytes")
             self._arrays[name, index] = self._names.new(f"saved_{name}")
         return Element(self._arrays[name, index], Name(self.depth))
 
