@@ -322,6 +322,15 @@ class Identity:
     frozen_parser_version: int | None = None
     # Each encoding's name, to its level.
     levels: dict[str, str] = field(default_factory=dict)
+    # None for Chat Completions.
+    api: str | None = None
+    # Of a local model: its commit on the hub, or a hash of its folder.
+    revision: str | None = None
+    no_prefill: bool = False
+    # Replies whose usage could not be read. With any, `dollars` is the most that the run can have cost.
+    unread_usage: int = 0
+    # Truncated replies for which the server gave no reason, so that no limit is known to have cut them.
+    unconfirmed: int = 0
 
 
 @dataclass(slots=True, kw_only=True)

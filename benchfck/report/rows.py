@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from benchfck.families.choice.answer import ChoiceKey
 from benchfck.families.reading.json_answers import NUMBER
-from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, UNCONFIRMED, Parser
 from benchfck.report.records import METHOD, Where
 from benchfck.run.store import records as run_records
 from benchfck.run.store.reader import StoredRun, read_lines
@@ -81,6 +81,8 @@ class Rows:
     amounts: dict[str, Floats]
     # The byte of responses.jsonl at which the reply starts.
     reply_offset: Numbers
+    # The server did not say that the reply was finished, nor that a limit cut it off.
+    unconfirmed: Mask
 
     @property
     def adaptive(self) -> bool:
@@ -89,6 +91,11 @@ class Rows:
     @property
     def answered(self) -> Mask:
         mask: Mask = self.outcome[PARSERS[0]] != MISSING
+        return mask
+
+    @property
+    def truncated(self) -> Mask:
+        mask: Mask = self.outcome[PARSERS[0]] == OUTCOMES.index("truncated")
         return mask
 
     @property
@@ -217,7 +224,7 @@ def load_rows(run: StoredRun, explain: Explain | None = None, method: int = METH
     items: dict[str, int] = {}
     for entry in suite.index():
         items.setdefault(entry.item_id, len(items))
-    reported = _reported(run, method)[lines].reshape(len(lines), len(REPORTED) + 1)
+    reported = _reported(run, method)[lines].reshape(len(lines), len(REPORTED) + 2)
     return Rows(
         run=run,
         method=method,
@@ -238,6 +245,7 @@ def load_rows(run: StoredRun, explain: Explain | None = None, method: int = METH
         chosen={parser: Factor.of([v[2] for v in verdicts[parser]], labels) for parser in PARSERS},
         amounts={"prompt_tokens": np.array([task.prompt_tokens for task in tasks], float)}
         | {name: reported[:, place] for place, name in enumerate(REPORTED)},
+        unconfirmed=reported[:, -2].astype(bool),
         reply_offset=reported[:, -1].astype(np.intp),
     )
 
@@ -265,11 +273,12 @@ def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:
 
 
 def _reported(run: StoredRun, method: int) -> Floats:
-    """For each line of responses.jsonl, its REPORTED amounts and its offset. Line 0 stands for no reply."""
-    table = [[np.nan] * len(REPORTED) + [-1]]
+    """Each reply's REPORTED amounts, whether it is unconfirmed, and its offset. Line 0 is for no reply."""
+    table = [[np.nan] * len(REPORTED) + [False, -1]]
     for _, offset, response in read_lines(Response, run.folder / run_records.RESPONSES):
         amounts = _tokens(response) if method > 2 else _tokens_as_sent(response)
-        table.append([*map(_amount, (*amounts, response.latency_seconds)), offset])
+        unconfirmed = response.finish_reason == UNCONFIRMED
+        table.append([*map(_amount, (*amounts, response.latency_seconds)), unconfirmed, offset])
     return np.array(table, float)
 
 

@@ -12,24 +12,22 @@ from benchfck.report.figures.outline import outline
 from benchfck.report.figures.tables import Table, as_text
 from benchfck.report.findings import findings
 from benchfck.report.records import Report
-from benchfck.report.wording import printable
+from benchfck.report.wording import ASCII, printable
 
 _MOST_COMPARISONS = 8
-# Some consoles lack these.
-_ASCII = str.maketrans("–−×†’·", "--x*'/")
 
 
 def headline(report: Report, parser: Parser = "permissive_extract") -> str:
     """A few lines for each run: its horizons, its accuracy where it has none, and what to beware of."""
     views = [RunView(number, run, parser) for number, run in enumerate(report.runs)]
     blocks = [*map(_run, views), _between_runs(report, views[0])]
-    return "\n\n".join(filter(None, ("\n".join(map(printable, lines)) for lines in blocks))).translate(_ASCII)
+    return "\n\n".join(filter(None, ("\n".join(map(printable, lines)) for lines in blocks))).translate(ASCII)
 
 
 def all_tables(report: Report, parser: Parser = "permissive_extract") -> str:
     tables = [exhibit for exhibit in outline(report, parser).exhibits() if isinstance(exhibit, Table)]
     several = len(report.runs) > 1
-    return "\n\n".join((f"[{t.name}] " if several else "") + as_text(t) for t in tables).translate(_ASCII)
+    return "\n\n".join((f"[{t.name}] " if several else "") + as_text(t) for t in tables).translate(ASCII)
 
 
 def _run(view: RunView) -> Iterator[str]:

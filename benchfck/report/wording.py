@@ -20,6 +20,8 @@ from benchfck.statistics.intervals import Estimate
 from benchfck.suite.records import STEPS
 
 NOTHING = "–"
+# Some consoles lack these.
+ASCII = str.maketrans("–−×†’·“”", '--x*\'/""')
 KINDS: dict[ContrastKind, str] = {
     "symbols": "Memorised symbols",
     "length_matched": "Encoding, at equal length",
@@ -236,8 +238,17 @@ def cautions(run: RunReport) -> Iterator[str]:
         )
     # The families' cells and the twins' hold each response once.
     cells = (cell for cell in run.accuracy if len(cell.where) == 1 or "twin" in cell.where)
-    if truncated := sum(cell.outcomes["truncated"] for cell in cells if cell.parser == "strict_exact"):
-        yield f"The output limit cut off {counted(truncated, 'response')}; those count as not correct."
+    truncated = sum(cell.outcomes["truncated"] for cell in cells if cell.parser == "strict_exact")
+    if by_limit := truncated - identity.unconfirmed:
+        yield f"The output limit cut off {counted(by_limit, 'response')}; those count as not correct."
+    if identity.unconfirmed:
+        unconfirmed = counted(identity.unconfirmed, "response")
+        yield f"{unconfirmed} broke off, and the server gave no reason; those count as cut off."
+    if identity.unread_usage and identity.dollars is not None:
+        unread = counted(identity.unread_usage, "response")
+        yield f"The usage of {unread} could not be read, so the cost shown is the most that it can be."
+    if identity.no_prefill:
+        yield "The prompts were sent without their prefill."
     if 0 < identity.items < _FEW_ITEMS:
         yield f"The run covers only {counted(identity.items, 'item')}, so its intervals are rough."
     if identity.cut_prompts:

@@ -48,9 +48,11 @@ class Stretches:
         (inside, low), (after, high) = self._share(start, end), self._share(end, further)
         _, pooled = self._share(start, further)
         evidence = inside * _divergence(low, pooled) + after * _divergence(high, pooled)
-        evidence *= (high > 0.5) & (high - low >= _TELLING_GAP)
+        evidence *= high - low >= _TELLING_GAP
         best = evidence.argmax()
-        return self._ends(start[best], end[best]) if evidence[best] >= _EVIDENCE_OF_A_RISE else None
+        if evidence[best] < _EVIDENCE_OF_A_RISE or high[best] <= 0.5:
+            return None
+        return self._ends(start[best], end[best])
 
     def misfit(self, fitted: Floats) -> Misfit | None:
         """`fitted` has the fit's accuracy for each reply."""

@@ -11,7 +11,7 @@ from scipy.special import betaln, logit, ndtri, stdtrit
 from benchfck.statistics.departures import Misfit, Stretches
 from benchfck.statistics.intervals import UPPER_TAIL, Estimate, Floats, share_interval
 from benchfck.statistics.posterior import Posterior
-from benchfck.statistics.priors import LONG_LADDER, ONE_FALL, Prior
+from benchfck.statistics.priors import LONG_LADDER, ONE_FALL, SHORT_LADDER, Prior
 
 Status = Literal[
     "within_range",
@@ -84,11 +84,19 @@ def fit_decline(
         above = difficulty > dip[1]
         difficulty, correct, items = difficulty[above], correct[above], items[above]
     fit = replace(fit_curves(difficulty, correct, items, levels, prior), dip=dip)
-    if not fit.curve:
+    if not fit.ceiling:
         return fit
+    if prior is SHORT_LADDER:
+        fit = replace(fit, crossings=[_under_one_step(at, fit.ceiling) for at in fit.crossings])
     along, accuracy = np.transpose(fit.curve)
     fitted = np.interp(np.log2(difficulty), np.log2(along), accuracy)
     return replace(fit, misfit=Stretches(difficulty, correct, items).misfit(fitted))
+
+
+def _under_one_step(at: Crossing, easiest: Estimate) -> Crossing:
+    """A model that cannot take the first step has a horizon under it, however its guesses go on."""
+    fails = at.status == "above_ceiling" or (at.status == "undetermined" and easiest.high < at.level)
+    return Crossing(at.level, "below_range") if fails else at
 
 
 def fit_curves(

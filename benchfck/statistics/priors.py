@@ -79,7 +79,7 @@ class Prior:
 
     def _evenly(self, *primes: int) -> Floats:
         """The fractional parts of multiples of square roots fill a cube evenly, with no random stream."""
-        return np.outer(np.sqrt(primes), np.arange(1, len(self.falls_twice) + 1)) % 1
+        return np.outer(np.sqrt(np.array(primes, float)), np.arange(1.0, len(self.falls_twice) + 1)) % 1
 
 
 # That of reports of method 2.

@@ -1,5 +1,6 @@
 """A made-up ladder of T4 tasks, whose programs print four numbers at even intervals."""
 
+from itertools import product
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
@@ -21,9 +22,20 @@ ENCODINGS = [
 TEMPLATE = Template(id="output", family="T4", text="{{ program }}")
 
 
-def planted_ladder(folder: Path, programs=8, dial="work", name="ladder") -> FrozenSuite:
+def planted_ladder(
+    folder: Path,
+    programs=8,
+    dial="work",
+    name="ladder",
+    rungs=RUNGS,
+    encodings=None,
+    templates=(TEMPLATE,),
+    kinds=None,
+) -> FrozenSuite:
+    """`kinds` has one for each program of a rung."""
+    encodings = [encoding for encoding in ENCODINGS if encoding["name"] in (encodings or [encoding["name"]])]
     with staged_suite(folder, {}) as writer:
-        for tier, rung in enumerate(RUNGS, 1):
+        for tier, rung in enumerate(rungs, 1):
             for number in range(programs):
                 item = Item(
                     item_id=f"i{tier}-{number}", constructor="grown", tier=tier, input=[], programs={}
@@ -32,14 +44,15 @@ def planted_ladder(folder: Path, programs=8, dial="work", name="ladder") -> Froz
                     "work": 40,
                     "size": 9,
                     "memory": 3,
-                    dial: round(rung * (0.8 + 0.4 * number / programs)),
+                    dial: rung if dial == "depth" else round(rung * (0.8 + 0.4 * number / programs)),
+                    "kind": kinds and kinds[number],
                 }
-                writer.add(item, _tasks(item, dials))
+                writer.add(item, _tasks(item, dials, encodings, templates))
         validation = {
-            "encodings": ENCODINGS,
+            "encodings": encodings,
             "reference_encoding": "E0",
             "dials": [dial],
-            "tiers": [{"tier": tier, dial: rung} for tier, rung in enumerate(RUNGS, 1)],
+            "tiers": [{"tier": tier, dial: rung} for tier, rung in enumerate(rungs, 1)],
             "baselines": {"T4": {"most-common": 0.01}},
             "rung_baselines": [
                 {
@@ -49,19 +62,19 @@ def planted_ladder(folder: Path, programs=8, dial="work", name="ladder") -> Froz
                     "questions": 2 * programs,
                     "baselines": {"most-common": 0, "once": 1 / rung},
                 }
-                for rung in RUNGS
+                for rung in rungs
             ],
         }
-        writer.finish("programs", name, [TEMPLATE], {records.VALIDATION: json_document(validation)})
+        writer.finish("programs", name, templates, {records.VALIDATION: json_document(validation)})
     return FrozenSuite(folder)
 
 
-def _tasks(item, dials):
+def _tasks(item, dials, encodings, templates):
     work_at = [dials["work"] * part // 4 for part in range(1, 5)]
-    for encoding in ENCODINGS:
+    for encoding, template in product(encodings, templates):
         for question in range(2):
-            task_id = f"{item.item_id}:{encoding['name']}:{question}"
-            task = TEMPLATE.task(
+            task_id = f"{item.item_id}:{encoding['name']}:{question}:{template.id}"
+            task = template.task(
                 {"program": task_id},
                 task_id=task_id,
                 item_id=item.item_id,
@@ -71,7 +84,16 @@ def _tasks(item, dials):
                 tier=item.tier,
                 **dials,
             )
-            yield task, new_key(task_id=task_id, family="T4", answer=output_answer(PRINTED), work_at=work_at)
+            yield (
+                task,
+                new_key(
+                    task_id=task_id,
+                    family="T4",
+                    answer=output_answer(PRINTED),
+                    work_at=work_at,
+                    **template.scoring,
+                ),
+            )
 
 
 def slipping_at(work, key):

@@ -163,3 +163,17 @@ class Result:
             f"bias {self.bias:+.0%}, coverage {self.coverage:.1%}, high/low {self.width:.2f}, "
             f"reported {self.reported:.0%}"
         )
+
+
+def simulate(rng, design, conditions, runs, horizons=(8, 8000)):
+    """`runs` models of each condition, which is a Respondent's fields but for the horizon."""
+    models = [
+        Respondent(shape, horizon, *rest)
+        for shape, *rest in conditions
+        for horizon in np.geomspace(*horizons, runs)
+    ]
+    fits = [design(rng, model) for model in models]
+    result = Result.of([fit.crossings[0] for fit in fits], [model.horizon for model in models])
+    flags = {flag: sum(bool(getattr(fit, flag)) for fit in fits) for flag in ("two_falls", "dip", "misfit")}
+    print(f"\n{getattr(design, '__name__', 'method 2')} {conditions}: {result}; {flags}", end="")
+    return result, fits

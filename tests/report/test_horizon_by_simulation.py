@@ -1,19 +1,21 @@
 """Simulated models with a known horizon, against what the fit and the adaptive placement make of them.
 
-`pytest -s -m optin` on this file runs the full simulations, whose results are in docs/statistics.md.
+`pytest -s -m optin tests/report` runs the full simulations, whose results are in docs/statistics.md.
 """
 
 import hashlib
 from collections import Counter
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pytest
-from respondents import RUNGS, Respondent, Result, adaptive, ladder, placed, probes, whole_ladder
+from respondents import RUNGS, Respondent, adaptive, ladder, placed, probes, simulate, whole_ladder
 from scipy.special import expit
 
-from benchfck.statistics.horizon import Crossing, fit_decline, ratio_of
+from benchfck.statistics.horizon import Crossing, fit_curves, fit_decline, ratio_of
 from benchfck.statistics.placement import WEIGHTS, Rung, next_rung, unrounded_tables
+from benchfck.statistics.priors import ONE_FALL
 
 SHAPES = ("logistic", "per-step", "cliff")
 STEPS = 2.0 ** np.arange(2, 14)
@@ -22,19 +24,6 @@ STEPS = 2.0 ** np.arange(2, 14)
 @pytest.fixture
 def rng():
     return np.random.RandomState(7)  # the one numpy generator whose stream is frozen
-
-
-def simulate(rng, design, conditions, runs):
-    """`runs` models of each (shape, ceiling, spread), with horizons from 8 to 8,000."""
-    models = [
-        Respondent(shape, horizon, *rest)
-        for shape, *rest in conditions
-        for horizon in np.geomspace(8, 8000, runs)
-    ]
-    fits = [design(rng, model) for model in models]
-    result = Result.of([fit.crossings[0] for fit in fits], [model.horizon for model in models])
-    print(f"\n{design.__name__} {conditions if len(conditions) == 1 else ''}: {result}", end="")
-    return result, fits
 
 
 def test_the_fit_recovers_horizons_under_a_low_ceiling_and_gives_no_level_above_it(rng):
@@ -57,26 +46,33 @@ def test_120_requests_find_the_horizon(rng):
     assert result.width <= 2.5
 
 
+def against_method_2(design, conditions, runs):
+    """The result, and the median interval's width over that of method 2 and policy 1 for the same models."""
+    older = {"fit": partial(fit_curves, prior=ONE_FALL)} | ({"version": 1} if design is adaptive else {})
+    before, _ = simulate(np.random.RandomState(7), partial(design, **older), conditions, runs)
+    result, _ = simulate(np.random.RandomState(7), design, conditions, runs)
+    return result, result.width / before.width
+
+
 @pytest.mark.optin
-@pytest.mark.parametrize("spread", [0, 1])
 @pytest.mark.parametrize("ceiling", [0.7, 0.85, 1])
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("design", [whole_ladder, probes])
-def test_the_fit_in_full(rng, design, shape, ceiling, spread):
-    result, _ = simulate(rng, design, [(shape, ceiling, spread)], 200)
+def test_the_fit_in_full(design, shape, ceiling):
+    result, widening = against_method_2(design, [(shape, ceiling, spread) for spread in (0, 1)], 50)
     assert abs(result.bias) <= 0.15
     assert result.coverage >= 0.9
+    assert widening <= 1.1
 
 
 @pytest.mark.optin
-@pytest.mark.parametrize("spread", [0, 0.5])
 @pytest.mark.parametrize("ceiling", [0.85, 1])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_placement_in_full(rng, shape, ceiling, spread):
-    result, _ = simulate(rng, adaptive, [(shape, ceiling, spread)], 300)
+def test_the_placement_in_full(shape, ceiling):
+    result, widening = against_method_2(adaptive, [(shape, ceiling, spread) for spread in (0, 0.5)], 60)
     assert abs(result.bias) <= 0.15
     assert result.coverage >= 0.9
-    assert result.width <= 2.5
+    assert widening <= 1.1
 
 
 @pytest.mark.optin

@@ -1,22 +1,32 @@
 """Where replies go wrong, and why."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from benchfck.families.reading.scoring import OUTCOMES
 from benchfck.report import wording
-from benchfck.report.figures.charts import Bar, Bars, Curves, Part, Point, Series
+from benchfck.report.figures.charts import Bar, Bars, Curves, Link, Part, Point, Series
 from benchfck.report.figures.exhibits import EMPTY, Exhibit, Plot, RunView, amount_cell, share_cell, table
-from benchfck.report.figures.horizons import overlays
+from benchfck.report.figures.horizons import curve_name, overlays
 from benchfck.report.figures.tables import Cell, Table
-from benchfck.report.records import StillRight, WrongShare
+from benchfck.report.records import RunReport, StillRight, WrongShare
+
+# A taller chart would not fit a page. Its table still has every row.
+_MOST_BARS = 24
+# What the page tags the replies with. Those that have another ending are tagged by its own name.
+_TAGS = {"slipped": "wrong", "stopped": "stopped_early", "cut_off": "truncated", "unreadable": "unparsed"}
+
+# Each bar's label, to its run and its shares by their own labels.
+_Bars = dict[str, tuple[RunView, dict[str, WrongShare]]]
 
 
 def still_right_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
     curves: dict[str, dict[tuple[RunView, str], list[StillRight]]] = defaultdict(lambda: defaultdict(list))
     for view in runs:
         for row in view.own(view.run.still_right):
-            curves[str(row.where["family"])][view, str(row.where["encoding"])].append(row)
+            # A point that rests on the few replies that got through would mislead.
+            if row.responses >= row.left_out:
+                curves[str(row.where["family"])][view, curve_name(row.where)].append(row)
     for family, rows in curves.items():
         for only, found in overlays(runs, list(rows)):
             chart = Curves(
@@ -24,19 +34,16 @@ def still_right_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
                 + (f" in {only}" if only else "")
                 + ": replies still right",
                 "Work done when a number is printed, log scale",
-                "Right up to that number",
+                "Right so far, of replies with an answer",
                 tuple(
-                    Series(
-                        label, style, tuple(Point(row.mean_work, row.share) for row in rows[view, encoding])
-                    )
-                    for view, encoding, label, style in found
+                    Series(label, style, tuple(Point(row.mean_work, row.share) for row in rows[view, name]))
+                    for view, name, label, style in found
                 ),
                 banded=True,
             )
             caption = (
-                "Of the replies whose program prints a number after this much work, the share that "
-                "is right up to "
-                "and including it. Bands are 95% intervals."
+                "Counts only replies with an answer, to programs that print a number there. Those cut off or "
+                "unreadable are left out, and so is a point at which most are. Bands are 95% intervals."
             )
             yield Plot(f"still-right-{family}-{only}", caption, chart)
 
@@ -44,57 +51,83 @@ def still_right_plots(runs: Sequence[RunView]) -> Iterator[Plot]:
 def _by_condition(rows: Sequence[WrongShare]) -> dict[str, dict[str, WrongShare]]:
     conditions: dict[str, dict[str, WrongShare]] = defaultdict(dict)
     for row in rows:
-        if "encoding" in row.where:
-            conditions[wording.short_condition(row.where)][row.label] = row
+        conditions[wording.short_condition(row.where)][row.label] = row
     return conditions
 
 
+def _label(runs: Sequence[RunView], view: RunView, condition: str) -> str:
+    return f"{view.name}, {condition}" if len(runs) > 1 else condition
+
+
+def _bars(runs: Sequence[RunView], shares: Callable[[RunReport], list[WrongShare]]) -> _Bars:
+    return {
+        _label(runs, view, condition): (view, rows)
+        for view in runs
+        for condition, rows in _by_condition(view.own(shares(view.run))).items()
+    }
+
+
 def mistakes(runs: Sequence[RunView]) -> Iterator[Exhibit]:
-    """Of one run by encoding, or of several by run."""
-    bars: dict[str, tuple[RunView, dict[str, WrongShare]]] = {}
-    for view in runs:
-        for condition, kinds in _by_condition(view.own(view.run.mistakes)).items():
-            bars[f"{view.name}, {condition}" if len(runs) > 1 else condition] = view, kinds
-    if not bars:
-        return
-    present = [kind for _, kinds in bars.values() for kind, row in kinds.items() if row.count]
-    names = list(dict.fromkeys([*wording.MISTAKES, *present]))
-    title = "Kinds of mistakes" + (f" of {runs[0].name}" if len(runs) == 1 else "")
-    caption = "A wrong answer has the kind of the flawed machine that gives the very same answer."
-    chart = Bars(
-        title,
-        "Share of wrong answers (their number in brackets)",
-        tuple(map(wording.spaced, names)),
-        tuple(
-            Bar(
-                label,
-                tuple(
-                    Part(wording.spaced(kind), kinds[kind].count, view.link(kinds[kind].where, kind))
-                    for kind in names
-                    if kind in kinds and kinds[kind].count
-                ),
-            )
-            for label, (view, kinds) in bars.items()
-        ),
+    """Why requests failed, and beneath that the kinds of wrong answers."""
+    whose = f" of {runs[0].name}" if len(runs) == 1 else ""
+    yield from _shares(
+        "causes",
+        f"Failures{whose}, by cause",
+        "Counts every failed request, at any difficulty. A reply that is right up to a point and then wrong "
+        "slipped. One that stopped did so of its own accord; one that was cut off met a limit.",
+        "failures",
+        list(wording.ENDINGS),
+        _bars(runs, lambda run: run.causes),
     )
-    yield Plot("mistakes", caption, chart)
-    shown = [kind for kind in names if kind in present]
-    yield from table(
+    yield from _shares(
         "mistakes",
-        title,
-        f"Numbers of wrong answers. {caption}",
-        ["Tasks", *map(wording.spaced, shown)],
-        (
-            [label, *(_count(view, kinds.get(kind)) for kind in shown)]
-            for label, (view, kinds) in bars.items()
-        ),
+        f"Kinds of wrong answers{whose}",
+        "Counts only the answers that could be read. Each has the kind of the flawed machine that gives "
+        "the very same answer. All but “stopped early” are slips.",
+        "wrong answers",
+        list(wording.MISTAKES),
+        _bars(runs, lambda run: run.mistakes),
     )
+
+
+def _shares(
+    name: str, title: str, caption: str, whom: str, known: list[str], bars: _Bars
+) -> Iterator[Exhibit]:
+    present = [label for _, rows in bars.values() for label in rows]
+    labels = list(dict.fromkeys([*known, *present]))
+    if 0 < len(bars) <= _MOST_BARS:
+        chart = Bars(
+            title,
+            f"Share of {whom} (their number in brackets)",
+            tuple(map(wording.spaced, labels)),
+            tuple(
+                Bar(bar, tuple(_part(view, rows[label]) for label in labels if label in rows))
+                for bar, (view, rows) in bars.items()
+            ),
+        )
+        yield Plot(name, caption, chart)
+    shown = [label for label in labels if label in present]
+    yield from table(
+        name,
+        title,
+        f"Numbers of {whom}. {caption}",
+        ["Tasks", *map(wording.spaced, shown)],
+        ([bar, *(_count(view, rows.get(label)) for label in shown)] for bar, (view, rows) in bars.items()),
+    )
+
+
+def _link(view: RunView, row: WrongShare) -> Link:
+    return view.link(row.where, _TAGS.get(row.label, row.label))
+
+
+def _part(view: RunView, row: WrongShare) -> Part:
+    return Part(wording.spaced(row.label), row.count, _link(view, row))
 
 
 def _count(view: RunView, row: WrongShare | None) -> Cell:
     if row is None or not row.count:
         return amount_cell(0)
-    return Cell(f"{row.count:,}", "", [row.count], view.link(row.where, row.label), row.share.value)
+    return Cell(f"{row.count:,}", "", [row.count], _link(view, row), row.share.value)
 
 
 def wrong_fields(view: RunView) -> Iterator[Table]:

@@ -28,7 +28,7 @@ def groupings(rows: Rows) -> Iterator[tuple[str, ...]]:
 
 def _by_template(rows: Rows) -> Iterator[tuple[Where, Numbers]]:
     """The cells that go with each template's own horizon, where `groupings` lacks them."""
-    groups = [("family", "encoding", "template", unit) for unit in UNITS]
+    groups: list[tuple[str, ...]] = [("family", "encoding", "template", unit) for unit in UNITS]
     if not rows.varies("encoding"):
         groups.append(("family", "encoding", "template"))
     for names in groups:

@@ -41,9 +41,8 @@ def stopped_by_limits(rows: Rows) -> list[Stopped]:
             if failure.timeout_seconds is not None:
                 timed_out[row] = True
                 seconds.append(failure.timeout_seconds)
-    truncated = rows.outcome[PARSERS[0]] == OUTCOMES.index("truncated")
     return [
-        Stopped("output_limit", truncated, output_limit(info.settings)),
+        Stopped("output_limit", rows.truncated & ~rows.unconfirmed, output_limit(info.settings)),
         Stopped("timeout", timed_out, max(seconds, default=None)),
         Stopped("context", too_long, info.context),
     ]

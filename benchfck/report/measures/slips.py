@@ -9,7 +9,7 @@ import numpy as np
 from benchfck.families.output.answer import OutputKey
 from benchfck.families.reading.json_answers import NUMBER
 from benchfck.families.reading.reasoning import without_reasoning
-from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.report.records import Slips
 from benchfck.report.rows import Numbers, Rows, stopped_short
 from benchfck.run.store.reader import read_lines
@@ -72,8 +72,7 @@ def _evidence(
 
 def _unfinished_lists(rows: Rows) -> dict[int, list[str]]:
     """By row, the numbers of each answer that was cut off. Working and reasoning are not read."""
-    cut_off = np.flatnonzero(rows.outcome[PARSERS[0]] == OUTCOMES.index("truncated"))
-    row_at = {int(rows.reply_offset[row]): int(row) for row in cut_off}
+    row_at = {int(rows.reply_offset[row]): int(row) for row in np.flatnonzero(rows.truncated)}
     lists = {}
     for _, offset, reply in read_lines(Response, rows.run.folder / RESPONSES) if row_at else ():
         if offset in row_at:
