@@ -9,7 +9,7 @@ import driver
 
 with driver.instrumented():
     from benchfck.families.reading.reasoning import MARKS
-    from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
+    from benchfck.families.reading.scoring import PARSER_VERSION, UNCONFIRMED, score_reply
     from benchfck.families.registry import FAMILIES, new_key
     from benchfck.suite.records import to_line
 
@@ -28,6 +28,9 @@ def check(data):
         strict, permissive = score_reply(replace(key, parser_version=version), reply)
         assert strict.outcome == "unparsed" or strict == permissive, "the parsers disagree"
         to_line(permissive)
+    direct = replace(key, direct=True, prefill=key.answer[:-1].rstrip() or None)
+    echoed = score_reply(direct, (direct.prefill or "") + reply, UNCONFIRMED)
+    assert echoed == score_reply(direct, reply, UNCONFIRMED), "an echoed prefill changes the score"
     if permissive.answer and permissive.outcome in ("correct", "wrong") and key.family != "T2":
         again = score_reply(key, permissive.answer).strict_exact
         assert again == permissive or permissive.answer.endswith("…"), "the recorded answer reads differently"

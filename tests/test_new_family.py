@@ -1,20 +1,24 @@
 """A task family is added in one file, this one, and then works from compile to report."""
 
 import json
+from dataclasses import dataclass
 
 import pytest
 
 import benchfck
 from benchfck.cli import build_app
 from benchfck.families.asking.questions import Question, Questions, require_answer
-from benchfck.families.family import PROGRAM_VARIABLES, Example, Family
+from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
+from benchfck.families.records import Key
 from benchfck.families.registry import FAMILIES
 from benchfck.machine import stepper
 
 
 class StepQuestions(Questions):
     def ask(self, candidate, settings, index):
-        return [Question({"input": candidate.input}, {"answer": str(candidate.steps)})]
+        return [
+            Question({"input": candidate.input}, {"answer": str(candidate.steps), "steps": candidate.steps})
+        ]
 
     def check(self, task, key, item, listing):
         require_answer(key, str(stepper.run(listing.brainfuck, bytes(item.input)).steps))
@@ -23,19 +27,29 @@ class StepQuestions(Questions):
         return str(int(key.answer) + flaw.pointer_error)
 
 
+@dataclass(kw_only=True)
+class StepKey(Key):
+    steps: int
+
+
 class StepFamily(Family):
     name, title, summary = "steps", "Steps", "How many steps does the program take?"
     variables, required = (*PROGRAM_VARIABLES, "input"), ("program", "input")
     rule = "A whole number."
-    example_keys = {"steps": {"answer": "12"}}
+    example_keys = {"steps": {"answer": "12", "steps": 12}}
+    key_type = StepKey
     examples = (Example("steps", "12", "correct", "correct"),)
     questions = StepQuestions()
 
     def read(self, text, labels, *, strict):
         return int(text) if text.isdecimal() else None
 
+    def judge(self, key, answer):
+        error = answer - key.steps
+        return Verdict("wrong" if error else "correct", str(answer), {"off_by": error})
 
-TEXT = "{{ legend }} {{ program }} How many steps on {{ input | join }}?"
+
+TEXT = "{{ legend }} {{ program }} How many steps on {{ input }}?"
 SPEC = f'extends = "quick"\ntemplates = [{{ id = "steps-plain", family = "steps", text = "{TEXT}" }}]\n'
 
 
@@ -57,7 +71,9 @@ def test_it_is_compiled_run_scored_and_reported(suite, tmp_path):
         command("report", run)
         command("verify", run)
         scores = [json.loads(line) for line in (run / "scores.jsonl").read_text().splitlines()]
-        assert {score["outcome"] for score in scores} == {outcome}
+        assert {(score["outcome"], score["off_by"]) for score in scores} == {
+            (outcome, int(outcome == "wrong"))
+        }
         assert StepFamily.title in (run / "report.html").read_text()
 
 

@@ -34,7 +34,7 @@ class _Made(NamedTuple):
     # Its family, encoding and template, and how hard it is among those.
     condition: tuple[str, str, str]
     hardness: tuple[int, int]
-    index: int
+    place: int
 
 
 def export_tasks(
@@ -78,7 +78,7 @@ def export_tasks(
     with replacing(path) as file, workers(jobs, scheduler) as pool:
         write(islice(rows(pool), count), file)
     for made in hardest.values():  # to solve every task would take longer than to make it
-        task = stream[made.index]
+        task = stream[made.place]
         exported.unsolved |= task.solution is None
         exported.measure(made.prompt_tokens, count_tokens(task.solution or task.answer))
     return exported
