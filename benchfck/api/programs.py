@@ -21,6 +21,7 @@ from benchfck.ir.nodes import Program
 from benchfck.machine import stepper
 from benchfck.machine.program import STEP_CAP, TAPE_CELLS, Outcome, Status
 
+_CHECKED_STEPS_FOR_ONE_INPUT = 1_000_000_000
 _ENDLESS = "not checked: it runs too long, and may never halt"
 _DEPTH_HINT = "bound it, as in `f(x % 32)`; and note that `and` and `or` always work out both sides"
 
@@ -34,7 +35,7 @@ def load_codec(encoding: str | Path, seed: Seed) -> AnyCodec:
 class Lowered:
     stages: list[Stage]
     text: str
-    # Why the proof does not cover every input, if it does not.
+    # Why the proof does not cover every input, or the usual step cap will not do.
     caveat: str = ""
 
 
@@ -58,11 +59,20 @@ def lower_source(
     stages = run_passes(program, spec, require_seed(seed), size)
     if expected is None:
         return Lowered(stages, print_in(codec, program, stages[-1].program), _ENDLESS)
-    check_stages(stages[:-1], expected, inputs, STEP_CAP)
-    proof = prove(stages, expected, inputs, STEP_CAP)
-    over = int((~proof.runs.halted).sum())
-    caveat = f"not checked on {over:,} inputs, which need more than {STEP_CAP:,} steps" if over else ""
-    return Lowered(stages, check_encodings(proof, [codec], inputs, STEP_CAP)[codec.spec.name], caveat)
+    cap = _CHECKED_STEPS_FOR_ONE_INPUT if len(inputs) <= 1 else STEP_CAP
+    check_stages(stages[:-1], expected, inputs, cap)
+    proof = prove(stages, expected, inputs, cap)
+    text = check_encodings(proof, [codec], inputs, cap)[codec.spec.name]
+    unchecked, most = int((~proof.runs.halted).sum()), int(proof.runs.steps.max())
+    if unchecked:
+        return Lowered(
+            stages, text, f"not checked on {unchecked:,} inputs, which need more than {cap:,} steps"
+        )
+    if most > STEP_CAP:
+        return Lowered(
+            stages, text, f"some inputs need more than {STEP_CAP:,} steps: `exec` needs --step-cap {most}"
+        )
+    return Lowered(stages, text)
 
 
 def run_parsed(program: str | Program, data: bytes, step_cap: int) -> Outcome:

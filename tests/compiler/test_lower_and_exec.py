@@ -1,5 +1,7 @@
 import pytest
 
+from benchfck import execute
+
 HELLO = "++++++++[>++++[>++>+++<<-]<-]>>+. café, that is a comment >+++++++++."
 
 
@@ -40,3 +42,11 @@ def test_exec(cli, tmp_path, program, status, output, words):
     done = cli("exec", tmp_path / "p.b", "--step-cap", 5000)
     assert (done.returncode, done.stdout_bytes) == (status, output)
     assert words in done.stderr
+
+
+def test_a_slow_program_is_checked_and_the_step_cap_that_it_needs_is_named(call, write):
+    source = write("slow.ir", "input x; let n = 0; for i in range(40) { n += u8(x < 255 - i) }; output n")
+    done = call("lower", source, "--to", "E0")
+    cap = int(done.stderr.split("--step-cap ")[1])
+    assert cap > 8_000_000
+    assert list(execute(done.stdout, bytes([250]), step_cap=cap).output) == [5]
