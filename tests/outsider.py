@@ -167,7 +167,11 @@ def brainfuck_shown(encoding, prompt, text):
 def run_python(text, data, visit=None):
     """What the suite's own Python text prints in CPython. `visit` sees each line just before it runs."""
     unread, output = list(data), []
-    names = {"__builtins__": {}, "read": lambda: unread.pop(0), "write": output.append}
+    names = {
+        "__builtins__": {"len": len, "range": range},
+        "read": lambda: unread.pop(0),
+        "write": output.append,
+    }
 
     def tracer(frame, event, _):
         if frame.f_code.co_filename != "<program>":

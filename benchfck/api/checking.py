@@ -1,4 +1,4 @@
-"""Verifying and auditing a folder of any kind."""
+"""Checking a spec, and verifying and auditing a folder, of any kind."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,6 +11,16 @@ from benchfck.suite.reader import FrozenSuite
 _PAIRS_SHOWN = 10
 
 
+def check_file(reference: str, kind: str | None, base_suite: str, run: bool) -> Iterator[str]:
+    from benchfck.api.study.checking import check_study, is_study_file
+    from benchfck.authoring.check import check_spec
+
+    is_study = kind == "study" if kind else is_study_file(reference)
+    if is_study and run:
+        raise InputError(f"--run is for an encoding, and {reference} is a study")
+    return check_study(reference) if is_study else check_spec(reference, kind, base_suite, run)
+
+
 def verify_folder(
     folder: Path, suite: Path | None, progress: Callable[[int, int], None], run: bool = False
 ) -> list[str]:
@@ -18,6 +28,15 @@ def verify_folder(
 
     With `run`, a suite's programs are also run by the commands that its encodings name.
     """
+    from benchfck.api.study.folder import is_study
+
+    if is_study(folder):
+        from benchfck.api.study.checking import verify_study
+
+        def verify_part(part: Path, its_suite: Path | None) -> list[str]:
+            return verify_folder(part, its_suite, progress, run and its_suite is None)
+
+        return verify_study(folder, suite, verify_part)
     if (folder / RUN).is_file():
         if run:
             raise InputError(f"{folder}: this is a run, and --run is for its suite")
@@ -47,24 +66,30 @@ def verify_folder(
 
 def audit_suite(folder: Path) -> Iterator[str]:
     """The validation report, and then CheckFailed if the suite misses a threshold."""
-    from benchfck.audit.audit import check_report
+    from benchfck.audit.audit import check_report, variety_report
     from benchfck.audit.frozen import frozen_recipe
     from benchfck.build.validation_text import missed_thresholds
 
     suite = FrozenSuite(folder)
     has_gates = suite.manifest.kind == "programs"
-    if has_gates and suite.has_private:
-        check_report(suite, frozen_recipe(suite))
+    recipe = frozen_recipe(suite) if has_gates and suite.has_private else None
+    if recipe:
+        check_report(suite, recipe)
     yield suite.path(records.VALIDATION_TEXT).read_text(encoding="utf-8")
     if has_gates:
-        if missed := missed_thresholds(suite.document(records.VALIDATION)):
+        missed = missed_thresholds(suite.document(records.VALIDATION))
+        if recipe:
+            variety, too_alike = variety_report(suite, recipe)
+            yield variety
+            missed = [*missed, *too_alike]
+        if missed:
             raise CheckFailed(f"{folder} misses its thresholds: {'; '.join(missed)}")
         yield "Every threshold is met" + ("." if suite.has_private else ", by the report's own account.")
 
 
 def audit_overlap(first: Path, second: Path) -> Iterator[str]:
     """The counts, and then CheckFailed if the suites share a function."""
-    from benchfck.audit.audit import overlap
+    from benchfck.audit.audit import likeness, overlap
 
     suites = FrozenSuite(first), FrozenSuite(second)
     found = [*overlap(*suites)]
@@ -74,5 +99,6 @@ def audit_overlap(first: Path, second: Path) -> Iterator[str]:
         pairs = [(own, other) for own, other, same in found if same == wanted]
         yield f"  {title}: {len(pairs):,}"
         yield from (f"    {own} and {other}" for own, other in pairs[:_PAIRS_SHOWN])
+    yield from likeness(*suites)
     if found:
         raise CheckFailed(f"the suites overlap in {len(found):,} items")

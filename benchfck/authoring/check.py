@@ -15,6 +15,7 @@ from benchfck.base.errors import CheckFailed, InputError, Source, hint_line, sug
 from benchfck.base.specs import KINDS, Kind, load_document, shipped_specs, validate
 from benchfck.base.toml import MAX_NESTING, Document, read_toml
 from benchfck.build.constructor import load_constructor
+from benchfck.build.constructor_spec import ConstructorSpec
 from benchfck.build.items import Attempts, make_item
 from benchfck.build.question_files.plan import make_plan
 from benchfck.build.recipe import Recipe
@@ -22,13 +23,15 @@ from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
 from benchfck.compiler.selfcheck import check_member
-from benchfck.encodings.codec import codec_for, print_in
+from benchfck.encodings.codec import SourceCodec, codec_for, print_in
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec, load_encoding
 from benchfck.families.registry import family_named
 from benchfck.ir.checker import load_program
 from benchfck.ir.interpreter import interpret
+from benchfck.ir.rewrites import CONSTRUCTS
 from benchfck.machine.program import STEP_CAP
+from benchfck.suite.distinct import require_distinct_in_any_suite
 from benchfck.suite.templates import load_template
 
 _SAMPLE_IR = "input x\noutput 3 * x\n"
@@ -40,6 +43,7 @@ _SAMPLE_QUESTION = {
     "labels": ["A", "B"],
 }
 DEFAULT_SUITE, UNPADDED_SUITE = "quick", "grown"
+ALGORITHM_SUITE, CHAIN_SUITE = "workloads", "ladder-depth"
 _PROGRAMS_CHECKED = 10
 _ITEMS_TRIED = 8
 
@@ -113,6 +117,10 @@ def _encoding(document: Document, base: Recipe) -> Iterator[str]:
     proof = _sample()
     shown = f"The IR\n{_SAMPLE_IR}" if spec.level == "source" else f"The Brainfuck {proof.program} "
     yield f"{shown}reads:\n{print_in(codec, proof.source, proof.program)}\n"
+    if isinstance(codec, SourceCodec):
+        lacking = [name for name in CONSTRUCTS if name not in codec.syntax.constructs and name != "order"]
+        if lacking:
+            yield f"note: a program is first rewritten to do without: {', '.join(lacking)}"
 
 
 def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
@@ -131,6 +139,7 @@ def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
 def _template(document: Document, base: Recipe) -> Iterator[str]:
     template = load_template(document)
     if not family_named(template.family).about_programs:
+        require_distinct_in_any_suite(template, _SAMPLE_QUESTION)
         yield template.render(_SAMPLE_QUESTION)
         return
     base = base.narrowed(templates=[template])
@@ -144,13 +153,10 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
     constructor = load_constructor(document)
     if base.spec.name == DEFAULT_SUITE and not constructor.spec.reference:
         # The default suite pads, and asks for an expression. This constructor is not meant for that.
-        data = load_document(UNPADDED_SUITE, "suite").data
-        base = Recipe(Document(data if constructor.spec.grammar else data | {"dials": {}}))
-        if not constructor.spec.families:
-            asked = [each for each in base.templates if not base.families[each.family].needs_reference]
-            base = base.narrowed(templates=asked)
+        base = _unpadded_suite(constructor.spec)
     base = base.narrowed(constructors=[constructor])
-    if fitting := [tier for tier in base.tiers if base.constructors_of(tier)]:
+    fitting = [tier for tier in base.tiers if base.constructors_of(tier)]
+    if fitting:
         base = base.narrowed(tiers=[fitting[0]._replace(number=1)])
     base.require_buildable()
     try:
@@ -167,7 +173,24 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
         yield item.brainfuck
     else:
         yield f"On input {item.input} it prints {item.output}."
+    for dial in fitting[0].dials if fitting else ():
+        values = ", ".join(dict.fromkeys(str(tier.dials[dial]) for tier in fitting))
+        yield f"In the suite '{base.spec.name}' it serves {dial} {values}."
     yield "\n`benchfck census` shows how often its draws pass the gates."
+
+
+def _unpadded_suite(spec: ConstructorSpec) -> Recipe:
+    """The shipped suite whose constructors are most like this one."""
+    if spec.grammar and spec.grammar.chain:
+        return Recipe(load_document(CHAIN_SUITE, "suite"))
+    if spec.ir and (spec.kind or spec.solve or spec.grammar):
+        return Recipe(load_document(ALGORITHM_SUITE, "suite"))
+    data = load_document(UNPADDED_SUITE, "suite").data
+    suite = Recipe(Document(data if spec.grammar else data | {"dials": {}}))
+    if spec.families:
+        return suite
+    asked = [each for each in suite.templates if not suite.families[each.family].needs_reference]
+    return suite.narrowed(templates=asked)
 
 
 def _suite(document: Document, base: Recipe) -> Iterator[str]:

@@ -8,6 +8,7 @@ from benchfck.compiler.equivalence import Proof
 from benchfck.encodings.codec import AnyCodec, print_in
 from benchfck.families.asking.listing import listing_of
 from benchfck.families.registry import family_named
+from benchfck.suite.distinct import require_distinct_in_any_suite
 from benchfck.suite.templates import Template
 
 
@@ -25,4 +26,5 @@ def sample_prompts(
                 variables["examples"] = worked_examples(recipe, template, codec)
             if codec.spec.shuffle:
                 template.require_symbols(codec.spec.name, variables)
+            require_distinct_in_any_suite(template, variables)
             yield template, template.render(variables, codec.spec.name), question.key.get("answer")

@@ -10,7 +10,7 @@ from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.files import shipped
 from benchfck.base.specs import KINDS
 
-STARTERS = (*KINDS, "case")
+STARTERS = (*KINDS, "case", "study")
 _SEED_BYTES = 16
 
 
@@ -34,5 +34,9 @@ def write_starter(kind: str, name: str, private: bool) -> str:
     except FileExistsError:
         raise InputError(f"{path}: it already exists, and is left alone") from None
     path.write_bytes(text.encode())
-    following = {"suite": ["compile", str(path)], "case": ["golden", "update", str(path.parent)]}
+    following = {
+        "suite": ["compile", str(path)],
+        "case": ["golden", "update", str(path.parent)],
+        "study": ["study", str(path), "-o", f"{stem}-out"],
+    }
     return f"Wrote {path}\nNext: benchfck {shlex.join(following.get(kind, ['check', str(path)]))}"

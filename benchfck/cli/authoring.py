@@ -18,7 +18,9 @@ Cases = Annotated[Path, typer.Argument(metavar="[DIR]", help="A folder of *.case
 
 @app.command()
 def new(
-    kind: Annotated[str, typer.Argument(help="suite, encoding, constructor, pipeline, template or case.")],
+    kind: Annotated[
+        str, typer.Argument(help="suite, encoding, constructor, pipeline, template, case or study.")
+    ],
     name: Annotated[str, typer.Argument(help="The file to write, without .toml.")],
     private: Annotated[
         bool, typer.Option("--private", help="For a suite: draw a secret 128-bit seed.")
@@ -40,10 +42,10 @@ def check(
     ] = False,
 ) -> None:
     """Validate one spec, and show a sample of what it gives."""
-    from benchfck.authoring.check import check_spec
+    from benchfck.api.checking import check_file
     from benchfck.run.scoring.display import inert
 
-    print(inert("\n".join(check_spec(file, kind, suite, run))))
+    print(inert("\n".join(check_file(file, kind, suite, run))))
 
 
 @app.command("list")
@@ -57,13 +59,15 @@ def list_() -> None:
 @app.command()
 def schema(
     kind: Annotated[
-        str, typer.Argument(help="suite, encoding, constructor, pipeline, template, questions or case.")
+        str,
+        typer.Argument(help="suite, encoding, constructor, pipeline, template, questions, case or study."),
     ],
 ) -> None:
     """Print the JSON Schema of a kind of spec, for editors."""
+    from benchfck.api.study.checking import study_schema
     from benchfck.authoring.catalogue import schema
 
-    print(json.dumps(schema(kind.lower()), indent=2))
+    print(json.dumps(study_schema() if kind.lower() == "study" else schema(kind.lower()), indent=2))
 
 
 @app.command()
