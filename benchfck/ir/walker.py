@@ -52,31 +52,33 @@ class Walked(NamedTuple):
 
 def walk(program: Program, data: Sequence[int], *, max_work: int | None = None) -> Walked:
     """Run a checked program. `data` has a byte for each input. Raises Unfinished past `max_work`."""
-    walker = _Walker(program, data, DEFAULT_MAX_WORK if max_work is None else max_work)
-    inputs = {binding.name: value for binding, value in zip(program.inputs, walker.data, strict=True)}
-    usual_limit = sys.getrecursionlimit()
-    if walker.recursive:
-        sys.setrecursionlimit(usual_limit + _PYTHON_FRAMES)
-    try:
-        walker.block(program.body, walker.parameters | inputs)
-    finally:
-        sys.setrecursionlimit(usual_limit)
-    if walker.work > walker.max_work:
-        raise Unfinished
-    return Walked(walker.output, walker.work, walker.work_at)
+    return Walker(program, data, max_work).run()
 
 
-class _Walker:
-    def __init__(self, program: Program, data: Sequence[int], max_work: int) -> None:
+class Walker:
+    def __init__(self, program: Program, data: Sequence[int], max_work: int | None = None) -> None:
+        self.program = program
         self.data = [int(value) for value in data]
         self.parameters: Names = {parameter.name: parameter.value or 0 for parameter in program.parameters}
         self.procedures = {procedure.name: procedure for procedure in program.procedures}
         self.recursive = CallGraph(program).recursive if program.procedures else set()
-        self.max_work = max_work
+        self.max_work = DEFAULT_MAX_WORK if max_work is None else max_work
         self.work = 0
         self.depth = 0
         self.output: list[int] = []
         self.work_at: list[int] = []
+
+    def run(self) -> Walked:
+        inputs = {binding.name: value for binding, value in zip(self.program.inputs, self.data, strict=True)}
+        usual_limit = sys.getrecursionlimit()
+        if self.recursive:
+            sys.setrecursionlimit(usual_limit + _PYTHON_FRAMES)
+        try:
+            self.block(self.program.body, self.parameters | inputs)
+        finally:
+            sys.setrecursionlimit(usual_limit)
+        self.require_work_left()
+        return Walked(self.output, self.work, self.work_at)
 
     def block(self, block: Block, names: Names) -> nodes.Jump | None:
         """Returns the `break`, `continue` or `return` that cut the block short, if one did."""
