@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from constructs import CASES, EXAMPLE, QUICKSORT
 
-from benchfck import CheckFailed, InputError, execute, lower
+from benchfck import CheckFailed, InputError, compile_suite, execute, lower
 from benchfck.authoring.cases import load_case
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
@@ -55,6 +55,23 @@ def test_a_recursive_quicksort_runs_as_brainfuck():
     brainfuck = lower(QUICKSORT, "E0")
     assert set(brainfuck) <= set("<>+-,.[]\n")
     assert list(execute(brainfuck, bytes([0x2A])).output) == sorted([10, 9, 4, 15, 2, 1, 12, 7])
+
+
+ONE_OF_EACH_KIND = """
+extends = "workloads"
+count = 6
+inputs_per_item = 1
+constructors = ["crc", "union-find", "heapify", "knapsack", "stack-machine", "quicksort"]
+encodings = ["E0", "E1", "E2", "E3"]
+dials = { work = [256] }
+audit = { max_shape_share = 1.0 }
+"""
+
+
+@pytest.mark.slow
+def test_an_algorithm_of_each_kind_verifies_on_the_tape(call, write, tmp_path):
+    compile_suite(write("six.toml", ONE_OF_EACH_KIND), tmp_path / "suite")
+    assert "ok: 24 keys derived again" in call("verify", tmp_path / "suite").stdout
 
 
 def test_with_too_many_inputs_to_try_the_stack_has_room_for_the_limit():
