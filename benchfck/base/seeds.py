@@ -26,10 +26,15 @@ def _words(key: str) -> Iterator[int]:
 
 class Rng:
     def __init__(self, seed: Seed, *labels: Seed) -> None:
-        self._next = _words(derive(seed, *labels)).__next__
+        self._words = _words(derive(seed, *labels))
+        self._next = self._words.__next__
 
     def below(self, bound: int) -> int:
         return self._next() * bound >> 64
+
+    def below_each(self, bounds: Iterable[int]) -> list[int]:
+        """As `below` on each in turn."""
+        return [bound * word >> 64 for bound, word in zip(bounds, self._words, strict=False)]
 
     def between(self, low: int, high: int) -> int:
         """Both ends included."""

@@ -35,7 +35,7 @@ def compile_(
 
 @app.command()
 def verify(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A suite or a run.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A suite, a run or a study.")],
     suite: Annotated[Path | None, typer.Option(help="For a run: its suite, if that has moved.")] = None,
     run: Annotated[
         bool, typer.Option("--run", help="Also run the programs with each encoding's runner.")

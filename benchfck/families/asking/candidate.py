@@ -12,6 +12,7 @@ from benchfck.base.domain import domain
 from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.compiler.equivalence import Proof
+from benchfck.families.asking.outcomes import outcome_numbers
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.interpreter import Interpreted, interpret
 from benchfck.ir.nodes import Loop, Program
@@ -82,10 +83,7 @@ class Function:
     @cached_property
     def outcomes(self) -> Ints:
         """For each lane, a number that is the same for lanes that print the same."""
-        printed = self.run.printed
-        lengths = printed.lengths.astype(">u4").view(np.uint8).reshape(-1, 4)
-        rows = np.ascontiguousarray(np.concatenate((printed.bytes.T, lengths), axis=1))
-        return np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_inverse=True)[1]
+        return outcome_numbers(self.run.printed.bytes, self.run.printed.lengths)
 
     @cached_property
     def share_alike(self) -> NDArray[np.float64]:
