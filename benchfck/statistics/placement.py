@@ -1,7 +1,8 @@
 """Which rung of a ladder to ask next, so as to find the 50% horizon with few requests.
 
 `verify` replays each choice, perhaps on another machine. So the tables are rounded to whole numbers, and
-every sum is of whole numbers. Any change to what is chosen needs a new VERSION.
+every sum is of whole numbers under 2**53, which floats add exactly in any order.
+Any change to what is chosen needs a new VERSION.
 """
 
 from collections.abc import Sequence
@@ -10,12 +11,9 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from benchfck.statistics.curves import Curves
 from benchfck.statistics.intervals import Floats
-
-Whole = NDArray[np.int64]
 
 NAME = "least-variance"
 VERSION = 2
@@ -101,39 +99,35 @@ def _gains(rungs: Sequence[Rung], version: int) -> list[float]:
     horizons, tables = _hypotheses(tuple(rung.value for rung in rungs), version)
     costs = tables.prior_costs + tables.right_costs @ [rung.right for rung in rungs]
     costs += tables.wrong_costs @ [rung.wrong for rung in rungs]
-    weights = _rounded(WEIGHTS).take((costs - costs.min()) // 100, mode="clip")
+    weights = np.rint(WEIGHTS).take((costs - costs.min()).astype(np.intp) // 100, mode="clip")
     total, moment = int(weights.sum()), int(weights @ horizons)
     rights, joints = weights @ tables.chances, (weights * horizons) @ tables.chances
     # The gain is cov(horizon, right)^2 / var(right). Python's integers hold the products exactly.
     return [
         (joint * total - moment * right) ** 2 / (right * (_SCALE * total - right) * total**2)
-        for right, joint in zip(rights.tolist(), joints.tolist(), strict=True)
+        for right, joint in zip(map(int, rights), map(int, joints), strict=True)
     ]
 
 
 class _Tables(NamedTuple):
     """One row for each hypothesis. A cost is minus the log of a chance."""
 
-    chances: Whole
-    right_costs: Whole
-    wrong_costs: Whole
-    prior_costs: Whole
+    chances: Floats
+    right_costs: Floats
+    wrong_costs: Floats
+    prior_costs: Floats
 
 
 @lru_cache(maxsize=8)
-def _hypotheses(values: tuple[int, ...], version: int) -> tuple[Whole, _Tables]:
+def _hypotheses(values: tuple[int, ...], version: int) -> tuple[Floats, _Tables]:
     """Each pairing of a curve with a horizon: that horizon, and its row of each table, rung by rung."""
     places = np.array([(value**_QUARTERS).bit_length() for value in values])
     horizons = np.arange(places[0] - _QUARTERS, places[-1] + _QUARTERS + 1)
     columns = np.clip(places - horizons[:, None], -_REACH, _REACH) + _REACH
-    *by_place, priors = map(_rounded, unrounded_tables(version))
+    *by_place, priors = map(np.rint, unrounded_tables(version))
     chances, right_costs, wrong_costs = (table[:, columns].reshape(-1, len(values)) for table in by_place)
     tables = _Tables(chances, right_costs, wrong_costs, np.repeat(priors, len(horizons)))
-    return np.tile(horizons, len(priors)), tables
-
-
-def _rounded(table: Floats) -> Whole:
-    return np.rint(table).astype(np.int64)
+    return np.tile(horizons.astype(float), len(priors)), tables
 
 
 def unrounded_tables(version: int) -> list[Floats]:

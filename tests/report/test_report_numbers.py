@@ -199,17 +199,17 @@ def test_wrong_fields_first_failures_and_kinds_of_mistakes(suite, tmp_path):
 def test_cost_is_over_the_responses_that_report_it(suite, tmp_path):
     def reply(task, key, repeat):
         number = number_of(task)
-        usage = {"completion_tokens": 10 * number, "completion_tokens_details": {"reasoning_tokens": 3}}
+        usage = {"completion_tokens": 10 + 10 * number, "completion_tokens_details": {"reasoning_tokens": 3}}
         return {"response": key.answer, "usage": usage if number < 5 else {"completion_tokens": "many"}}
 
     summary = summary_of(planted_run(suite, tmp_path / "run", reply))
     cost = one(summary["cost"], where=T2 | {"encoding": "plain"})
     assert cost["amounts"]["output_tokens"] == {
         "responses": 5,
-        "total": 100,
-        "mean": 20,
-        "median": 20,
-        "p95": 38,
+        "total": 150,
+        "mean": 30,
+        "median": 30,
+        "p95": 48,
     }
     assert cost["amounts"]["reasoning_tokens"]["total"] == 15
     assert cost["amounts"]["prompt_tokens"]["responses"] == 12
