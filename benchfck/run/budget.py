@@ -46,8 +46,8 @@ class Reservation(NamedTuple):
 
 class Refusal(NamedTuple):
     message: str
-    # If not, there may be room once the requests in flight have settled.
-    is_final: bool
+    # Whether there may be room once the requests that other runs have in flight are settled.
+    waits_for_others: bool
 
 
 class Budget:
@@ -62,11 +62,11 @@ class Budget:
         self._most_output = output_limit(run.info.settings) or 0
         # The most that the server has charged, as a multiple of what --price gives.
         self._markup = 1.0
-        shared = shared if run.info.price else None
-        before = self.spent_by(run) if tokens or dollars or shared else FREE
+        self._shared = shared if run.info.price else None
+        before = self.spent_by(run) if tokens or dollars or self._shared else FREE
         self._tokens = Allowance(tokens, before.tokens) if tokens else None
         own = Allowance(dollars, before.dollars or 0) if dollars else None
-        self._allowances = [each for each in (self._tokens, own, shared) if each]
+        self._allowances = [each for each in (self._tokens, own, self._shared) if each]
 
     @property
     def is_set(self) -> bool:
@@ -134,9 +134,9 @@ class Budget:
             flag = "--token-budget"
         else:
             cause = f"{money(allowance.most)}, since the next request may cost {money(amount)}"
-            flag = "budget"
-        is_final = allowance.spent + amount > allowance.most
-        return Refusal(f"stopped at the budget of {cause}; a larger {flag} resumes", is_final)
+            flag = "budget" if allowance is self._shared else "--budget"
+        may_fit = allowance is self._shared and allowance.spent + amount <= allowance.most
+        return Refusal(f"stopped at the budget of {cause}; a larger {flag} resumes", may_fit)
 
 
 def dollars_spent(run: StoredRun) -> float:

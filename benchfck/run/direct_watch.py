@@ -2,7 +2,6 @@
 
 import re
 
-from benchfck.base.messages import Message, prefill_of
 from benchfck.run.scoring.judging import judge, thinking_evidence
 from benchfck.run.store.reader import StoredRun
 from benchfck.run.store.records import Failure, Response
@@ -12,6 +11,10 @@ from benchfck.suite.records import TaskInfo
 _FIRST_REPLIES, _MOST_OF_THEM = 8, 5
 _IN_THE_TEXT = "the reply's text shows working"
 _RECIPES = "docs/measuring.md has recipes"
+PREFILL_ADVICE = (
+    "if the server takes no prefill, add --no-prefill and a --system message that asks for the answer "
+    f"at once; {_RECIPES}"
+)
 _NO_PREFILL = re.compile(
     r"prefill|prefix true|last (role|message|turn)|final (assistant|message)"
     r"|end(s|ing)? (with|in|on) an? .?(user|model|assistant)",
@@ -27,10 +30,15 @@ class DirectWatch:
         self._direct = {name for name, template in run.suite.templates.items() if template.direct}
         self._replies = 0
         self._evidence: list[str] = []
-        index = run.suite.index() if self._direct and run.info.source != "control" else ()
-        tasks = {t.task_id: t for t in index if t.template_id in self._direct and run.info.selection.holds(t)}
-        self._is_watching = bool(tasks) and run.info.source != "batch"
-        for reply in run.responses() if self._is_watching else ():
+        self._is_watching = bool(self._direct) and run.info.source not in ("control", "batch")
+        if self._is_watching:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        asked = filter(self._run.info.selection.holds, self._run.suite.index())
+        tasks = {task.task_id: task for task in asked if task.template_id in self._direct}
+        self._is_watching = bool(tasks)
+        for reply in self._run.responses():
             if reply.task_id in tasks:
                 self.has_seen_enough(tasks[reply.task_id], reply)
 
@@ -73,8 +81,5 @@ class DirectWatch:
         )
 
 
-def prefill_advice(messages: list[Message], failure: Failure) -> str:
-    """What to try if the server refused this request for its prefill, and otherwise nothing."""
-    if failure.kind != "rejected" or not prefill_of(messages) or not _NO_PREFILL.search(failure.message):
-        return ""
-    return f"add --no-prefill, with a --system message that asks for the answer at once; {_RECIPES}"
+def blames_prefill(failure: Failure) -> bool:
+    return bool(_NO_PREFILL.search(failure.message))

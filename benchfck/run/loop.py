@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchfck.base.errors import CheckFailed
-from benchfck.base.messages import Message
+from benchfck.base.messages import Message, prefill_of
 from benchfck.run.budget import FREE, Allowance, Budget, Refusal, Reservation
-from benchfck.run.direct_watch import DirectWatch, prefill_advice
+from benchfck.run.direct_watch import PREFILL_ADVICE, DirectWatch, blames_prefill
 from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.providers.endings import standardize
 from benchfck.run.providers.provider import Provider, Result, messages_to_send
@@ -24,7 +24,7 @@ from benchfck.run.usage import usage_of
 Advance = Callable[[int, int], None]
 MAX_FAILURES_IN_A_ROW = 10
 # How often a run looks again at a budget that other runs' requests have filled.
-_SHARED_BUDGET_SECONDS = 0.05
+_SHARED_BUDGET_SECONDS = 0.25
 _FATAL = {
     "quota": "the quota is exhausted",
     "denied": "the server refused the key, the model or the address",
@@ -116,7 +116,7 @@ class RunLoop:
         reservation = self._budget.reserve(request.task, request.repeat, messages)
         if isinstance(reservation, Refusal):
             self.paused_by = reservation.message
-            return None if reservation.is_final else _SHARED_BUDGET_SECONDS
+            return _SHARED_BUDGET_SECONDS if reservation.waits_for_others else None
         self._send(_Flight(request, messages, reservation))
         return 0
 
@@ -156,7 +156,7 @@ class RunLoop:
         elif self._retries.add(request, result):
             self._warn_once("retry", f"trying {result.task_id} again: {result.cause}")
         else:
-            self._fail(result, prefill_advice(flight.messages, result))
+            self._fail(result, had_prefill=bool(prefill_of(flight.messages)))
 
     def _store(self, flight: _Flight, reply: Response) -> None:
         task, reserved = flight.request.task, flight.reservation.cost
@@ -176,19 +176,20 @@ class RunLoop:
         if self._watch.has_seen_enough(task, reply):
             self._stop(self._watch.finding(), self._watch.advice())
 
-    def _fail(self, failure: Failure, prefill_refused: str = "") -> None:
+    def _fail(self, failure: Failure, *, had_prefill: bool = False) -> None:
         self._writer.note(ERRORS, failure)
         self._policy.learn(failure)
         self.failures[failure.kind] += 1
         self._done += 1
         if failure.kind != "too_long":
             self._failures_in_a_row += 1
+        advice = PREFILL_ADVICE if had_prefill and failure.kind == "rejected" else ""
         if failure.kind in _FATAL:
             self._stop(f"{_FATAL[failure.kind]}: {failure.cause}")
-        elif prefill_refused:
-            self._stop(f"the server refused the prefill: {failure.cause}", prefill_refused)
+        elif advice and blames_prefill(failure):
+            self._stop(f"the server refused the prefill: {failure.cause}", advice)
         elif self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            self._stop(f"{MAX_FAILURES_IN_A_ROW} requests in a row failed: {failure.cause}")
+            self._stop(f"{MAX_FAILURES_IN_A_ROW} requests in a row failed: {failure.cause}", advice)
         elif not self.stopped_by:
             self._warn_once(failure.kind, f"no reply to {failure.task_id}: {failure.cause}")
 

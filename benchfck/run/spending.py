@@ -48,6 +48,7 @@ def cost_of(info: RunInfo, task: TaskInfo, reply: Response) -> Cost:
     usage = usage_of(reply)
     read = usage.input_tokens or task.prompt_tokens + system_tokens(info)
     written = usage.output_tokens or max(visible_tokens(reply), output_limit(info.settings) or 0)
+    written = max(written, usage.unsplit_tokens - read)
     tokens, dollars = priced(info.price, read, written, usage.cache_write_tokens)
     billed = billed_dollars(info, usage)
     return Cost(tokens, dollars if billed is None else billed)

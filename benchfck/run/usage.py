@@ -45,6 +45,8 @@ class Usage:
     # The part of the input that was written to a prompt cache.
     cache_write_tokens: int = 0
     dollars: float | None = None
+    # The server's total, where it cannot be split for want of a count of the prompt.
+    unsplit_tokens: int = 0
 
     @property
     def is_whole(self) -> bool:
@@ -59,7 +61,8 @@ def usage_of(reply: Response) -> Usage:
     if not _count(table, "prompt_tokens") and _amount(table, "input_tokens") is not None:
         read += sum(_count(table, name) for name in _CACHED_APART)
     thinking = _count(table, *_REASONING)
-    beyond_prompt = _count(table, "total_tokens") - read if read else 0
+    total = _count(table, "total_tokens")
+    beyond_prompt = total - read if read else 0
     # A count of thinking that is larger than the output cannot be a part of it.
     written = max(listed + thinking if thinking > listed else listed, beyond_prompt)
     counts_thinking = written and any(_amount(table, place) is not None for place in _REASONING)
@@ -70,6 +73,7 @@ def usage_of(reply: Response) -> Usage:
         unlisted_tokens=written - listed if listed else 0,
         cache_write_tokens=_count(table, *_CACHE_WRITES),
         dollars=server_dollars(table),
+        unsplit_tokens=0 if read else total,
     )
 
 

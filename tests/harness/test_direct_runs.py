@@ -137,3 +137,9 @@ def test_a_refused_prefill_stops_the_run_at_once_and_the_advice_works(ask, serve
     assert (result.returncode, "add --no-prefill" in result.stderr) == (1, True)
     assert len(server.asked) <= 8
     assert ask("--no-prefill").returncode == 0
+
+
+def test_a_refusal_in_other_words_gets_the_same_advice_later(ask, server):
+    server.script = lambda *_: error(400, "Invalid conversation.")
+    result = ask("--concurrency", 1)
+    assert (len(server.asked), "add --no-prefill" in result.stderr) == (10, True)

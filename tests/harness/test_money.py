@@ -77,6 +77,7 @@ def test_usage_that_cannot_be_read_is_charged_at_the_limit_with_a_warning(ask, s
         ({"prompt_tokens": "30", "completion_tokens": 9.0}, Usage(30, 9)),
         ({"prompt_tokens": True, "completion_tokens": -4, "cost": "nan", "reasoning_tokens": 0}, Usage()),
         ({"prompt_tokens": 30, "total_tokens": 39}, Usage(30, 9)),
+        ({"total_tokens": 39}, Usage(unsplit_tokens=39)),
         ({"prompt_tokens": 30, "completion_tokens": 9, "total_tokens": 99}, Usage(30, 69, None, 60)),
         ({"prompt_tokens": 30, "completion_tokens": 9, "reasoning_tokens": 60}, Usage(30, 69, 60, 60)),
         ({"prompt_tokens": 30, "completion_tokens": 9, "cache_read_input_tokens": 20}, Usage(30, 9)),

@@ -82,6 +82,7 @@ def test_a_padded_batch_on_a_shared_prefix_gives_what_each_prompt_gives_alone(ti
 
 
 def test_the_examples_are_read_once_and_the_prefill_is_continued(ask, tiny, direct, run, monkeypatch):
+    monkeypatch.setattr("benchfck.run.direct_watch._MOST_OF_THEM", 99)  # random letters pass for working
     read, embed = [], torch.nn.Embedding.forward
     monkeypatch.setattr(
         torch.nn.Embedding, "forward", lambda self, ids: read.append(ids.numel()) or embed(self, ids)
@@ -119,6 +120,12 @@ def test_a_checkpoints_own_code_is_never_run(ask, tiny, tmp_path):
 
 def test_a_folder_that_cannot_be_used_is_named(ask, tiny, tmp_path):
     folder = changed(tiny, tmp_path / "model", "config.json")
+    assert "no such folder" in ask(tmp_path / "nowhere").stderr
+    assert (
+        "lacks weights" in ask(changed(tiny, tmp_path / "deeper", "config.json", num_hidden_layers=3)).stderr
+    )
+    (folder / "model.safetensors").write_text("damaged")
+    assert ask(folder).returncode == 2
     for name, cause in (("chat_template.jinja", "no chat template"), ("config.json", "config.json")):
         (folder / name).unlink()
         result = ask(folder)

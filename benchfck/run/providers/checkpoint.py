@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import torch
 import transformers
-from jinja2 import TemplateError
 
-from benchfck.base.errors import CheckFailed, InputError, hint_line, suggest
+from benchfck.base.errors import BenchfckError, CheckFailed, InputError, hint_line, suggest
 from benchfck.base.hashing import canonical_json, sha256, sha256_file
 from benchfck.base.messages import Message, prefill_of
 
@@ -37,7 +36,12 @@ def _blamed_on(flag: str) -> Iterator[None]:
     """What transformers says of a checkpoint or a setting, without a traceback."""
     try:
         yield
-    except (OSError, ValueError, TypeError, ImportError, TemplateError) as error:
+    except torch.OutOfMemoryError:
+        hint = hint_line("the same command resumes, with a lower --concurrency or --param device_map=auto")
+        raise CheckFailed(f"the GPU is out of memory{hint}") from None
+    except BenchfckError:
+        raise
+    except Exception as error:  # each file format and each architecture has errors of its own
         if "trust_remote_code" in str(error):
             raise InputError(f"{flag}: it needs code of its own, which benchfck never runs") from None
         raise InputError(f"{flag}: {' '.join(str(error).split()):.500}") from None
@@ -54,6 +58,8 @@ def check_settings(settings: dict[str, Any]) -> None:
 
 def config_file(name: str, settings: dict[str, Any]) -> Path:
     """In the checkpoint's folder, or in the hub's cache."""
+    if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+        raise InputError(f"--model {name}: there is no such folder")
     with _blamed_on(f"--model {name}"):
         found = transformers.utils.cached_file(name, "config.json", revision=settings.get("revision"))
     if not found:
@@ -70,29 +76,38 @@ def revision_of(name: str, settings: dict[str, Any]) -> str:
     return sha256(canonical_json({path.name: sha256_file(path) for path in files}))
 
 
+def _load_tokenizer(name: str, source: dict[str, Any], settings: dict[str, Any]) -> Any:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
+    if not (tokenizer.chat_template or settings.get("chat_template")):
+        hint = hint_line("give one with --param chat_template=JINJA")
+        raise InputError(f"--model {name}: it has no chat template{hint}")
+    return tokenizer
+
+
+def _load_model(name: str, source: dict[str, Any], settings: dict[str, Any]) -> Any:
+    gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+    # Most CPUs emulate half precision, several times slower.
+    dtype = settings.get("dtype", "auto" if gpu else "float32")
+    model, loading = transformers.AutoModelForCausalLM.from_pretrained(
+        name, dtype=dtype, device_map=settings.get("device_map"), output_loading_info=True, **source
+    )
+    if loading["missing_keys"]:  # transformers would draw them at random, and go on
+        raise InputError(f"--model {name}: it lacks weights, such as {min(loading['missing_keys'])}")
+    return model.to(gpu) if gpu and "device_map" not in settings else model
+
+
 class Checkpoint:
     def __init__(self, name: str, revision: str | None, settings: dict[str, Any]) -> None:
         self._settings, self._generation = settings, _generation_settings(settings)
         source = {"revision": None if Path(name).is_dir() else revision, "trust_remote_code": False}
-        device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
-        # Most CPUs emulate half precision, several times slower.
-        dtype = settings.get("dtype", "auto" if device else "float32")
         with _blamed_on(f"--model {name}"):
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-            if not (self._tokenizer.chat_template or settings.get("chat_template")):
-                hint = hint_line("give one with --param chat_template=JINJA")
-                raise InputError(f"--model {name}: it has no chat template{hint}")
-            self._model = transformers.AutoModelForCausalLM.from_pretrained(
-                name, dtype=dtype, device_map=settings.get("device_map"), **source
-            )
-        if device and "device_map" not in settings:
-            self._model.to(device)
+            self._tokenizer = _load_tokenizer(name, source, settings)
+            self._model = _load_model(name, source, settings)
         self.placement = {"device": self._model.device.type, "dtype": str(self._model.dtype).split(".")[-1]}
         self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
         ends = settings.get("eos_token_id") or self._model.generation_config.eos_token_id
-        self._ends = sorted(
-            {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
-        )
+        ends = [*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id]
+        self._ends = [token for token in ends if token is not None]
         self._prefixes: dict[Hashable, _Prefix] = {}
         # Padding follows the prefix. A sliding window or a recurrent state would count it as text.
         layers = self._new_cache().layers
@@ -127,13 +142,8 @@ class Checkpoint:
 
     def generate(self, prompts: list[list[int]], kind: Hashable) -> list[Written]:
         """The prompts have equal room. What all those of one `kind` begin with is read only once."""
-        try:
-            with torch.inference_mode(), _blamed_on("--param"):
-                return self._generate(prompts, self._shared_prefix(prompts, kind))
-        except torch.OutOfMemoryError:
-            raise CheckFailed(
-                "the GPU is out of memory\n  hint: the same command resumes, with a lower --concurrency"
-            ) from None
+        with torch.inference_mode(), _blamed_on("transformers cannot generate"):
+            return self._generate(prompts, self._shared_prefix(prompts, kind))
 
     def _generate(self, prompts: list[list[int]], prefix: _Prefix) -> list[Written]:
         width, shared, pad = max(map(len, prompts)), len(prefix.tokens), self._ends[0] if self._ends else 0

@@ -8,7 +8,7 @@ from benchfck.run.store.records import Failure, FailureKind, Response, Slot
 
 _MAX_MESSAGE, _MAX_BODY = 500, 4_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low")
+_NO_QUOTA = re.compile(r"insufficient_quota|billing_(hard_limit|not_active|error)|credit balance is too low")
 # These mean the same under any status.
 _NEVER_FITS = re.compile(
     r"context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|request too large"

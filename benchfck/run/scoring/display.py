@@ -31,7 +31,8 @@ def cost_line(summary: Summary) -> str:
     parts = []
     if summary.dollars is not None:
         sources = {"server": "as the server reported", "price": "at --price", "both": "partly at --price"}
-        parts.append(f"{money(summary.dollars)}, {sources[summary.dollars_source or 'price']}")
+        amount = f"about {money(summary.dollars)}" if summary.unread_usage else money(summary.dollars)
+        parts.append(f"{amount}, {sources[summary.dollars_source or 'price']}")
     if summary.unread_usage:
         parts.append(f"replies with no token counts, charged at any output limit: {summary.unread_usage:,}")
     if summary.unanswered_tries:
