@@ -1,11 +1,12 @@
 """Looking for a part of the state that cycles by itself, which would let a reader jump ahead."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from benchfck.base.jit import Ints
 from benchfck.ir import nodes
+from benchfck.ir.engine import Counts
 from benchfck.ir.trace import Trace
 
 # Fewer trips, or fewer writes, could repeat by chance.
@@ -18,10 +19,7 @@ def cycling_part(run: Trace, counters: Collection[str]) -> str | None:
 
     If some variables cycle among themselves, then each of them repeats, so each is looked at alone.
     """
-    loops = [
-        np.flatnonzero((run.statements == n) & (run.values != 0)) for n in run.flat.numbers_of(nodes.Loop)
-    ]
-    long_loops = [trips for trips in loops if len(trips) >= 2 * _MIN_TRIPS]
+    long_loops = [trips for trips in _trips(run) if len(trips) >= 2 * _MIN_TRIPS]
     if not long_loops:
         return None
     for name, numbers in _writers(run, counters).items():
@@ -30,6 +28,14 @@ def cycling_part(run: Trace, counters: Collection[str]) -> str | None:
             if _repeats(run.values[writes], np.searchsorted(writes, trips)):
                 return name
     return None
+
+
+def _trips(run: Trace) -> Iterator[Ints]:
+    """For each loop, the units of work that begin its trips. In a recursion, each test may mark a trip."""
+    for number in run.flat.numbers_of(nodes.Loop):
+        yield np.flatnonzero((run.statements == number) & (run.values != 0))
+    for number in run.flat.numbers_of(nodes.If) if run.flat.recurses else ():
+        yield np.flatnonzero(run.statements == number)
 
 
 def _writers(run: Trace, counters: Collection[str]) -> dict[str, list[int]]:
@@ -45,7 +51,7 @@ def _writers(run: Trace, counters: Collection[str]) -> dict[str, list[int]]:
     return {name: numbers for name, numbers in writers.items() if name in carried}
 
 
-def _repeats(written: np.ndarray, writes_before: Ints) -> bool:
+def _repeats(written: Counts, writes_before: Ints) -> bool:
     """`writes_before` says how many of the values had been written as each trip began."""
     writes_before = writes_before[writes_before > 0]
     stretch = max(_MIN_TRIPS, len(writes_before) // 4)

@@ -38,15 +38,17 @@ def check_real_work(
     """What was measured. `aim` is the tier's work: a run that falls just short of it is held to it too.
 
     A written algorithm has rare cases by nature, and its counters say where in its data it has got to. So
-    its branches may be uneven, and the same data twice is no cycle.
+    a branch need only go each way once, and the same data twice is no cycle.
     """
+    if gates.min_branch_share and not is_grown and 0 in _rarer_ways(run):
+        raise Rejected("branch", "an `if` always goes the same way")
     if gates.no_idle_statements:
         _require_no_idle(run, is_grown)
     found: dict[str, float] = {}
     if max(run.work, aim) < REAL_WORK:
         return found
     if gates.min_branch_share and is_grown:
-        shares = [min(share, 1 - share) for share in measures.branch_shares(run).values()]
+        shares = _rarer_ways(run)
         found["branch_share"] = round(min(shares, default=0), 9)
         if found["branch_share"] < gates.min_branch_share:
             problem = (
@@ -64,6 +66,11 @@ def check_real_work(
         if found["slip_share"] < gates.min_slip_share:
             raise Rejected("slips", f"{found['slip_share']:.2f} of slips change the output")
     return found
+
+
+def _rarer_ways(run: Trace) -> list[float]:
+    """For each `if` that ran, how often it went its rarer way."""
+    return [min(share, 1 - share) for share in measures.branch_shares(run).values()]
 
 
 def _require_no_idle(run: Trace, is_grown: bool) -> None:

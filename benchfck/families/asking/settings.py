@@ -60,7 +60,10 @@ class Gates(Spec):
     max_same_output: Share = 0.05
     """Programs from a grammar: the largest share of all inputs that may print what a task's input does."""
     min_branch_share: float = Field(default=0.2, ge=0, le=0.5)
-    """Grown programs, from work 64: there is an `if`, and each goes either way at least this often."""
+    """Grown programs, from work 64: there is an `if`, and each goes either way at least this often.
+
+    In a written algorithm with a grammar, each need only go both ways.
+    """
     no_repeated_state: bool = True
     """Grown programs, from work 64: the data never comes back to an earlier state."""
     no_cycling_part: bool = False
