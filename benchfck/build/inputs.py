@@ -46,7 +46,12 @@ class Inputs:
         self._narrow()
 
     def _narrow(self) -> None:
-        function, gates, run = self._function, self._gates, self._function.run
+        function, gates = self._function, self._gates
+        if self._grammar and self._grammar.max_value:  # first, since it spares many programs a run
+            limit = self._grammar.max_value
+            small = stays_within(function.flat, function.inputs, limit)
+            self.require("small_values", small, f"on every input a value wraps around, or is above {limit}")
+        run = function.run
         lengths = run.printed.lengths
         prints_some = (lengths > 0) & (lengths <= MAX_NUMBERS_PRINTED)
         self.require("output", prints_some, f"no input prints 1 to {MAX_NUMBERS_PRINTED} numbers")
@@ -57,13 +62,11 @@ class Inputs:
         if "work" in self._dials:
             work = self._dials["work"]
             near = abs(run.work - work) <= DIAL_TOLERANCE * work
-            self.require(
-                "dials", near, f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
-            )
-        if self._grammar and self._grammar.max_value:
-            limit = self._grammar.max_value
-            small = stays_within(function.flat, function.inputs, limit)
-            self.require("small_values", small, f"on every input a value wraps around, or is above {limit}")
+            if not np.count_nonzero(self._eligible & near):
+                raise Rejected(
+                    "dials", f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
+                )
+            self._eligible &= near
         if self._grammar and gates.max_same_output:
             rare = function.share_alike <= gates.max_same_output
             self.require("input_sensitivity", rare, "too many inputs print the same")
@@ -74,7 +77,7 @@ class Inputs:
 
     def require(self, cause: str, holds: Flags, detail: str) -> None:
         self._eligible &= holds
-        if not self._eligible.any():
+        if not np.count_nonzero(self._eligible):
             raise Rejected(cause, detail)
 
     def prefer(self, holds: Flags) -> None:
@@ -125,13 +128,13 @@ class Inputs:
             yield from lanes[self._rng.sample(len(lanes), count)].tolist()
             return
         outcomes = self._function.outcomes[lanes]
-        left, unused = np.ones(len(lanes), np.bool_), list[int]()
+        unused: list[int] = []
         for _ in range(min(count, len(lanes))):
-            unused = unused or np.flatnonzero(np.bincount(outcomes[left])).tolist()
+            unused = unused or np.bincount(outcomes[outcomes >= 0]).nonzero()[0].tolist()
             outcome = unused.pop(self._rng.below(len(unused)))
-            alike = np.flatnonzero(left & (outcomes == outcome))
+            (alike,) = (outcomes == outcome).nonzero()
             place = alike[self._rng.below(len(alike))]
-            left[place] = False
+            outcomes[place] = -1  # taken
             yield int(lanes[place])
 
     def _passing(self, lane: int) -> Case | None:

@@ -1,4 +1,4 @@
-"""Lazy solvers that read a task's Python text. No gate selects against them, and they import nothing of ours."""
+"""Lazy solvers that read a task's Python text, and import nothing from the package."""
 
 import ast
 import re
