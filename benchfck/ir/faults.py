@@ -9,7 +9,7 @@ import numpy as np
 from benchfck.base.jit import Flags, Ints
 from benchfck.ir import engine
 from benchfck.ir.flat import FlatProgram
-from benchfck.ir.trace import starting_slots
+from benchfck.ir.trace import Trace, starting_slots
 
 DEFAULT_MAX_WORK = 4_000_000
 _MAX_NUMBERS = 256
@@ -70,42 +70,42 @@ def outputs_with(
     flat: FlatProgram, data: Sequence[int], faults: Sequence[Fault], max_work: int = DEFAULT_MAX_WORK
 ) -> list[list[int] | None]:
     """What each run prints. None if it needs more than `max_work`, or prints more than 256 numbers."""
-    outputs, lengths = _run(flat, data, faults, max_work, [], _MAX_NUMBERS)
+    table, order = _table(flat, tuple(faults))
+    once = flat.with_loops_once() if _LOOPS_ONCE in faults else flat
+    outputs, lengths = _run(flat, once, data, table, max_work, [], _MAX_NUMBERS)
+    outputs, lengths = outputs[order], lengths[order]
     return [
         output[:length].tolist() if 0 <= length <= _MAX_NUMBERS else None
         for output, length in zip(outputs, lengths.tolist(), strict=True)
     ]
 
 
-def prints(
-    flat: FlatProgram,
-    data: Sequence[int],
-    faults: Sequence[Fault],
-    output: Sequence[int],
-    max_work: int = DEFAULT_MAX_WORK,
-) -> Flags:
-    """Whether each run ends having printed `output`. To save time, a run stops at any other number."""
-    outputs, lengths = _run(flat, data, faults, max_work, output, len(output))
-    same: Flags = (lengths == len(output)) & (outputs == output).all(axis=1)
+def unnoticed(run: Trace, table: Ints) -> Flags:
+    """For each skip or slip, whether the run still prints the same. `table` has their rows in order of time.
+
+    A run stops at its first other number. One that takes far longer than the sound one is no shortcut, so it
+    is cut off and counts as noticed.
+    """
+    _, lengths = _run(run.flat, run.flat, run.data, table, 2 * run.work + 1000, run.output, 0)
+    same: Flags = lengths == len(run.output)
     return same
 
 
 def _run(
     flat: FlatProgram,
+    once: FlatProgram,
     data: Sequence[int],
-    faults: Sequence[Fault],
+    table: Ints,
     max_work: int,
     expected: Sequence[int],
     room: int,
 ) -> tuple[Ints, Ints]:
-    table, order = _table(flat, tuple(faults))
-    outputs, lengths = np.empty((len(faults), room), np.int64), np.empty(len(faults), np.int64)
+    outputs, lengths = np.empty((len(table), room), np.int64), np.empty(len(table), np.int64)
     start, wanted = starting_slots(flat, data), np.array(expected, np.int64)
-    once = flat.with_loops_once() if _LOOPS_ONCE in faults else flat
     engine.run_faults(
         flat.code, once.code, flat.spans, start, table, int(max_work) + 1, wanted, outputs, lengths
     )
-    return outputs[order], lengths[order]
+    return outputs, lengths
 
 
 @lru_cache(maxsize=2)  # the same faults are tried on one input after another

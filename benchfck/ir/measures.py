@@ -27,12 +27,14 @@ from benchfck.ir.engine import (
     NOBODY,
     REGISTERS,
     ROWS,
+    SKIP,
+    SLIP,
     TOO_DEEP,
     WORK,
     Counts,
     advance,
 )
-from benchfck.ir.faults import Fault, prints
+from benchfck.ir.faults import unnoticed
 from benchfck.ir.flat import FlatProgram
 from benchfck.ir.opcodes import ACCESS, NO_UNIT, OPERATION, UNIT, Code
 from benchfck.ir.trace import Trace
@@ -44,15 +46,13 @@ def idle_statements(run: Trace) -> list[int]:
     An array's declaration cannot be deleted, so it is not tried.
     """
     skips = _skips(run.flat)
-    same = _prints_the_same(run, skips).tolist()
-    return [int(skip.subject) for skip in compress(skips, same)]
+    return list(compress(skips[:, 2].tolist(), unnoticed(run, skips).tolist()))
 
 
 @lru_cache(maxsize=1)  # a program is tried on one input after another
-def _skips(flat: FlatProgram) -> tuple[Fault, ...]:
-    return tuple(
-        Fault.skip(n) for n, each in enumerate(flat.statements) if not isinstance(each, nodes.NewArray)
-    )
+def _skips(flat: FlatProgram) -> Ints:
+    rows = [(SKIP, 0, n, 0) for n, each in enumerate(flat.statements) if not isinstance(each, nodes.NewArray)]
+    return np.array(rows, np.int64).reshape(-1, 4)
 
 
 def branch_shares(run: Trace) -> dict[int, float]:
@@ -81,13 +81,18 @@ def slip_share(run: Trace, counters: Collection[str], rng: Rng, samples: int = 6
 
     The slips are spread evenly over the run, each at a random time in its own part. No live data gives 0.
     """
-    times = [(part * run.work + rng.below(run.work)) // samples for part in range(samples)]
-    slips = [
-        Fault.slip(time, rng.choice(names), rng.choice((1, -1)))
-        for time, names in zip(times, live_data(run, counters, times), strict=True)
-        if names
-    ]
-    return 1 - float(_prints_the_same(run, slips).mean()) if slips else 0.0
+    times = (np.arange(samples) * run.work + rng.below_each([run.work] * samples)) // samples
+    _, live = _liveness(run, _data_slots(run, counters), times)
+    counts = live.sum(axis=1)
+    times, counts = times[counts > 0], counts[counts > 0]
+    if not len(times):
+        return 0.0
+    draws = np.array(rng.below_each(bound for count in counts.tolist() for bound in (count, 2)))
+    which, is_down = draws[0::2], draws[1::2]
+    live_slots, firsts = live.nonzero()[1], counts.cumsum() - counts  # each time's slots, end to end
+    slots = live_slots[firsts + which]
+    slips = np.column_stack((np.full(len(times), SLIP), times, slots, 1 - 2 * is_down))
+    return 1 - int(np.count_nonzero(unnoticed(run, slips))) / len(slips)
 
 
 def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
@@ -143,18 +148,13 @@ def _find_large_values(
                 within[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
 
 
-def _prints_the_same(run: Trace, faults: Sequence[Fault]) -> Flags:
-    """A run that takes far longer than the sound one is no shortcut, so it is cut off and counts as wrong."""
-    return prints(run.flat, run.data, faults, run.output, 2 * run.work + 1000)
-
-
 def _data_slots(run: Trace, counters: Collection[str]) -> Flags:
     is_data = np.zeros(len(run.flat.initial), np.bool_)
     is_data[[slot for name, slot in run.flat.slots.items() if name not in counters]] = True
     return is_data
 
 
-def _liveness(run: Trace, is_data: Flags, times: list[int]) -> tuple[int, Flags]:
+def _liveness(run: Trace, is_data: Flags, times: Sequence[int] | Ints) -> tuple[int, Flags]:
     live = np.zeros((len(times), len(is_data)), np.bool_)
     return _walk_back(run.flat.code, run.log, run.work, is_data, np.array(times, np.int64), live), live
 

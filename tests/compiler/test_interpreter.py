@@ -11,7 +11,7 @@ from benchfck.compiler.population import random_program
 from benchfck.ir import measures, nodes
 from benchfck.ir.checker import load_program
 from benchfck.ir.evaluation import TooDeep, Unfinished
-from benchfck.ir.faults import Fault, outputs_with, prints
+from benchfck.ir.faults import Fault, outputs_with
 from benchfck.ir.flat import flatten
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.printer import print_program
@@ -190,8 +190,6 @@ def test_each_fault_on_a_worked_case():
     }
     program, faults = flat(NESTED), list(cases)
     assert dict(zip(faults, outputs_with(program, [1], faults, 5000), strict=True)) == cases
-    for output in ([151, 0], [151], [], [101, 201]):
-        assert prints(program, [1], faults, output, 5000).tolist() == [o == output for o in cases.values()]
 
 
 def test_idle_statements_are_those_that_change_nothing():
