@@ -71,9 +71,11 @@ def check_tape_solution(encoding, prompt, solution):
         assert separator.join(units[first : first + count]) == passage, line
         symbols = []
         if trips := re.match(r"(\d+)( of \d+)? trips?, ", effect):
-            while symbols.count("]") < int(trips[1]):
+            end, ends_passed = tape.partner[tape.program.index("[", tape.at)], 0
+            while ends_passed < int(trips[1]):
+                ends_passed += tape.at == end
                 symbols.append(tape.step())
-            assert bool(tape.cells[tape.pointer]) == bool(trips[2]) and symbols.count("[") == 1, line
+            assert bool(tape.cells[tape.pointer]) == bool(trips[2]) and not {",", "."} & {*symbols}, line
         else:
             while tape.steps != stop and unit_of[tape.at : tape.at + 1] < [first + count]:
                 symbols.append(tape.step())

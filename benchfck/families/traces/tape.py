@@ -1,4 +1,4 @@
-"""A run on the tape, one op a line. A loop that only counts takes one line for all its trips.
+"""A run on the tape, one op a line. A loop that folding.py picks takes one line for all its trips.
 
     ,         | read c0=5
     >+++      | c1=3
@@ -10,9 +10,11 @@ The values come from the stepper, which defines the machine. This file only choo
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from benchfck.base.errors import CheckFailed
 from benchfck.encodings.codec import RowCodec
+from benchfck.families.traces.folding import Folder
 from benchfck.families.traces.lines import MAX_LINES, TooLong, line
 from benchfck.machine.plan import plan_program
 from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, cells_used
@@ -29,6 +31,7 @@ class TapeTrace:
         self.halts = True
         self._plan, self._program, self._width = plan, program, cells_used(program)
         self._codec, self._units, self._unit_ends = codec, codec.units(program), codec.unit_ends(program)
+        self._folder = Folder(plan)
         self._states_at_repeats: set[object] = set()
 
     def lines(self, stop: int | None = None) -> list[str]:
@@ -58,17 +61,16 @@ class TapeTrace:
                 yield self._passage(start, end), self._effect(op, stop)
 
     def _fold(self, op: int, start: int, moves: int, left: int) -> tuple[str, str] | None:
-        """Run as many whole trips of a counting loop as `left` steps allow."""
+        """Run as many whole trips of a folded loop as `left` steps allow."""
         machine, plan = self.machine, self._plan
         if plan.kinds[op] != OPEN:
             return None
-        close, counter = int(plan.partners[op]), int(plan.cells[op])
-        trips = machine.cells(self._width)[counter] * int(plan.amounts[op]) % 256
-        steps_a_trip = int(plan.offsets[close] - plan.offsets[op])
-        taken = min(trips, (left - moves - 1) // steps_a_trip)
+        close = int(plan.partners[op])
+        trip_ends = list(accumulate(self._folder.trips(op, machine.cells(self._width))))
+        trips, taken = len(trip_ends), bisect_right(trip_ends, left - moves - 1)
         if not taken:
             return None
-        machine.run_to(machine.steps + moves + 1 + taken * steps_a_trip)
+        machine.run_to(machine.steps + moves + 1 + trip_ends[taken - 1])
         cells = machine.cells(self._width)
         changed = " ".join(f"c{cell}={cells[cell]}" for cell in dict.fromkeys(plan.cells[op:close].tolist()))
         count = str(trips) if taken == trips else f"{taken} of {trips}"

@@ -1,0 +1,92 @@
+"""The loops that a trace shows in one line, because they stand for one operation of the source.
+
+Those are loops that only count, and the compiler's loops that compare, divide, multiply or find an element.
+A prompt does not say which these are, so they are known by their shape.
+"""
+
+from functools import cache
+
+from benchfck.machine.plan import Plan
+from benchfck.machine.program import ADD, INPUT, OPEN, OUTPUT
+
+_MOST_TRIPS = 256
+# Besides loops that only move a value: a test for zero, the branch on it, and a copy inside that.
+_MOST_INNER_LOOPS = 3
+
+
+class Folder:
+    def __init__(self, plan: Plan) -> None:
+        self._kinds, self._cells = plan.kinds.tolist(), plan.cells.tolist()
+        self._amounts, self._partners = plan.amounts.tolist(), plan.partners.tolist()
+        self._costs = plan.costs.tolist()
+        self._is_operation = cache(self._has_shape_of_operation)
+
+    def trips(self, loop: int, cells: list[int]) -> list[int]:
+        """The steps of each trip, if the loop that starts at this op is folded, and else nothing."""
+        counter = self._cells[loop]
+        if self._amounts[loop]:
+            return [self._costs[loop]] * self._counted_trips(loop, cells)
+        if not self._is_operation(loop):
+            return []
+        cells, trips = list(cells), list[int]()
+        while cells[counter]:
+            steps = self._run_trip(loop, cells)
+            if steps is None or len(trips) == _MOST_TRIPS:
+                return []
+            trips.append(steps)
+        return trips if len(trips) > 1 else []
+
+    def _counted_trips(self, loop: int, cells: list[int]) -> int:
+        trips: int = cells[self._cells[loop]] * self._amounts[loop] % 256
+        return trips
+
+    def _body(self, loop: int) -> range:
+        return range(loop + 1, self._partners[loop])
+
+    def _parts(self, loop: int) -> list[int]:
+        """The ops of the body, less the insides and ends of its loops."""
+        parts, op = [], loop + 1
+        while op < self._partners[loop]:
+            parts.append(op)
+            op = self._partners[op] + 1 if self._kinds[op] == OPEN else op + 1
+        return parts
+
+    def _has_shape_of_operation(self, loop: int) -> bool:
+        if any(self._kinds[op] in (INPUT, OUTPUT) for op in self._body(loop)):
+            return False
+        inner = [op for op in self._body(loop) if self._kinds[op] == OPEN and not self._moves(op)]
+        if any(map(self._tests_for_zero, self._parts(loop))):
+            return len(inner) <= _MOST_INNER_LOOPS
+        return len(inner) <= 1 and all(map(self._copies, inner))
+
+    def _copies(self, loop: int) -> bool:
+        return all(self._kinds[op] == ADD and self._amounts[op] in (1, 255) for op in self._body(loop))
+
+    def _moves(self, loop: int) -> bool:
+        return len(self._body(loop)) <= 2 and self._copies(loop)
+
+    def _tests_for_zero(self, op: int) -> bool:
+        """As in `[[->+<]...]`, which runs once unless its cell is 0."""
+        starts_twice = self._kinds[op] == OPEN and self._kinds[op + 1] == OPEN
+        return bool(starts_twice and self._cells[op] == self._cells[op + 1] and self._moves(op + 1))
+
+    def _run_trip(self, loop: int, cells: list[int]) -> int | None:
+        """Changes `cells`, and gives the steps. None if a loop inside does more than count or branch."""
+        steps: int = self._costs[loop]
+        for op in self._parts(loop):
+            if self._kinds[op] == ADD:
+                self._add(op, 1, cells)
+            elif self._amounts[op]:
+                trips = self._counted_trips(op, cells)
+                steps += trips * self._costs[op]
+                for inner in self._body(op):
+                    self._add(inner, trips, cells)
+            elif cells[self._cells[op]]:
+                inner_steps = self._run_trip(op, cells)
+                if inner_steps is None or cells[self._cells[op]]:
+                    return None
+                steps += inner_steps
+        return steps
+
+    def _add(self, op: int, times: int, cells: list[int]) -> None:
+        cells[self._cells[op]] = (cells[self._cells[op]] + times * self._amounts[op]) % 256
