@@ -13,14 +13,14 @@ from benchfck.cli import tune_process
 _STAGES = {
     "draw and interpret": ["constructor._Written.draw", "constructor._Written.reference"],
     "search for short answers": ["candidate.find_short_expression"],
-    "passes": ["candidate.lower"],
-    "run every input": ["candidate.prove", "candidate.run_plan"],
+    "passes": ["tape.lower"],
+    "run every input": ["tape.prove", "tape.run_plan"],
     "mutation gate": ["gates.mutation_share"],
     "other gates": ["items.draw_candidate"],
-    "print and parse back": ["items.check_encodings"],
+    "print and parse back": ["items.checked_listing"],
     "probes and edits": ["items._ask"],
     "twins": ["items.twin_tasks"],
-    "lazy solvers": ["items.entry_of"],
+    "lazy solvers": ["items.questions_of"],
     "render and count tokens": ["items.try_candidate"],
     "judge, hash and write": ["coordinator.build_suite"],
 }

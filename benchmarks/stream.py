@@ -1,45 +1,47 @@
-"""Checked tasks a CPU-second, beside reasoning-gym's `bf` data set: python benchmarks/stream.py"""
+"""Checked tasks a CPU-second, beside reasoning-gym's easiest `bf` level: python benchmarks/stream.py"""
 
-import resource
-import tempfile
+import contextlib
+import io
 import time
 from itertools import islice
-from pathlib import Path
 
 import reasoning_gym
-from run import command
 
 import benchfck
 
-SECONDS, ROUNDS = 1.5, 3
+ROUNDS, SECONDS = 8, 0.25
+# A spec, its encodings, and its tiers.
+STREAMS = [
+    ("ladder", ["python"], (1, 2, 3, 4, 5, 8, 12)),
+    ("ladder", ["E0"], (1, 2, 3, 4, 5, 8, 12)),
+    ("workloads", ["python"], (1, 2, 3, 5, 9)),
+    ("ladder-memory", ["python"], (5,)),
+]
 
 
-def rate(tasks) -> float:
-    """The median of a few rounds, after the first tasks have loaded all that is needed."""
-    tasks, rates = iter(tasks), []
-    list(islice(tasks, 8))
-    for _ in range(ROUNDS):
-        started, made = time.process_time(), 0
-        while (spent := time.process_time() - started) < SECONDS:
+def make(tasks, seconds: float) -> tuple[int, float]:
+    """How many tasks were made, and in how long. Four in a row are about one program."""
+    started, made = time.process_time(), 0
+    with contextlib.redirect_stdout(io.StringIO()):  # reasoning-gym prints as it goes
+        while time.process_time() - started < seconds:
             made += len(list(islice(tasks, 4)))
-        rates.append(made / spent)
-    return sorted(rates)[ROUNDS // 2]
+    return made, time.process_time() - started
 
 
 def main() -> None:
-    for spec, tiers in {"ladder": (1, 2, 3, 4, 5, 8, 12), "grown": (1, 3, 5)}.items():
+    sources = {"reasoning-gym": iter(reasoning_gym.create_dataset("bf", size=10**9, seed=1, difficulty=1))}
+    for spec, encodings, tiers in STREAMS:
         for tier in tiers:
-            made = rate(benchfck.TaskStream(spec, seed=1, difficulty=tier))
-            megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-            print(f"{spec}, tier {tier}: {made:,.0f} a second; {megabytes:.0f} MB so far")
-    for level in (1, 2, 3):
-        made = rate(reasoning_gym.create_dataset("bf", size=10**9, seed=1, difficulty=level))
-        print(f"reasoning-gym bf, level {level}: {made:,.1f} a second")
-    with tempfile.TemporaryDirectory() as scratch:
-        for count, jobs in ((4_000, 1), (40_000, 1), (40_000, 2)):
-            options = ("--difficulty", "1-5", "--count", count, "--jobs", jobs)
-            cost = command("export", "tasks", "ladder", "-o", Path(scratch, "tasks.jsonl"), *options)
-            print(f"export {count:,} tasks, --jobs {jobs}: {cost}")
+            stream = benchfck.TaskStream(spec, seed=1, difficulty=tier, encodings=encodings)
+            sources[f"{spec} in {encodings[0]}, tier {tier}"] = iter(stream)
+    for tasks in sources.values():
+        make(tasks, 1e-6)  # loads all that is needed
+        make(tasks, 2 * SECONDS)
+    # They take turns, because a shared machine's speed drifts.
+    rounds = [{name: make(tasks, SECONDS) for name, tasks in sources.items()} for _ in range(ROUNDS)]
+    for name in sources:
+        made, seconds = map(sum, zip(*(each[name] for each in rounds), strict=True))
+        print(f"{name}: {made / seconds:,.0f} a second")
 
 
 if __name__ == "__main__":
