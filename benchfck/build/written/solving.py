@@ -38,6 +38,7 @@ class Solver:
         self._names, self._program_with = list(choices), program_with
         self._choices = [sorted(set(values)) for values in choices.values()]
         self._measure = cache(self._measure_afresh)
+        self._either_side = cache(self._bisect)
 
     @property
     def least(self) -> dict[str, int]:
@@ -57,9 +58,9 @@ class Solver:
     def solve(self, dials: Mapping[str, int], rng: Rng) -> dict[str, int]:
         """Raises Rejected."""
         best: Values = ()
-        least_error = inf
+        least_error, first_dial = inf, next(iter(dials.items()))
         for number in rng.sample(prod(map(len, self._choices[:-1])), _MAX_TRIES):
-            for values in self._either_side(self._leading(number), dials):
+            for values in self._either_side(self._leading(number), *first_dial):
                 error = max(abs(self._measure(values, dial) / wanted - 1) for dial, wanted in dials.items())
                 if not best or error < least_error:
                     best, least_error = values, error
@@ -78,9 +79,8 @@ class Solver:
             values.append(choices[place])
         return tuple(values)
 
-    def _either_side(self, leading: Values, dials: Mapping[str, int]) -> list[Values]:
-        """The values just below and just above the first dial."""
-        dial, wanted = next(iter(dials.items()))
+    def _bisect(self, leading: Values, dial: str, wanted: int) -> list[Values]:
+        """The values that fall just below the dial, and just above it."""
         options = [(*leading, value) for value in self._choices[-1]]
         # Doubling from the small end spares the long runs that a plain bisection would begin with.
         end = 1
