@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
 import pytest
-from outsider import run_python
 from suite_files import keyed_tasks, rewrite
 
 from benchfck import CheckFailed, InputError, compile_suite
@@ -33,6 +32,11 @@ class Chain:
         except IndexError:
             return None
         return names[self.name]
+
+    def printed(self):
+        output = []
+        exec(self.text, {"print": output.append})
+        return output
 
     def constants(self):
         nodes = [node for node in ast.walk(ast.parse(self.text)) if isinstance(node, ast.Constant)]
@@ -64,7 +68,7 @@ def chains(suite):
 def test_a_chain_runs_in_cpython_and_has_as_many_steps_as_its_depth(chains):
     assert {chain.depth for chain in chains} == {1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 32}
     for chain in chains:
-        assert run_python(chain.text, []) == [chain.answer]
+        assert chain.printed() == [chain.answer]
         assert len(chain.steps) == chain.depth
         assert "256" not in chain.text
 
@@ -93,7 +97,7 @@ def test_unused_chains_hold_the_size_and_leave_the_depth(slice_of):
     assert {task["size"] for task in keyed_tasks(folder)} <= {31, 32, 33, 34, 35, 36, 37, 38, 39, 40}
     for chain in chains_in(folder):
         assert len(chain.steps) == chain.depth
-        assert run_python(chain.text, []) == [chain.after(chain.steps, chain.start)] == [chain.answer]
+        assert chain.printed() == [chain.after(chain.steps, chain.start)] == [chain.answer]
 
 
 def test_chains_verify_in_other_languages(slice_of):
