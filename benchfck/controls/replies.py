@@ -13,7 +13,7 @@ from benchfck.families.output.answer import OutputFamily, OutputKey
 from benchfck.families.reading.json_answers import NUMBER, output_answer
 from benchfck.families.registry import FAMILIES
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import IndexEntry, Item
+from benchfck.suite.records import IndexEntry
 
 _MACHINES = ("pointer-off-by-one", "no-wrap")
 _SLIP = re.compile(r"slip-every-([1-9][0-9]{0,8})")
@@ -58,7 +58,7 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
         best = {family: answers.most_common(1)[0][0] for family, answers in counts.items()}
         return lambda task: best[task.family]
     if slip := _SLIP.fullmatch(name):
-        return partial(_slipping, int(slip[1]), suite.item)
+        return partial(_slipping, int(slip[1]), suite)
     if stop := _STOP.fullmatch(name):
         return lambda task: _stopping(int(stop[1]), OutputKey.of(suite.key(task.task_id)))
     from benchfck.audit.frozen import items_on_tape  # numba takes a second to load
@@ -93,9 +93,22 @@ def _stopping(most_work: int, key: OutputKey) -> str:
     return output_answer(int(number) for number, work in printed if work <= most_work)
 
 
-def _slipping(every: int, item_named: Callable[[str], Item], task: IndexEntry) -> str:
-    """Each unit of work slips with a chance of 1 in `every`, so the 50% horizon is about 0.69 times that."""
+def _slipping(every: int, suite: FrozenSuite, task: IndexEntry) -> str:
+    """Each unit of work slips with a chance of 1 in `every`, so the 50% horizon is about 0.69 times that.
+
+    The reply is that of the first slip that changes what is printed.
+    """
     rng = Rng("slip", every, task.task_id)
+    key, item = OutputKey.of(suite.key(task.task_id)), suite.item(task.item_id)
+    at = _work_before_a_slip(every, rng)
+    while at < max(key.work_at or [0]):
+        reply = FAMILIES[task.family].questions.slipped(task, item, at, rng)
+        if reply != key.answer:
+            return reply
+        at += 1 + _work_before_a_slip(every, rng)
+    return key.answer
+
+
+def _work_before_a_slip(every: int, rng: Rng) -> int:
     chance = (rng.below(2**52) + 1) / 2**52
-    at = int(math.log(chance) / math.log1p(-1 / every)) if every > 1 else 0
-    return FAMILIES[task.family].questions.slipped(task, item_named(task.item_id), at, rng)
+    return int(math.log(chance) / math.log1p(-1 / every)) if every > 1 else 0

@@ -58,7 +58,7 @@ def _slips(row: Slips) -> str:
     if not row.slips:
         return f"Work between slips: {value}, since it made none in {row.work_seen:,} units of work."
     interval = f" ({interval})" if interval else ""
-    return f"Work between slips: {value}{interval}, from {counted(row.slips, 'slip')}."
+    return f"Work between slips: {value}{interval}, as {row.slips:,} of {row.responses:,} replies slipped."
 
 
 def _witnesses(horizon: Horizon) -> Iterator[str]:

@@ -241,7 +241,7 @@ class Slips:
     # The replies that show a number, and those among them that have a wrong one.
     responses: int
     slips: int
-    # The work that they got through before any slip, in all.
+    # The work up to the last number of each, in all.
     work_seen: int
     # With no slip, there is only the low bound.
     work_between: float | None

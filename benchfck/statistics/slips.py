@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.special import stdtrit
+from scipy.special import exprel, stdtrit
 
 from benchfck.statistics.intervals import UPPER_TAIL, Floats
 
@@ -16,31 +16,31 @@ _LEAST, _MOST = -5.0, 50.0
 
 
 class Between(NamedTuple):
-    """With no slip, only `low` is known. If no number at all was right, only `high` is."""
+    """With no slip, only `low` is known. If every reply slipped, only `high` is."""
 
     value: float | None
     low: float | None
     high: float | None
 
 
-def work_between_slips(right: Floats, doubtful: Floats, items: NDArray[np.intp]) -> Between:
-    """Each reply was right through `right` units of work. If it slipped, that was in the next `doubtful`."""
-    slipped = doubtful > 0
+def work_between_slips(work: Floats, slipped: NDArray[np.bool_], items: NDArray[np.intp]) -> Between:
+    """Takes the work that each reply covers, and whether it slipped anywhere in that.
+
+    Where it slipped is not used: a slip may take several numbers to show, which would make the mean too long.
+    """
     if not slipped.any():
-        return Between(None, float(right.sum() / -math.log(1 - UPPER_TAIL)), None)
+        return Between(None, float(work.sum() / -math.log(1 - UPPER_TAIL)), None)
 
     def log_likelihood(log_mean: float) -> float:
         rate = math.exp(-log_mean)
-        return float(np.log(-np.expm1(-rate * doubtful[slipped])).sum() - rate * right.sum())
+        return float(np.log(-np.expm1(-rate * work[slipped])).sum() - rate * work[~slipped].sum())
 
     def pulls(log_mean: float) -> Floats:
         """How strongly each reply speaks for a larger mean: the slope of its own log likelihood."""
-        rate = math.exp(-log_mean)
-        slopes, expected = rate * right, np.minimum(rate * doubtful[slipped], 500)
-        slopes[slipped] -= expected / np.expm1(expected)
-        return slopes
+        expected = work * math.exp(-log_mean)
+        return np.where(slipped, -1 / exprel(expected), expected)
 
-    if not right.any():
+    if slipped.all():
         return Between(None, None, math.exp(_bound(log_likelihood, math.log(1 - UPPER_TAIL), _LEAST, _MOST)))
     best = brentq(lambda log_mean: pulls(log_mean).sum(), _LEAST, _MOST)
     # Replies about one program count for less if they pull the same way.

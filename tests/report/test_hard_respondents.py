@@ -119,14 +119,11 @@ def test_the_ceiling_is_the_fitted_accuracy_on_the_easiest_tasks(rng):
 @in_full(40, 1000)
 @pytest.mark.parametrize("mean", [30, 3000, 100_000])
 def test_the_work_between_slips_is_covered_though_replies_stop(rng, mean, runs):
-    """Each reply prints eight numbers, and stops of its own accord after 4,000 units of work."""
+    """Each reply stops of its own accord after 4,000 units of work."""
     found = []
     for _ in range(runs):
-        marks = np.outer(2 ** rng.uniform(4, 14, 120), np.arange(9) / 8)
-        reached, slip = (marks <= 4000).sum(axis=1) - 1, rng.exponential(mean, 120)
-        right = np.minimum((marks <= slip[:, None]).sum(axis=1) - 1, reached)
-        step = marks[:, 1]
-        found.append(work_between_slips(right * step, (right < reached) * step, np.arange(120)))
-    coverage = np.mean([at.low <= mean <= (at.high or np.inf) for at in found])
+        work = np.minimum(2 ** rng.uniform(4, 14, 120), 4000)
+        found.append(work_between_slips(work, rng.exponential(mean, 120) < work, np.arange(120)))
+    coverage = np.mean([(at.low or 0) <= mean <= (at.high or np.inf) for at in found])
     print(f"\nslips every {mean}: coverage {coverage:.1%}", end="")
     assert coverage >= 0.9

@@ -13,8 +13,8 @@ def slips(runs: Sequence[RunView]) -> Iterator[Table]:
         "work-between-slips",
         "Work between slips" + (f" of {runs[0].name}" if len(runs) == 1 else ""),
         "The mean work between slips, with its 95% interval. It counts every reply that shows a number, up "
-        "to its first wrong number, or up to where it stopped or was cut off.",
-        ["Run", "Tasks", "Work between slips", "Slips", "Work seen", "Replies"],
+        "to its last number, even if it then stopped or was cut off.",
+        ["Run", "Tasks", "Work between slips", "Replies that slipped", "Work seen", "Replies"],
         (
             [
                 view.name if len(runs) > 1 else "",

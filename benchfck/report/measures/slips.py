@@ -1,8 +1,7 @@
-"""How much work a model does between slips, from the numbers that it gets right before a wrong one."""
+"""How much work a model does between slips, from how far its replies get and whether they are right."""
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from benchfck.families.reading.json_answers import NUMBER
 from benchfck.families.reading.reasoning import without_reasoning
 from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.report.records import Slips
-from benchfck.report.rows import Numbers, Rows, stopped_short
+from benchfck.report.rows import Numbers, Rows
 from benchfck.run.store.reader import read_lines
 from benchfck.run.store.records import RESPONSES, Response
 from benchfck.statistics.slips import work_between_slips
@@ -31,16 +30,16 @@ def slips(rows: Rows) -> list[Slips]:
             if rows.tasks[at[0]].task_id not in keys or {*rows.units(at)} & {*SET_DIALS}:
                 continue
             if evidence := list(_evidence(rows, parser, at, keys, unfinished)):
-                seen, right, doubtful = np.transpose(evidence)
-                between = work_between_slips(right.astype(float), doubtful.astype(float), rows.item[seen])
+                seen, work, slipped = np.transpose(evidence)
+                between = work_between_slips(work.astype(float), slipped.astype(bool), rows.item[seen])
                 found.append(
                     Slips(
                         parser=parser,
                         where=where,
                         items=rows.item_count(seen),
                         responses=len(seen),
-                        slips=int(np.count_nonzero(doubtful)),
-                        work_seen=int(right.sum()),
+                        slips=int(slipped.sum()),
+                        work_seen=int(work.sum()),
                         work_between=between.value,
                         low=between.low,
                         high=between.high,
@@ -51,23 +50,17 @@ def slips(rows: Rows) -> list[Slips]:
 
 def _evidence(
     rows: Rows, parser: Parser, at: Numbers, keys: dict[str, OutputKey], unfinished: dict[int, list[str]]
-) -> Iterator[tuple[int, int, int]]:
-    """For each reply that shows a number: its row, the work that it got right, and any with a slip."""
+) -> Iterator[tuple[int, int, bool]]:
+    """For each reply that shows a number: its row, the work up to its last one, and whether any is wrong."""
     for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
         key = keys[rows.tasks[row].task_id]
-        if correct:
-            right, slipped = len(key.work_at or ()), False
-        elif score := rows.wrong[parser].get(row):
-            right, slipped = score.details["right_prefix"], not stopped_short(score)
+        printed = NUMBER.findall(key.answer)
+        if score := rows.wrong[parser].get(row):
+            given = NUMBER.findall(score.answer or "")
         else:
-            given = unfinished.get(row, [])
-            pairs = zip(given, NUMBER.findall(key.answer), strict=False)
-            right = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-            slipped = right < len(given)
-        if key.work_at and (right or slipped):
-            # A reply with too many numbers went wrong between the last that is printed and the program's end.
-            marks = [0, *key.work_at, max(rows.tasks[row].work or 0, key.work_at[-1] + 1)]
-            yield row, marks[right], marks[right + 1] - marks[right] if slipped else 0
+            given = printed if correct else unfinished.get(row, [])
+        if given and key.work_at:
+            yield row, key.work_at[: len(given)][-1], given != printed[: len(given)]
 
 
 def _unfinished_lists(rows: Rows) -> dict[int, list[str]]:
