@@ -1,5 +1,6 @@
 """`report --figures`."""
 
+import csv
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -10,6 +11,10 @@ from planted_runs import planted_run
 
 from benchfck.base.errors import InputError
 from benchfck.report.build import write_report
+from benchfck.report.figures.comparisons import contrasts
+from benchfck.report.figures.tables import as_csv, as_latex
+from benchfck.report.records import Contrast
+from benchfck.statistics.intervals import Estimate
 
 NAME = r"m_1 \input{x} 50% $a$ <b> & é 模"
 
@@ -56,3 +61,42 @@ def test_a_figure_that_was_edited_is_not_replaced(written, tmp_path):
     with pytest.raises(InputError, match="this was edited"):
         write_report([written.page.parent], figures=figures)
     assert (figures / "horizons.tex").read_text() == "mine"
+
+
+def test_the_few_that_a_paper_needs_are_at_the_top(written):
+    folder = written.figure_files[0].parent
+    top = {path.name for path in written.figure_files if path.parent == folder}
+    assert top == {"accuracy-T4-work.svg", "accuracy-T4-work.pdf", "horizons.csv", "horizons.tex"}
+    assert {path.parent for path in written.figure_files} == {folder, folder / "more"}
+
+
+def test_every_file_says_what_it_is_of(written):
+    suite_id = written.report.runs[0].identity.suite_id[:12]
+    for path in (*of_kind(written, ".csv"), *of_kind(written, ".tex"), *of_kind(written, ".svg")):
+        text = path.read_text(encoding="utf-8")
+        assert all(word in text for word in (suite_id, "Parser", "Run")), path.name
+    assert "its horizon" in " ".join(ElementTree.parse(of_kind(written, ".svg")[0]).getroot().itertext())
+    [row, *_] = csv.DictReader(of_kind(written, ".csv")[0].read_text(encoding="utf-8").splitlines())
+    assert (row["Unit"], row["Parser"]) == ("work", "permissive_extract")
+    assert 64 < float(row["50% horizon"]) < 128
+
+
+def test_a_contrast_is_in_shares_throughout():
+    difference = Estimate(0.25, 0.1, 0.4)
+    shares = {
+        "first_accuracy": 0.5,
+        "second_accuracy": 0.75,
+        "difference": difference,
+        "token_ratio": 1,
+        "p": 1,
+    }
+    about = {"parser": "strict_exact", "where": {"family": "T4"}, "kind": "run", "first": "a", "second": "b"}
+    *_, table = contrasts("", [Contrast(**about, **shares, items=9, pairs=9)])
+    assert ",0.75,0.5,0.25,0.1,0.4," in as_csv(table)
+    assert "XeLaTeX" not in as_latex(table)
+
+
+def test_a_table_says_when_it_needs_xelatex(written):
+    assert (
+        of_kind(written, ".tex")[0].read_text(encoding="utf-8").splitlines()[1].startswith("% Needs XeLaTeX")
+    )

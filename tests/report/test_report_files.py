@@ -94,6 +94,7 @@ def test_the_csv_has_one_number_a_row(run):
         "horizon_ratio",
         "first_failure",
         "wrong_field",
+        "cause",
     }
 
 

@@ -1,61 +1,57 @@
-"""The page in headless Chromium, opened from a file."""
+"""The page in headless Chromium and Firefox, opened from a file."""
 
-import shutil
+import json
 from xml.etree import ElementTree
 
+import browsers
 import pytest
 from planted_ladders import planted_ladder, slipping_at
 from planted_runs import planted_run, planted_suite
-from playwright.sync_api import Error, expect, sync_playwright
 from question_files import HEADER, build
 
+from benchfck.api.reporting import report_runs
 from benchfck.report.build import write_report
+from benchfck.suite.reader import FrozenSuite
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>bold</b>'
 A4_TEXT_WIDTH = 688  # 210 mm less the margins, in CSS pixels
 OPEN_ALL = "document.querySelectorAll('main details').forEach((details) => (details.open = true))"
-OVERFLOWING_TABLES = """[...document.querySelectorAll('table')].filter((table) =>
-    table.getBoundingClientRect().right > document.documentElement.clientWidth + 1).length"""
-# Where a piece of text lies in an element, from 0 at its left edge to 1 at its right.
-PLACE_OF = """(element, text) => {
-    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = new Range();
-    while (!walker.nextNode().data.includes(text));
-    const node = walker.currentNode, box = element.getBoundingClientRect();
-    range.setStart(node, node.data.indexOf(text));
-    range.setEnd(node, node.data.indexOf(text) + text.length);
-    return (range.getBoundingClientRect().x - box.x) / box.width;
-}"""
+OVERFLOWING_TABLES = (
+    "all('table').filter((t) => box(t).right > document.documentElement.clientWidth + 1).length"
+)
+CURVES = """one('[alt*="accuracy against"]').parentElement"""
+# The pieces of a line in the dialog, as they stand from left to right.
+FROM_THE_LEFT = """(() => {
+    const shown = all("dialog pre div", line)[0];
+    const place = (piece) => {
+        const walker = document.createTreeWalker(shown, NodeFilter.SHOW_TEXT), range = new Range();
+        while (!walker.nextNode().data.includes(piece));
+        const node = walker.currentNode;
+        range.setStart(node, node.data.indexOf(piece));
+        range.setEnd(node, node.data.indexOf(piece) + piece.length);
+        return box(range).x;
+    };
+    return pieces.toSorted((a, b) => place(a) - place(b));
+})()"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        try:
-            chromium = playwright.chromium.launch(executable_path=installed)
-        except Error:
-            if installed:
-                raise
-            pytest.skip("no Chromium is installed: install your system's, or `playwright install chromium`")
-        yield chromium
+def chromium():
+    with browsers.chromium() as tab:
+        yield tab
 
 
-@pytest.fixture
-def visit(browser):
-    page, problems = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
-    page.set_default_timeout(15_000)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("request", lambda request: request.url.startswith("http") and problems.append(request.url))
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with browsers.firefox(tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
 
-    def go(path, width=1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(path.as_uri())
-        return page
 
-    yield go
-    page.close()
-    assert problems == []
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+def visit(request):
+    tab = request.getfixturevalue(request.param)
+    yield tab.open
+    assert tab.take_problems() == []
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +69,155 @@ def comparison(tmp_path_factory):
     return write_report([slipping(100, "weak"), slipping(1000, "a-long-name/" * 6)]).page
 
 
-def open_cell(page, title):
-    page.locator(f'a[href^="#cell-"][title*="{title}"]:visible').first.press("Enter")
-    page.wait_for_selector("dialog pre")
-    return page.locator("dialog")
+@pytest.fixture(scope="module")
+def arabic(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arabic")
+    suite = build(
+        folder, HEADER + '"DNA هو اختصار لأي مصطلح هنا؟\nDefine كتاب briefly",2 - س,(C++),بغداد,عمان,A'
+    )
+    run = planted_run(suite, folder / "run", lambda task, key, repeat: "\u202eevil\nThe answer is C")
+    return write_report([run]).page
+
+
+def open_cell(tab, title):
+    tab.run("""all('a[href^="#cell-"]').find((link) => link.title.includes(title)).focus()""", title=title)
+    tab.press("Enter")
+    tab.wait_for("one('dialog pre')")
+    return tab
+
+
+def close_cell(tab):
+    tab.press("Escape")
+    tab.wait_for("!location.hash.includes('cell') && !one('dialog')")
+
+
+def test_the_first_screen_has_the_answer(visit, comparison):
+    tab = visit(comparison)
+    assert tab.run("['.finding', 'img', 'table'].every((name) => box(one(name)).bottom <= innerHeight)")
+    assert "a-long-name/. It is told apart from every other." in tab.run("texts('.finding')")[0]
+    assert tab.run("texts('tbody th')")[1] == "weak"
+    assert "horizon: the difficulty" in tab.run("texts('.terms')")[0]
+
+
+def test_the_wrong_part_of_a_bar_opens_wrong_replies_aligned_with_their_keys(visit, comparison):
+    tab = visit(comparison)
+    tab.run(OPEN_ALL)
+    tab.click("""one('.plot a[href$="-wrong"]')""")
+    tab.wait_for("one('dialog pre')")
+    assert tab.run("texts('dialog h4')") == ["Question", "Program", "The whole reply"]
+    assert set(tab.run("texts('dialog summary .badge')")) == {"wrong"}
+    reply, key = tab.run("texts('.aligned mark')")
+    assert int(reply) == int(key) + 1
+    assert len(set(tab.run("all('.aligned mark').map((mark) => box(mark).x)"))) == 1
+    assert MARKUP in tab.run("texts('dialog')")[0]
+    assert tab.run("all('dialog img').length") == 0
+
+
+def test_back_closes_a_cell_and_more_rows_get_the_focus(visit, comparison):
+    tab = visit(comparison)
+    tab.run(OPEN_ALL)
+    open_cell(tab, "T4 output").run("history.back()")
+    tab.wait_for("!one('dialog')")
+    tab.click("""one('td a[href^="#cell-"]')""")
+    tab.wait_for("one('dialog button', 'Show more')")
+    tab.click("one('dialog button', 'Show more')")
+    tab.wait_for("document.activeElement === all('.example > summary')[50]")
+
+
+def test_a_figure_is_one_tab_stop(visit, comparison):
+    tab = visit(comparison)
+    stops = tab.run(f"[...{CURVES}.querySelectorAll('a')].map((mark) => mark.tabIndex)")
+    assert (len(stops), stops.count(0)) == (66, 1)
+    tab.run(f"{CURVES}.querySelector('a').focus()")
+    tab.press("ArrowRight")
+    assert tab.run(f"document.activeElement === {CURVES}.querySelectorAll('a')[1]")
+    tab.press("Enter")
+    tab.wait_for("one('dialog pre')")
+
+
+def test_the_middle_of_every_point_opens_its_own_replies(visit, comparison):
+    """Both runs are at 100% on the easy rungs, in all three encodings."""
+    tab = visit(comparison)
+    tab.run(f"{CURVES}.scrollIntoView({{block: 'center'}})")
+    beneath = "document.elementFromPoint(box(a).x + box(a).width / 2, box(a).y + box(a).height / 2)"
+    assert tab.run(f"[...{CURVES}.querySelectorAll('a')].filter((a) => {beneath} !== a).length") == 0
+
+
+def test_nothing_overflows_a_phone(visit, comparison):
+    tab = visit(comparison, width=360)
+    tab.run(OPEN_ALL)
+    assert tab.run("document.documentElement.scrollWidth <= innerWidth && innerWidth < 640")
+    assert tab.run(OVERFLOWING_TABLES) == 0
+    assert min(tab.run("all('.long').map((name) => box(name).width)")) > 100
+    assert open_cell(tab, "T4 output").run("one('dialog').scrollWidth <= one('dialog').clientWidth")
+
+
+def test_a_reply_that_cannot_be_read_says_why_and_without_keys_is_not_shown(visit, tmp_path):
+    replies = {"T2": "def solve(inputs):\n    return [inputs[0] ** 2]", "T3": '{"output": [1.0]}'}
+    suite = planted_suite(tmp_path / "suite", 2)
+    run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: replies.get(task.family))
+    tab = visit(write_report([run]).page)
+    assert tab.run("box(one('.caution', 'only 2 items')).bottom < box(one('img')).top")
+    for title, cause in {"T2 function": "**", "T3 edit": "1.0"}.items():
+        assert cause in open_cell(tab, title).run("texts('.verdict')")[0]
+        close_cell(tab)
+    tab = visit(write_report([run], tmp_path / "public.html", keys=False).page)
+    assert open_cell(tab, "T3 edit").run("texts('dialog h4')") == ["Question", "Program"]
+
+
+def test_mixed_lines_read_as_they_were_written_and_an_override_is_spelt_out(visit, arabic):
+    tab = open_cell(visit(arabic), "Multiple choice")
+    for line, pieces in {
+        "DNA": ["هنا", "اختصار", "DNA"],
+        "Define": ["Define", "كتاب", "briefly"],
+        "2 - س": ["س", "-", "2"],
+        "(C++)": ["(", "C", "++", ")"],
+    }.items():
+        assert tab.run(FROM_THE_LEFT, line=line, pieces=pieces) == pieces
+    assert "\\u202eevil\nThe answer is C" in tab.run("texts('dialog pre')")
+
+
+def test_a_wrong_choice_shows_both_options(visit, arabic):
+    tab = open_cell(visit(arabic), "Multiple choice")
+    assert tab.run("texts('dialog h4')")[1:3] == ["Chosen", "Key"]
+    assert tab.run("texts('dialog pre')")[1:3] == ["C. بغداد", "A. 2 - س"]
+
+
+@pytest.mark.slow
+def test_an_edit_is_shown_as_two_passages(visit, quick_suite, tmp_path):
+    suite = FrozenSuite(quick_suite)
+    task = next(task for task in suite.tasks() if task.family == "T3")
+    run = planted_run(suite, tmp_path / "run", lambda each, key, repeat: each == task or None)
+    tab = open_cell(visit(write_report([run]).page), "T3 edit")
+    assert tab.run("texts('del, ins')") == [task.variables["edit"][side].strip() for side in ("old", "new")]
+    assert "offset" not in tab.run("texts('dialog p')")[-2]
+
+
+@pytest.mark.slow
+def test_a_wrong_input_says_what_it_prints(visit, slice_of, tmp_path):
+    suite = FrozenSuite(slice_of("ladder", 1, 'templates = ["t4-plain", "t5-plain"]\n[dials]\nwork = [16]'))
+    [item] = suite.items()
+    reply = json.dumps({"input": item.input})
+    run = planted_run(
+        suite, tmp_path / "run", lambda task, key, repeat: reply if task.family == "T5" else None
+    )
+    tab = open_cell(visit(report_runs([run]).page), "T5 input")
+    assert f"On this input the program prints {item.output}." in tab.run("texts('.verdict')")[0]
+
+
+@pytest.mark.slow
+def test_a_conversation_is_shown_turn_by_turn(visit, slice_of, tmp_path):
+    suite = FrozenSuite(slice_of("ladder-depth", 2, "[dials]\ndepth = [1, 2]"))
+    run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: f"<think>Hm.</think>{key.answer}")
+    tab = visit(report_runs([run]).page)
+    assert any("reasoned (counted as wrong)" in finding for finding in tab.run("texts('.finding')"))
+    open_cell(tab, "T4 output").click("one('dialog summary', 'The whole conversation')")
+    assert tab.run("texts('.verdict .badge')") == ["reasoned"]
+    *roles, last = [turn["role"] for turn in next(suite.tasks()).conversation]
+    assert tab.run("texts('h5')") == [*roles, f"{last}, which the reply continues"]
+
+
+# Downloads, the clipboard and print media can be driven only in Chromium.
 
 
 def saved(page, name):
@@ -85,103 +226,30 @@ def saved(page, name):
     return download.value.path().read_bytes()
 
 
-def test_the_first_screen_has_the_figure_and_the_horizons(visit, comparison):
-    page = visit(comparison)
-    for first in (page.locator("img:visible").first, page.locator("table:visible").first):
-        box = first.bounding_box()
-        assert box["y"] + box["height"] <= 800
-    assert "Horizons, in work" in page.locator("h3:visible").first.inner_text()
-    assert "horizon: the difficulty" in page.locator(".terms:visible").first.inner_text()
-
-
-def test_the_wrong_part_of_a_bar_opens_wrong_replies_aligned_with_their_keys(visit, comparison):
-    page = visit(comparison)
-    page.evaluate(OPEN_ALL)
-    page.locator('.plot a[href$="-wrong"]:visible').first.click()
-    dialog = page.locator("dialog")
-    expect(dialog.locator("h4")).to_have_text(["Question", "Program", "The whole reply"])
-    assert set(dialog.locator("summary .badge").all_inner_texts()) == {"wrong"}
-    reply, key = dialog.locator(".aligned mark").all()
-    assert int(reply.inner_text()) == int(key.inner_text()) + 1
-    assert reply.bounding_box()["x"] == key.bounding_box()["x"]
-    assert MARKUP in dialog.inner_text()
-    assert dialog.locator("img").count() == 0
-
-
-def test_back_closes_a_cell_and_more_rows_get_the_focus(visit, comparison):
-    page = visit(comparison)
-    page.evaluate(OPEN_ALL)
-    dialog = open_cell(page, "T4 output")
-    page.go_back()
-    expect(dialog).to_be_hidden()
-    page.locator('td a[href^="#cell-"]:visible').first.click()
-    page.get_by_role("button", name="Show more").click()
-    expect(dialog.locator(".example > summary").nth(50)).to_be_focused()
-
-
-def test_a_figure_is_one_tab_stop(visit, comparison):
-    page = visit(comparison)
-    plot = page.locator(".plot:visible", has=page.locator('[alt*="accuracy against"]')).first
-    assert plot.locator("a").count() > 60
-    assert plot.locator('a[tabindex="0"]').count() == 1
-    plot.locator("a").first.press("ArrowRight")
-    expect(plot.locator("a").nth(1)).to_be_focused()
-    page.keyboard.press("Enter")
-    expect(page.locator("dialog pre").first).to_be_visible()
-
-
-def test_figures_and_tables_leave_the_page_whole(visit, comparison):
-    page = visit(comparison)
-    texts = set(ElementTree.fromstring(saved(page, "accuracy-T4-work.svg")).itertext())
+def test_figures_and_tables_leave_the_page_whole(chromium, comparison):
+    tab = chromium.open(comparison)
+    texts = set(ElementTree.fromstring(saved(tab.page, "accuracy-T4-work.svg")).itertext())
     assert {"T4 output: accuracy against work", "Accuracy", "best blind guess"} <= texts
-    assert saved(page, "accuracy-T4-work.png").startswith(b"\x89PNG")
-    assert rb"\begin{tabular}" in saved(page, "horizons.tex")
-    assert saved(page, "summary.csv") == (comparison.parent / "report/comparison.csv").read_bytes()
-    page.locator('[data-copy="horizons.tsv"]').click()
-    expect(page.locator('[data-copy="horizons.tsv"]')).to_have_text("Copied")
-    rows = [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
+    assert saved(tab.page, "ranking.png").startswith(b"\x89PNG")
+    assert rb"\begin{tabular}" in saved(tab.page, "horizons.tex")
+    assert saved(tab.page, "summary.csv") == (comparison.parent / "report/comparison.csv").read_bytes()
+    tab.click("""one('[data-copy="horizons.tsv"]')""")
+    tab.wait_for("one('[data-copy]', 'Copied')")
+    rows = [line.split("\t") for line in tab.run("navigator.clipboard.readText()").splitlines()]
     assert [len(row) for row in rows] == [10] * 7
+    assert tab.take_problems() == []
 
 
-def test_on_paper_nothing_is_cut_off_folded_or_repeated(visit, comparison):
-    page = visit(comparison, A4_TEXT_WIDTH)
-    dialog = open_cell(page, "T4 output")
-    page.emulate_media(media="print")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator("main details:not([open])").count() == 0
-    assert page.evaluate(OVERFLOWING_TABLES) == 0
-    assert dialog.evaluate("(dialog) => dialog.open && getComputedStyle(dialog).position") == "static"
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.locator("main details[open]").count() == 0
-
-
-def test_nothing_overflows_a_phone(visit, comparison):
-    page = visit(comparison, width=360)
-    page.evaluate(OPEN_ALL)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.evaluate(OVERFLOWING_TABLES) == 0
-    assert min(name.bounding_box()["width"] for name in page.locator(".long:visible").all()) > 100
-    assert open_cell(page, "T4 output").evaluate("(dialog) => dialog.scrollWidth <= dialog.clientWidth")
-
-
-def test_a_reply_that_cannot_be_read_says_why_and_without_keys_is_not_shown(visit, tmp_path):
-    replies = {"T2": "def solve(inputs):\n    return [inputs[0] ** 2]", "T3": '{"output": [1.0]}'}
-    suite = planted_suite(tmp_path / "suite", 2)
-    run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: replies.get(task.family))
-    page = visit(write_report([run]).page)
-    for title, cause in {"T2 function": "**", "T3 edit": "1.0"}.items():
-        assert cause in open_cell(page, title).locator(".verdict").inner_text()
-        page.keyboard.press("Escape")
-        page.wait_for_url(lambda url: "#cell" not in url)
-    dialog = open_cell(visit(write_report([run], tmp_path / "public.html", keys=False).page), "T3 edit")
-    assert dialog.locator("h4").all_inner_texts() == ["Question", "Program"]
-
-
-def test_arabic_with_latin_terms_and_labels_reads_from_the_right(visit, tmp_path):
-    suite = build(tmp_path, HEADER + "DNA هو اختصار لأي مصطلح في لغة C++ هنا؟,القاهرة,دمشق,بغداد,عمان,A")
-    run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: "The answer is A")
-    dialog = open_cell(visit(write_report([run]).page), "Multiple choice")
-    question, reply = dialog.locator("pre").first, dialog.locator("pre", has_text="The answer is").first
-    place = {text: question.evaluate(PLACE_OF, text) for text in ("DNA", "اختصار", "C", "++", "B", "دمشق")}
-    assert place["DNA"] > place["اختصار"] > place["C"]
-    assert reply.evaluate(PLACE_OF, "The") < 0.1
+def test_on_paper_nothing_is_cut_off_folded_or_repeated(chromium, comparison):
+    tab = open_cell(chromium.open(comparison, A4_TEXT_WIDTH), "T4 output")
+    tab.page.emulate_media(media="print")
+    try:
+        tab.run("dispatchEvent(new Event('beforeprint'))")
+        assert tab.page.locator("main details:not([open])").count() == 0
+        assert tab.run(OVERFLOWING_TABLES) == 0
+        assert tab.run("getComputedStyle(one('dialog')).position") == "static"
+        tab.run("dispatchEvent(new Event('afterprint'))")
+        assert tab.page.locator("main details[open]").count() == 0
+    finally:
+        tab.page.emulate_media(media="screen")
+    assert tab.take_problems() == []
