@@ -8,8 +8,6 @@ from benchfck.report.figures.tables import Table, as_text
 from benchfck.report.records import Report, RunReport
 
 _RUNS_NAMED, _CAUTIONS_SHOWN = 3, 8
-# Some consoles lack these.
-_ASCII = str.maketrans("–−×†’·", "--x*'/")
 
 
 def cautions(runs: Sequence[RunReport]) -> list[tuple[str, str]]:
@@ -39,4 +37,4 @@ def top_as_text(report: Report, outline: Outline, *, with_cautions: bool = True)
     lines += [wording.printable(f"{who}: {text}" if who else text) for who, text in found[:_CAUTIONS_SHOWN]]
     if len(found) > _CAUTIONS_SHOWN:
         lines.append(f"The page has {wording.counted(len(found) - _CAUTIONS_SHOWN, 'more caution')}.")
-    return "\n".join(lines).translate(_ASCII)
+    return "\n".join(lines).translate(wording.ASCII)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from benchfck.families.reading.scoring import Parser
 from benchfck.report import wording
 from benchfck.report.entries import Entry, entries_of
-from benchfck.report.figures import breakdowns, comparisons, failures, horizons, rankings
+from benchfck.report.figures import breakdowns, comparisons, failures, horizons, rankings, reach
 from benchfck.report.figures.charts import MOST_SERIES
 from benchfck.report.figures.exhibits import Exhibit, Plot, RunView, Section
 from benchfck.report.figures.standings import leagues
@@ -126,13 +126,14 @@ def _together(report: Report, runs: Sequence[RunView]) -> Iterator[Section]:
         plots = [*horizons.horizon_plots(runs)]
         found = list(findings(first.run, first.parser))
         yield Section("", [*plots[:1], *horizons.horizon_table(first)], terms, findings=found, leading=True)
+        yield Section("Kinds of algorithm", [*reach.kinds_of_algorithm(first)], leading=True)
         yield Section("More curves", plots[1:])
     else:
         yield from _ranked(runs, terms)
     curves = [] if many else [*failures.still_right_plots(runs)]
     mistakes = [each for each in failures.mistakes(runs) if not (many and isinstance(each, Plot))]
     kinds = [row.label for view in runs for row in view.own(view.run.mistakes) if row.count]
-    yield Section("Where and why it fails", [*curves, *mistakes], kinds, folded=many)
+    yield Section("Where and why it fails", [*curves, *mistakes, *reach.slips(runs)], kinds, folded=many)
     yield Section("Accuracy over all tasks", accuracy, ["blind"] if alone else [], folded=many)
 
     names = {view.name for view in runs}
@@ -181,6 +182,7 @@ def _own(view: RunView, *, alone: bool) -> Iterator[Section]:
     if not alone:
         tables = [*horizons.horizon_table(view), *(breakdowns.accuracy_table(view) if scored else ())]
         yield Section("", tables, findings=list(findings(run, view.parser)))
+        yield Section("Kinds of algorithm", [*reach.kinds_of_algorithm(view)], folded=True)
     seen = [wording.spaced(name) for cell in view.by("family") for name, n in cell.outcomes.items() if n]
     yield Section(
         "Outcomes", [*failures.outcome_plot(view), *breakdowns.outcomes(view)], seen, folded=not alone
