@@ -40,6 +40,7 @@ benchmark: $(READY)
 	$(BIN)/pip install --quiet bfi reasoning-gym
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/stream.py
+	$(BIN)/python benchmarks/study_scale.py
 
 schemas: $(READY)
 	for kind in suite encoding constructor pipeline template questions case study; do \
