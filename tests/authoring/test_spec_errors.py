@@ -127,3 +127,18 @@ def test_bad_usage_exits_with_2(cli, tmp_path, arguments, words):
     done = cli(*arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ('extends = "python"\n[ops]\noutput = "print({value})"\nadd = "{left} - {right}"', 4),
+        ('extends = "python"\n[ops]\nwrap = ""', 3),
+        ('extends = "E0"\n[ops]\nright = "<"', 3),
+    ],
+)
+def test_a_bad_override_is_blamed_and_not_what_it_extends(write, text, line):
+    culprit = write("own.toml", text)
+    assert refusal(culprit).startswith(f"{culprit}:{line}: ")
+    if "E0" in text:
+        assert refusal(write("further.toml", 'extends = "own.toml"')).startswith(f"{culprit}:{line}: ")

@@ -52,6 +52,18 @@ int main(void) {
     }
     putchar(m[2] - x);
 }""",
+    "javascript": """let x = read();
+const m = [1, 2, 3];
+let n = 3;
+while (n !== 0) {
+  if (x < 9) {
+    m[x % 3] = (x + 1) * 2;
+  } else {
+    x = Math.floor(x / n);
+  }
+  n = n - 1;
+}
+write((m[2] - x) & 0xff);""",
     "postfix": """read -> x
 [1, 2, 3] -> m
 3 -> n
@@ -76,6 +88,7 @@ AWKWARD = [
     "output u8(write(div, false)) // div",
     "input x; let a = x < 3; let b = (x > 9) == a; if b { } else { output u8(a) } output u8(b)",
 ]
+POP = "def pop(s):\n    s[0] = (s[0] + 1) % 256\n    return s[0]\n"
 VALUES = [0, 1, 2, 7, 128, 200, 255]
 
 
@@ -99,7 +112,9 @@ def test_fixed_texts(name):
     assert (run.output, run.steps) == (b"\7", 15)
 
 
-@pytest.mark.parametrize("count", [300, pytest.param(10_000, marks=pytest.mark.optin)])
+@pytest.mark.parametrize(
+    "count", [60, pytest.param(600, marks=pytest.mark.slow), pytest.param(10_000, marks=pytest.mark.optin)]
+)
 def test_cpython_runs_the_python_text(count):
     codec = load_codec("python", 0)
     for program, runs in cases(count):
@@ -108,7 +123,9 @@ def test_cpython_runs_the_python_text(count):
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
-@pytest.mark.parametrize("count", [40, pytest.param(1_500, marks=pytest.mark.optin)])
+@pytest.mark.parametrize(
+    "count", [8, pytest.param(100, marks=pytest.mark.slow), pytest.param(1_500, marks=pytest.mark.optin)]
+)
 def test_a_c_compiler_runs_the_c_text(tmp_path, count):
     codec = load_codec("c", 0)
     for program, runs in cases(count):
@@ -147,6 +164,8 @@ def test_the_legend_of_swapped_says_what_its_operators_do(seed):
         ("x = read()\nwrite(7 // x)", "this divisor may be 0"),
         ("x = read()\n  write(x)", ":2:3: did not expect an indented line"),
         ("write(y)", "unknown name 'y'"),
+        ("x = read()\nm = [1, 2]\nfor i in range(3):\n    write(m[i])", "this index may lie outside"),
+        (f"{POP}m = [0]\nm[pop(m) % 1] = pop(m)", "depends on the order"),
         ("import os", "did not expect 'os'"),
         ("write(" + "(" * 5000 + "1" + " + 1)" * 5000 + ")", "nested too deeply"),
     ],

@@ -8,8 +8,13 @@ from outsider import run_python
 from suite_files import keyed_tasks, records
 from training.trace_readers import blocks_of, check_tape_solution, input_of
 
-from benchfck import InputError, Suite, TaskStream
+from benchfck import InputError, Suite, TaskStream, compile_suite, execute, lower
 from benchfck.api.checking import verify_folder
+from benchfck.api.programs import load_codec
+from benchfck.base.errors import Source
+from benchfck.encodings.legend import legend
+from benchfck.families.traces.source import source_trace
+from benchfck.families.traces.tape import TapeTrace
 
 
 def check_python_solution(text, data, solution):
@@ -35,10 +40,10 @@ def test_every_line_of_t4(ladder):
         if task.encoding == "python":
             check_python_solution(*blocks_of(task.prompt), input_of(task.prompt), task.solution)
             assert task.solution.count("\n") == task.work + 1
-        elif task.solution:
+        else:
             check_tape_solution(task.encoding, task.prompt, task.solution)
-        assert task.solution or task.tier == 5
-        assert not task.solution or task.score(task.solution, "permissive_extract").correct
+        assert task.solution
+        assert task.score(task.solution, "permissive_extract").correct
 
 
 def test_every_line_of_t1_and_t3(grown):
@@ -74,3 +79,59 @@ def test_a_family_without_solutions_has_no_examples(build):
     own = '{ extends = "t2-plain", examples = 1, text = "{{ legend }}{{ program }}{{ examples }}" }'
     with pytest.raises(InputError, match="T2 has no worked solutions"):
         build(f"templates = [{own}]")
+
+
+def test_a_tape_trace_folds_comparisons(write, tmp_path):
+    ir = "input x; for i in range(5) { if x > 100 { x = x * 3 + i } else { x += 59 }; output x }"
+    spec = 'seed = 1\nencodings = ["E0", "python"]\ntemplates = ["t4-plain"]\ncount = 2\n'
+    suite = compile_suite(
+        write("s.toml", f'{spec}constructors = [{{ name = "own", ir = "{ir}" }}]'), tmp_path / "s"
+    )
+    tape, python = ([task for task in suite if task.encoding == name] for name in ("E0", "python"))
+    assert len(tape) == 2
+    for own, other in zip(tape, python, strict=True):
+        assert len(own.solution) <= 20 * len(other.solution)
+        check_tape_solution("E0", own.prompt, own.solution)
+
+
+def test_a_folded_loop_can_be_stopped_after_any_step():
+    program = lower("input x; output u8(x < 3) + x // 2", "E0")
+    codec, steps = load_codec("E0", 0), execute(program, b"\4").steps
+    for stop in range(1, steps, 7):
+        trace = TapeTrace(codec, program, [4])
+        lines = trace.lines(stop)
+        answer = json.dumps({"pointer": trace.machine.pointer, "cells": trace.machine.cells(8)})
+        prompt = f"{legend(codec)}\n```\n{program}\n```\nInput: [4]\nexactly {stop} steps"
+        check_tape_solution("E0", prompt, "\n".join([*lines, answer]))
+    assert any(line.count("[") > 1 for line in lines)
+
+
+def test_a_trace_shows_loops_calls_and_jumps():
+    ir = """input x
+    proc f(a: array, n) -> u8 { if n == 0 { return a[0] }; a[0] += n; return f(a, n - 1) }
+    array m = [x % 9, 1]
+    for i in range(3) { if i == 0 { continue }; output f(m, i); break }
+    for j in range(1) { }"""
+    text = lower(ir, "python")
+    lines, output = source_trace(text, load_codec("python", 0).parse(Source(text)), [5])
+    assert output == [6]
+    assert lines == [
+        "x = read() | x=5",
+        "m = [x % 9, 1] | m=[5, 1]",
+        "for i in range(3): | i=0",
+        "if i == 0: | yes",
+        "continue | next trip",
+        "for i in range(3): | i=1",
+        "if i == 0: | no",
+        "def f(a, n): | call a=m n=1",
+        "if n == 0: | no",
+        "a[0] = a[0] + n | a[0]=6",
+        "def f(a, n): | call a=m n=0",
+        "if n == 0: | yes",
+        "return a[0] | return 6",
+        "return f(a, n - 1) | return 6",
+        "write(f(m, i)) | print 6",
+        "break | leave the loop",
+        "for j in range(1): | j=0",
+        "for j in range(1): | done",
+    ]
