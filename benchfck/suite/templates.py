@@ -243,6 +243,8 @@ def load_template(document: Document) -> Template:
     except (RecursionError, SyntaxError):
         raise source.error("the template is nested too deeply", 1) from None
     family = FAMILIES[template.family]
+    if template.examples and not family.about_programs:
+        raise document.error(("examples",), "only programs have examples", "write yours into `text`")
     shows = ("examples",) if template.examples and template.examples_as == "text" else ()
     known = (*family.variables, *shows, "first")
     for name in tree.find_all(nodes.Name):

@@ -102,6 +102,7 @@ def test_examples_can_be_kept_no_harder_than_the_task(write):
     ("settings", "message"),
     [
         ({"examples_as": "turns"}, "needs some examples"),
+        ({"family": "choice", "examples": 2, "examples_as": "turns"}, "only programs have examples"),
         ({"prefill": "Answer: "}, "white space"),
         ({"examples": 2, "examples_as": "turns", "text": "{{ examples }}"}, "no variable 'examples'"),
     ],
