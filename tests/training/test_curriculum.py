@@ -6,9 +6,8 @@ from statistics import mean
 
 import pytest
 
-from benchfck import InputError, TaskStream
+from benchfck import Curriculum, InputError, TaskStream
 from benchfck.api import curriculum as module
-from benchfck.api.curriculum import Curriculum
 
 
 def ladder(seed=1, **arguments):
@@ -114,3 +113,48 @@ def test_a_stream_warns_of_its_default_suite_and_follows_its_difficulty(recwarn)
     assert stream[0] == TaskStream("ladder-short", seed=1, difficulty=3)[0]
     with pytest.raises(InputError, match="out of range"):
         stream.difficulty = 99
+
+
+@pytest.mark.slow
+def test_each_kind_of_workload_has_a_level_of_its_own():
+    """The learner's horizon grows fourfold, and is four times as long for one kind as for the others."""
+    curriculum, rng = Curriculum("workloads", seed=1, difficulty=[1, 2, 3, 4, 5, 6]), random.Random(0)
+    best, chances = min(curriculum.levels), []
+    for step in range(120):
+        tasks = list(islice(curriculum, 4))
+        horizon = 16 * 4 ** (step / 120) * (4 if tasks[0].kind == best else 1)
+        chances += [chance(task.work, horizon) for task in tasks]
+        answer(curriculum, tasks, horizon, rng)
+    levels = curriculum.levels
+    assert len(levels) == 6
+    assert levels.pop(best) > max(levels.values()) + 1
+    assert mean(0.15 < each < 0.85 for each in chances) >= 0.8
+
+
+@pytest.mark.optin
+def test_trl_draws_rows_from_it_and_gives_it_rewards(tmp_path):
+    datasets, transformers, trl = map(pytest.importorskip, ("datasets", "transformers", "trl"))
+    tokenizer = transformers.AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+    shape = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    model = transformers.LlamaForCausalLM(transformers.LlamaConfig(vocab_size=len(tokenizer), **shape))
+    curriculum = ladder(difficulty=5)
+    rows = datasets.IterableDataset.from_generator(curriculum.rows, gen_kwargs={"chat": True})
+    settings = trl.GRPOConfig(
+        tmp_path,
+        max_steps=6,
+        shuffle_dataset=False,
+        num_generations=2,
+        per_device_train_batch_size=8,
+        max_completion_length=2,
+        use_cpu=True,
+        bf16=False,
+        report_to="none",
+        save_strategy="no",
+    )
+    trl.GRPOTrainer(
+        model, curriculum.reward, settings, train_dataset=rows, processing_class=tokenizer
+    ).train()
+    (results,) = curriculum.state_dict()["results"]
+    tiers = [tier for _, tier, _, _ in results]
+    assert len(tiers) == 24
+    assert tiers[0] >= 4 > tiers[-1]  # the model knows nothing
