@@ -122,6 +122,11 @@ def test_an_index_wraps_once(name, line):
     assert line in printed("input x; array m[32]; for j in range(x) { output m[j - 1] }", name)
 
 
+def test_bitwise_operators_get_brackets_that_python_does_not_need():
+    text = printed("input x; if x & 1 == 1 { output x ^ 3 ^ x // 2 & 9 }")
+    assert text == "x = read()\nif (x & 1) == 1:\n    write(x ^ 3 ^ ((x // 2) & 9))"
+
+
 def test_a_wrap_stands_only_where_some_input_needs_it():
     ir = "input x; let a = x | 1; let b = 90; while a != b { if a > b { a -= b } else { b -= a } }"
     lines = printed(f"{ir}; output 7 // a; output a + 210; output a + 211; output 7 // (a - 1)").split("\n")

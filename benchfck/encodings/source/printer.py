@@ -68,7 +68,8 @@ class Printer:
             return str(parts[0])
         used.add(op)
         slots, end, level = self._forms[shown_as.get(op, op)]
-        if level < weakest:
+        # Python needs no brackets in `(x & 1) == 1`, but a reader who knows C does.
+        if level < weakest or (0 < weakest < level and level in self._syntax.unclear_levels):
             return self._term(Term("group", (term,)), 0, shown_as, used)
         text = ""
         for before, index, kind, tightness in slots:
