@@ -50,7 +50,7 @@ def _flags(
         typer.Option(
             metavar="NAME",
             help="Answer with no model: perfect, slip-every-K, pointer-off-by-one, no-wrap, drift-after-K, "
-            "or a baseline such as most-common.",
+            "stop-at-K, or a baseline such as most-common.",
         ),
     ] = None,
     family: Annotated[list[str] | None, typer.Option(metavar="T1,T2", help="Only these families.")] = None,
@@ -63,7 +63,7 @@ def _flags(
         typer.Option(
             min=1,
             metavar="N",
-            help="N requests for each family and encoding, each chosen by the replies so far.",
+            help="N requests for each family, encoding and template, chosen by the replies so far.",
         ),
     ] = None,
     system: Annotated[

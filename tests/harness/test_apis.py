@@ -93,11 +93,13 @@ def test_every_stop_reason_in_the_clients_types_is_tested_here():
     assert set(get_args(reasons)) <= INCOMPLETE_REASONS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("reason", "outcome"), [*STOP_REASONS.items(), (None, "truncated")])
 def test_a_stop_reason_of_anthropic(outcome_of, reason, outcome):
     assert outcome_of("anthropic", vendors.anthropic(DRAFT, reason, stream=True)) == outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "reason", "outcome"),
     [(status, None, outcome) for status, outcome in STATUSES.items()]
@@ -113,6 +115,7 @@ def test_an_unknown_stop_reason_is_no_finished_reply(outcome_of, api):
     assert outcome_of(api, (status, body | {"status": "new", "stop_reason": "new"}, headers)) == "truncated"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("api", "cut"), [("responses", 1), ("anthropic", 2)])
 @pytest.mark.parametrize("error", ["", 'event: error\ndata: {"type": "error", "message": "Overloaded"}\n\n'])
 def test_a_stream_that_breaks_off_is_no_reply_and_may_have_been_billed(outcome_of, run, api, cut, error):
@@ -130,6 +133,7 @@ def test_a_stream_is_finished_by_its_last_event(outcome_of, server, api):
     assert outcome_of(api, reply, "--stream", "--timeout", 60) == "correct"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["", "/v1/", "/v1/messages"])
 def test_anthropics_address_may_end_in_v1_or_not(outcome_of, server, run, ending):
     root = server.url.removesuffix("/v1")
@@ -161,6 +165,7 @@ def test_a_missing_extra_gets_its_command(call, small, server, run, monkeypatch,
     assert (result.returncode, f'pip install ".[{api}]"' in result.stderr, run.exists()) == (2, True, False)
 
 
+@pytest.mark.slow
 @OTHER_APIS
 def test_an_adaptive_run_stops_at_its_budget_and_resumes(call, direct, run, api):
     with serving(direct) as server:

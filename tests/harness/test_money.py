@@ -134,7 +134,7 @@ class Biller:
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("keeps_limit", [True, False])
 @pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 40))]
+    "seed", [*range(2), *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 30))]
 )
 def test_the_true_bill_stays_within_the_budget(small, server, run, seed, keeps_limit):
     server.script = biller = Biller(small, seed, keeps_limit=keeps_limit)

@@ -66,7 +66,7 @@ class Adaptive:
     name: str
     version: int
     settings: dict[str, Any]
-    # For each family and encoding.
+    # For each family, encoding and template.
     requests: int
     # How it judges a reply. Scoring the run again does not change this.
     parser: Parser
