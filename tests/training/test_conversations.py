@@ -48,7 +48,7 @@ def test_every_turn_is_answered_as_python_answers_it(suite):
         turns = [message["content"] for message in task.messages[:-1]] + [task.answer]
         for question, answer in zip(turns[::2], turns[1::2], strict=True):
             printed = []
-            exec(question.split("```")[1], {"write": printed.append})
+            exec(question.split("```")[1], {"print": printed.append})
             assert json.loads(answer) == {"output": printed}
 
 
