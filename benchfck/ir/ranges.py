@@ -1,22 +1,20 @@
 """The values that an expression can take: from those of its operands, or from running every input."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from benchfck.base.domain import domain
-from benchfck.base.jit import Bytes, Ints, jit
+from benchfck.base.jit import Ints, jit
 from benchfck.ir import engine, nodes
 from benchfck.ir import opcodes as op
 from benchfck.ir.calls import calls_in
-from benchfck.ir.engine import BYTE, LOG_ROW, LOG_VALUE, NO_LIMIT, NOBODY, Counts, advance
-from benchfck.ir.flat import flatten
-from benchfck.ir.opcodes import Code
+from benchfck.ir.engine import BYTE, LOG_ROW, LOG_VALUE, NOBODY, Counts, advance
+from benchfck.ir.flat import FlatProgram, flatten
 
 # The lowest value and the highest.
 Range = tuple[int, int]
 
-MAX_OBSERVED_INPUTS = 1
 # `observed` gives up past this many values on one input. That is a work of about 250,000.
 MAX_OBSERVED_VALUES = 2_000_000
 
@@ -24,7 +22,10 @@ _WRAPPING = {"+": op.ADD, "-": op.SUBTRACT, "*": op.MULTIPLY, "<<": op.SHIFT_LEF
 # The columns of the table that has a row for each node. The first three are given, and the rest found.
 _OPERATION, _LEFT, _RIGHT, _LATEST, _LOW, _HIGH, _WRAPS = range(7)
 _NONE = -1
-_FIRST_LOG_ENTRIES = 4096
+# The units of work whose log is read at a time, so that it stays in the processor's cache.
+_STRETCH = 1000
+_FIRST_LOG_ENTRIES = 32 * _STRETCH
+_BYTE = "the input"  # no name in a program has a space
 
 
 def bounds(operator: str, left: Range, right: Range) -> Range:
@@ -64,21 +65,20 @@ class Seen(NamedTuple):
 
 
 def observed(program: nodes.Program, patience: int = 1) -> dict[int, Seen] | None:
-    """For each expression, by its id, what it gave on all inputs. None if that takes too long to find.
+    """For each expression, by its id, what it gave on all inputs. None for several inputs or a long run.
 
     The expressions of a procedure that is never called are left out.
     """
-    if len(program.inputs) > MAX_OBSERVED_INPUTS:
+    if len(program.inputs) > 1:
         return None
     watched: dict[int, nodes.Expression] = {}
-    flat = flatten(program, watched)
+    flat = flatten(_on_every_input(program), watched)
     expressions = {id(node): node for node in watched.values()}
     numbers = {identity: number for number, identity in enumerate(expressions)}
     node_of_row = np.full(len(flat.code), _NONE, np.int64)
     node_of_row[[*watched]] = [numbers[id(node)] for node in watched.values()]
     table = np.array([_first_entry(node, numbers) for node in expressions.values()], np.int64).reshape(-1, 7)
-    inputs, most = domain(len(program.inputs)), patience * MAX_OBSERVED_VALUES
-    if not _observe(flat.code, flat.initial, len(flat.statements), inputs, node_of_row, table, most):
+    if not _observe(flat, node_of_row, table, patience * MAX_OBSERVED_VALUES, _FIRST_LOG_ENTRIES):
         return None
     found = table[:, _LOW:].tolist()
     return {
@@ -96,36 +96,45 @@ def _first_entry(node: nodes.Expression, numbers: dict[int, int]) -> list[int]:
     return [operation, left, right, 0, 256, -1, wraps]
 
 
-@jit
-def _observe(
-    code: Code, initial: Ints, statements: int, inputs: Bytes, node_of_row: Ints, table: Ints, most: int
-) -> bool:
-    slots, registers = initial.copy(), np.zeros(engine.REGISTERS, np.int64)
-    output, tally = np.zeros((0, 2), np.int64), np.zeros((statements, 2), np.int64)
-    log, anything = np.empty((_FIRST_LOG_ENTRIES, engine.LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
-    lane = 0
-    while lane < inputs.shape[1]:
-        for slot in range(len(inputs)):
-            slots[slot] = inputs[slot, lane]
-        registers[:] = 0
-        reason = advance(code, slots, registers, output, tally, log, anything, NO_LIMIT, most, NOBODY, BYTE)
-        if reason != engine.ENDED:
-            return False
-        entries = registers[engine.ROWS]
-        if entries > len(log):  # the same input again, with room for all
-            log = np.empty((2 * entries, engine.LOG_COLUMNS), np.int32)
-        else:
-            _take_in(log[:entries], node_of_row, table)
-            lane += 1
-    return True
+def _on_every_input(program: nodes.Program) -> nodes.Program:
+    """A program with no input that runs this one on each byte in turn, so that one run covers all."""
+    if not program.inputs:
+        return program
+    byte, one, zero = nodes.Name(_BYTE), nodes.Constant(1), nodes.Constant(0)
+    read = nodes.Let(program.inputs[0].name, None, byte)
+    following = nodes.Assign(_BYTE, nodes.Binary("+", byte, one))
+    finish = nodes.If(nodes.Binary("==", byte, zero), (nodes.Break(),), ())
+    loop = nodes.While(nodes.Constant(1, "bool"), (read, *program.body, following, finish))
+    return replace(program, inputs=(), body=(nodes.Let(_BYTE, None, zero), loop))
+
+
+def _observe(flat: FlatProgram, node_of_row: Ints, table: Ints, most: int, room: int) -> bool:
+    """Fill in the table, a stretch of the run at a time. False past `most` values on one input."""
+    slots, registers = flat.initial.copy(), np.zeros(engine.REGISTERS, np.int64)
+    output, tally = np.zeros((0, 2), np.int64), np.zeros((len(flat.statements), 2), np.int64)
+    log, anything = np.empty((room, engine.LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
+    byte_slot = flat.slots.get(_BYTE)
+    reason, byte, values = engine.PAUSED, 0, 0
+    while reason == engine.PAUSED and values <= most:
+        registers[engine.ROWS], until = 0, registers[engine.WORK] + _STRETCH
+        reason = advance(flat.code, slots, registers, output, tally, log, anything, until, most, NOBODY, BYTE)
+        entries = int(registers[engine.ROWS])
+        if entries > room:
+            return entries <= most and _observe(flat, node_of_row, table, most, 2 * entries)
+        _take_in(log[:entries], node_of_row, table)
+        values += entries
+        if byte_slot is not None and slots[byte_slot] != byte:
+            byte, values = slots[byte_slot], 0
+    return reason == engine.ENDED
 
 
 @jit
 def _take_in(log: Counts, node_of_row: Ints, table: Ints) -> None:
     for entry in range(len(log)):
-        node, value = node_of_row[log[entry, LOG_ROW]], log[entry, LOG_VALUE]
-        if node == _NONE:
+        number, value = node_of_row[np.uint64(log[entry, LOG_ROW])], log[entry, LOG_VALUE]
+        if number == _NONE:
             continue
+        node = np.uint64(number)  # numba tests a signed index for being negative
         operation = table[node, _OPERATION]
         if operation != _NONE and not table[node, _WRAPS]:
             left, right = table[table[node, _LEFT], _LATEST], table[table[node, _RIGHT], _LATEST]
