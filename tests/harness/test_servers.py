@@ -101,7 +101,11 @@ def test_an_error_that_cannot_pass_is_tried_once_and_keeps_its_cause(
 
 @pytest.mark.parametrize(
     "message",
-    ["Rate limit reached: Limit 30000, Used 29000, Requested 4100.", "Too many tokens, please wait."],
+    [
+        "Rate limit reached: Limit 30000, Used 29000, Requested 4100.",
+        "Too many tokens, please wait.",
+        "Input tokens per minute exceed the configured limit.",
+    ],
 )
 def test_a_rate_limit_that_will_pass_is_retried(ask, server, message):
     server.script = only(error(429, message), times=1)

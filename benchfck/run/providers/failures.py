@@ -13,15 +13,15 @@ _NO_QUOTA = re.compile(r"insufficient_quota|billing_(hard_limit|not_active|error
 _NEVER_FITS = re.compile(
     r"context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|request too large"
     r"|(prompt|input) (is )?too long|maximum (model|context) length|max_model_len|string_above_max_length"
-    r"|(greater|longer|larger) than (the )?(model's )?context|context (length )?overflow"
-    r"|(prompt|input).{0,40} exceeds? (the )?(max\w*|configured) (allowed )?(length|limit)",
+    r"|(greater|longer|larger) than (the )?(model's )?context|context (length )?overflow",
     re.IGNORECASE,
 )
 # These mean it only in a refusal of the request. A busy server says such things too.
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum number of tokens|too many (input )?tokens"
     r"|maximum (prompt|input|sequence) length|reduce the length|token limit|range of input length"
-    r"|`inputs`.{0,40} must (be <=|have less than)|prompt.{0,40} too (long|large)",
+    r"|`inputs`.{0,40} must (be <=|have less than)|prompt.{0,40} too (long|large)"
+    r"|(prompt|input).{0,40} exceeds? (the )?(max\w*|configured) (allowed )?(length|limit)",
     re.IGNORECASE,
 )
 _RATE = re.compile(r"Limit:? (\d{1,12}), Requested:? ~?(\d{1,12})")
