@@ -79,7 +79,9 @@ class _Filling:
     def each(self, parts: tuple[Any, ...]) -> tuple[Any, ...]:
         filled: list[Any] = []
         for part in parts:
-            if isinstance(part, nodes.Perform) and part.call.name == STATEMENT and STATEMENT in self._holes:
+            if isinstance(part, nodes.Perform) and part.call.name in self._holes:
+                if part.call.name != STATEMENT:
+                    raise self._error(part, f"the value of '{part.call.name}' is not used", "assign it")
                 filled += self._drawn(part.call, STATEMENTS)
                 continue
             new = self._one(part)
