@@ -20,17 +20,17 @@ import benchfck
 from benchfck.api.study.folder import RUNS, StoredCell, is_study, write_study
 from benchfck.report.entries import Entry
 from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Key
 
 MODELS, MAX_TOKENS = 20, (500, 1000, 2000, 8000, 32000)
 LIMITS = {"seconds of CPU": 60, "MB of memory": 1_000, "MB of page": 20}
 
 
-def made_up_model(suite: FrozenSuite, work_between_slips: float, max_tokens: int) -> Callable[[str], str]:
+def made_up_model(keys: dict[str, Key], work_between_slips: float, max_tokens: int) -> Callable[[str], str]:
     rng = random.Random(work_between_slips * max_tokens)
-    tasks = {task.prompt: task for task in suite.tasks() if task.encoding == "python"}
 
     def respond(prompt: str) -> str:
-        key = suite.key(tasks[prompt].task_id)
+        key = keys[prompt]
         slip = rng.expovariate(1 / work_between_slips)
         numbers = zip(json.loads(key.answer)["output"], key.work_at, strict=True)
         output = [n if work < slip else rng.randrange(256) for n, work in numbers if work < max_tokens / 4]
@@ -42,6 +42,7 @@ def made_up_model(suite: FrozenSuite, work_between_slips: float, max_tokens: int
 
 def write_cells(folder: Path) -> None:
     suite = FrozenSuite(benchfck.compile_suite("ladder", folder / "suite").path)
+    keys = {task.prompt: suite.key(task.task_id) for task in suite.tasks() if task.encoding == "python"}
     cells = []
     for number in range(MODELS):
         for max_tokens in MAX_TOKENS:
@@ -50,7 +51,7 @@ def write_cells(folder: Path) -> None:
             benchfck.run_suite(
                 suite.folder,
                 folder / RUNS / cells[-1].folder,
-                respond=made_up_model(suite, 20 * 1.35**number, max_tokens),
+                respond=made_up_model(keys, 20 * 1.35**number, max_tokens),
                 model=entry.label,
                 adaptive=120,
                 encoding="python",

@@ -78,6 +78,9 @@ def _about(runs: Sequence[RunView]) -> dict[str, str]:
     ids = list(dict.fromkeys(view.run.identity.suite_id[:12] for view in runs))
     which = ", ".join(ids) if len(ids) <= _SUITES_NAMED else f"{len(ids)} seeds"
     run = {"Run": runs[0].name} if len(runs) == 1 else {}
+    controls = sum(view.run.identity.source == "control" for view in runs)
+    if controls:
+        run["Controls, not models"] = f"{controls:,} of {len(runs):,}"
     return run | {"Suite": f"{runs[0].run.identity.suite_name} ({which})", "Parser": runs[0].parser}
 
 

@@ -18,7 +18,7 @@ _GROUPS = "Rows that share a letter cannot be told apart, at 5% with Holm’s co
 # A taller plot would not fit a screen, and a wider grid a page. The table has every row.
 _MOST_PLOTTED, _MOST_COLUMNS = 24, 8
 _RIVALS_NAMED = 3
-_COSTS = ("Run’s dollars", "Tokens a reply")
+_BESIDE_THE_HORIZON = ("Group", "Run’s dollars", "Tokens a reply", "Commonest failure", "Note")
 
 
 def verdict(league: League) -> Iterator[str]:
@@ -90,7 +90,8 @@ def grid(league: League, suffix: str) -> Iterator[Table]:
         if standing is None:
             return EMPTY
         horizon = _horizon(standing)
-        return replace(horizon, detail="; ".join(filter(None, [horizon.detail, letters(standing.groups)])))
+        details = horizon.detail, letters(standing.groups), _dollars(standing).text
+        return replace(horizon, detail="; ".join(filter(None, details)))
 
     for found in table(
         f"horizons-by-setting{suffix}",
@@ -116,10 +117,9 @@ def ranking_table(found: Sequence[League]) -> Iterator[Table]:
         + (f" on {same['Tasks']}" if "Tasks" in same else "")
         + (f", in {same['Unit']}" if "Unit" in same else ""),
         f"Where fitted accuracy falls to 50%, with 95% intervals. {_GROUPS}"
-        + " Failures names the commonest near the horizon."
         + (" Letters hold within one kind of task." if len(found) > 1 else "")
         + _limits([standing for _, standing in rows]),
-        ["Model", *varied, "Tasks", "Unit", "50% horizon", "Group", *_COSTS, "Failures", "Note"],
+        ["Model", *varied, "Tasks", "Unit", "50% horizon", *_BESIDE_THE_HORIZON],
         (
             [
                 each.label,
@@ -128,7 +128,7 @@ def ranking_table(found: Sequence[League]) -> Iterator[Table]:
                 "" if "Unit" in same else league.unit,
                 _horizon(each),
                 letters(each.groups),
-                _dollars(each.view.run.identity.dollars),
+                _dollars(each),
                 amount_cell(each.per_reply("output_tokens")),
                 main_ending(each.horizon),
                 _note(each),
@@ -139,7 +139,8 @@ def ranking_table(found: Sequence[League]) -> Iterator[Table]:
         yield replace(ranked, about=same)
 
 
-def _dollars(dollars: float | None) -> Cell:
+def _dollars(standing: Standing) -> Cell:
+    dollars = standing.view.run.identity.dollars
     return EMPTY if dollars is None else Cell(money(dollars), numbers=[dollars])
 
 

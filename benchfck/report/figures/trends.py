@@ -50,10 +50,11 @@ def _lines_along(name: str, points: _Points) -> list[Line]:
     """A line joins runs that differ only in this number. Checkpoints may each have a label of their own."""
     others: dict[tuple[str, ...], list[tuple[float, Standing]]] = defaultdict(list)
     for x, standing in points:
-        varied = standing.view.entry.varied
-        others[tuple(spelt(v) for k, v in varied.items() if k.removeprefix("param.") != name)].append(
-            (x, standing)
-        )
+        varied = standing.view.entry.varied.items()
+        rest = [
+            f"{option}={spelt(value)}" for option, value in varied if option.removeprefix("param.") != name
+        ]
+        others[tuple(rest)].append((x, standing))
     lines: dict[str, list[tuple[float, Standing]]] = defaultdict(list)
     for settings, alike in others.items():
         labels = [each.view.entry.label if name == _STEP else each.label for _, each in alike]
