@@ -15,6 +15,7 @@ from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry
 
 if TYPE_CHECKING:
+    from benchfck.encodings.spec import EncodingSpec
     from benchfck.report.build import Written
 
 _BYTES = {str(byte) for byte in range(256)}
@@ -62,10 +63,9 @@ def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:
     ]
     if not wrong or suite.manifest.kind != "programs":
         return {}
-    from benchfck.audit.frozen import frozen_recipe  # loads the compiler
     from benchfck.families.asking.mistakes import WrongAnswer
 
-    encodings = {encoding.name: encoding for encoding in frozen_recipe(suite).encodings}
+    encodings = _encodings_of(suite)
     item_named = lru_cache(maxsize=1)(suite.item)
     kinds: dict[Slot, str] = {}
     known: dict[tuple[object, ...], str | None] = {}
@@ -79,3 +79,10 @@ def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:
         if kind := known[same]:
             kinds[task.task_id, score.repeat] = kind
     return kinds
+
+
+@lru_cache(maxsize=1)
+def _encodings_of(suite: FrozenSuite) -> dict[str, "EncodingSpec"]:
+    from benchfck.audit.frozen import frozen_recipe  # loads the compiler
+
+    return {encoding.name: encoding for encoding in frozen_recipe(suite).encodings}

@@ -20,7 +20,8 @@ from benchfck.report.page.render import render_page
 from benchfck.report.publishing import refuse_leaky_suites, without_keys
 from benchfck.report.records import Report
 from benchfck.report.rows import Explain, load_rows
-from benchfck.report.summary import compare, open_runs, run_names, summarize
+from benchfck.report.shared_suites import open_many
+from benchfck.report.summary import compare, run_names, summarize
 from benchfck.report.tidy import tidy_csv
 from benchfck.run.store.reader import StoredRun
 
@@ -61,7 +62,7 @@ def write_report(
         if places.count(place) > 1:
             raise InputError(f"{folder}: this run is named twice")
     page = page or folders[0] / ("report.html" if len(folders) == 1 else "comparison.html")
-    runs = open_runs(folders, suites)
+    runs = open_many(folders, suites)
     _check_destinations(page, figures, list({run.suite.folder for run in runs}))
     if not keys:
         refuse_leaky_suites({run.suite for run in runs})

@@ -11,7 +11,7 @@ from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.toml import read_toml
 from benchfck.report import records
 from benchfck.report.horizon_rows import Row, horizon_rows, horizons_csv
-from benchfck.report.summary import open_runs
+from benchfck.report.shared_suites import open_many
 from benchfck.report.wording import counted, printable
 from benchfck.suite.records import from_line
 
@@ -36,7 +36,7 @@ def verify_study(
 ) -> list[str]:
     """A line for each thing that was checked. `verify` checks a suite, or a run and where its suite lies."""
     entries = stored.scored_cells(folder)
-    runs = open_runs(list(entries), [suite] if suite else [])
+    runs = open_many(list(entries), [suite] if suite else [])
     if not runs:
         raise InputError(
             f"{folder}: no cell of this study is scored yet\n  hint: the same command resumes it"
