@@ -8,6 +8,12 @@ from benchfck.report.records import Horizon, Part, RunReport, Slips
 from benchfck.report.wording import counted, percent
 
 _SUBSETS = {"clean": "From the clean replies alone", "not_reasoned": "Without the reasoned replies"}
+# Which failures a horizon's `endings` counts. If it was not placed, it counts them all.
+_NEAR = {
+    "within_range": " near the horizon",
+    "below_range": " on the easiest tasks",
+    "above_range": " on the hardest tasks",
+}
 
 
 def findings(run: RunReport, parser: str) -> Iterator[str]:
@@ -47,7 +53,7 @@ def _ending(horizon: Horizon) -> str:
     (main, count), *others = horizon.endings.items()
     status = horizon.crossings[0].status
     lead = "What ends its reach" if status != "above_range" else "Its reach was not found. Where it failed"
-    near = " near the horizon" if status == "within_range" else ""
+    near = _NEAR.get(status, "")
     failures = counted(sum(horizon.endings.values()), "failure")
     rest = "".join(f"; {wording.ENDINGS[ending]} in {number:,}" for ending, number in others)
     return f"{lead}: {wording.ENDINGS[main]}, in {count:,} of {failures}{near}{rest}."

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from benchfck.families.choice.answer import ChoiceKey
 from benchfck.families.reading.json_answers import NUMBER
-from benchfck.families.reading.scoring import OUTCOMES, PARSERS, UNCONFIRMED, Parser
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.report.amounts import REPORTED, reported_amounts
 from benchfck.report.records import METHOD, Where
-from benchfck.run.store import records as run_records
-from benchfck.run.store.reader import StoredRun, read_lines
-from benchfck.run.store.records import Response, ScoreRow, Slot
-from benchfck.run.usage import usage_of
+from benchfck.run.store.reader import StoredRun
+from benchfck.run.store.records import ScoreRow, Slot
 from benchfck.statistics.intervals import Estimate, Floats, share_interval
 from benchfck.suite.records import DIALS, SET_DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
 
@@ -27,10 +26,8 @@ Explain = Callable[[StoredRun], Mapping[Slot, str]]
 
 CORRECT, MISSING = OUTCOMES.index("correct"), OUTCOMES.index("missing")
 NO_ANSWER = -1  # never the result of hash()
-REPORTED = ("input_tokens", "output_tokens", "reasoning_tokens", "latency_seconds")
 WITNESSES = ("clean", "unwitnessed", "reasoned")
 STOPPED_EARLY, OTHER_SLIP = "stopped_early", "other_slip"
-_LARGEST_AMOUNT = 1e15
 
 
 @dataclass(frozen=True)
@@ -224,7 +221,7 @@ def load_rows(run: StoredRun, explain: Explain | None = None, method: int = METH
     items: dict[str, int] = {}
     for entry in suite.index():
         items.setdefault(entry.item_id, len(items))
-    reported = _reported(run, method)[lines].reshape(len(lines), len(REPORTED) + 2)
+    reported = reported_amounts(run, method)[lines].reshape(len(lines), len(REPORTED) + 2)
     return Rows(
         run=run,
         method=method,
@@ -270,35 +267,3 @@ def _verdict(score: ScoreRow, key: Key | None) -> tuple[int, int, str | None]:
     if isinstance(key, ChoiceKey) and key.order:
         return outcome, key.order[key.labels.index(score.answer)], score.answer
     return outcome, hash(score.answer), None
-
-
-def _reported(run: StoredRun, method: int) -> Floats:
-    """Each reply's REPORTED amounts, whether it is unconfirmed, and its offset. Line 0 is for no reply."""
-    table = [[np.nan] * len(REPORTED) + [False, -1]]
-    for _, offset, response in read_lines(Response, run.folder / run_records.RESPONSES):
-        amounts = _tokens(response) if method > 2 else _tokens_as_sent(response)
-        unconfirmed = response.finish_reason == UNCONFIRMED
-        table.append([*map(_amount, (*amounts, response.latency_seconds)), unconfirmed, offset])
-    return np.array(table, float)
-
-
-def _tokens(response: Response) -> tuple[object, ...]:
-    """Thinking that a server bills only in its total counts as reasoning."""
-    usage = usage_of(response)
-    reasoning = usage.reasoning_tokens or usage.unlisted_tokens or usage.reasoning_tokens
-    return usage.input_tokens, usage.output_tokens, reasoning
-
-
-def _tokens_as_sent(response: Response) -> tuple[object, ...]:
-    """As methods 1 and 2 read them."""
-    usage = response.usage or {}
-    details = usage.get("completion_tokens_details")
-    reasoning = details.get("reasoning_tokens") if isinstance(details, dict) else None
-    return usage.get("prompt_tokens"), usage.get("completion_tokens"), reasoning
-
-
-def _amount(value: object) -> float:
-    """Usage is whatever a server sent, so anything but a plausible number counts as unreported."""
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < _LARGEST_AMOUNT:
-        return value
-    return np.nan

@@ -1,20 +1,18 @@
 """The adaptive policy: each task is chosen by the replies so far, and every choice can be replayed.
 
-A ladder is the tasks of one family in one encoding and template, and a rung is those of one difficulty.
 `statistics/placement.py` chooses the rung. Each choice is recorded with how many replies and failures had
 been stored by then, so a replay sees just what the run saw, however many requests were in flight.
 """
 
 import heapq
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Literal
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.base.hashing import sha256
+from benchfck.run.policies.ladders import Ladders, State
 from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.scoring.judging import judge
 from benchfck.run.store import records
@@ -23,12 +21,7 @@ from benchfck.run.store.records import Adaptive, Choice, Failure, Response, Sele
 from benchfck.run.store.writer import RunWriter
 from benchfck.statistics import placement
 from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import KEYS, SET_DIALS, VALIDATION, IndexEntry
-
-# A family, an encoding and a template. Version 1 pooled the templates, and names none.
-LadderName = tuple[str, str, str]
-# A request is "lost" if it failed for a reason that says nothing about its difficulty.
-State = Literal["right", "wrong", "waiting", "lost"]
+from benchfck.suite.records import KEYS
 
 
 def frozen_policy(suite: FrozenSuite, requests: int) -> Adaptive:
@@ -53,73 +46,6 @@ def adaptive_selection(suite: FrozenSuite, selection: Selection) -> Selection:
             "\n  hint: the suite `ladder` is made for this"
         )
     return selection if able == asked else replace(selection, families=sorted(able))
-
-
-class Ladders:
-    def __init__(self, suite: FrozenSuite, selection: Selection, version: int) -> None:
-        self._repeats, self._version = selection.repeats, version
-        by_tier = _dial_values(suite)
-        found: dict[LadderName, dict[int, list[IndexEntry]]] = defaultdict(lambda: defaultdict(list))
-        for task in suite.index():
-            value = 1 << (task.step.bit_length() - 1) if task.step else by_tier.get(task.tier)
-            if value and selection.holds(task) and not task.twin:
-                found[self.name_of(task)][value].append(task)
-        # Each ladder's rungs, from the lowest up, and each rung's tasks in the order of asking.
-        self.rungs = {
-            name: {value: _fresh_programs_first(rungs[value]) for value in sorted(rungs)}
-            for name, rungs in sorted(found.items())
-        }
-        self.tasks: dict[str, IndexEntry] = {}
-        self._places: dict[str, tuple[LadderName, int]] = {}
-        for name, rungs in self.rungs.items():
-            for value, tasks in rungs.items():
-                self.tasks |= {task.task_id: task for task in tasks}
-                self._places |= {task.task_id: (name, value) for task in tasks}
-
-    def name_of(self, task: IndexEntry) -> LadderName:
-        return task.family, task.encoding, task.template_id if self._version > 1 else ""
-
-    def tasks_of(self, name: LadderName) -> list[IndexEntry]:
-        return [task for tasks in self.rungs[name].values() for task in tasks]
-
-    def asked(self, states: dict[Slot, State]) -> Counter[LadderName]:
-        return Counter(self._places[task_id][0] for task_id, _ in states)
-
-    def choose(self, name: LadderName, states: dict[Slot, State]) -> Request | None:
-        counts: dict[int, Counter[State]] = {value: Counter() for value in self.rungs[name]}
-        for (task_id, _), state in states.items():
-            ladder, value = self._places[task_id]
-            if ladder == name:
-                counts[value][state] += 1
-        sizes = (len(tasks) * self._repeats for tasks in self.rungs[name].values())
-        rungs = [
-            placement.Rung(value, count["right"], count["wrong"], count["waiting"], size - count.total())
-            for (value, count), size in zip(counts.items(), sizes, strict=True)
-        ]
-        if (index := placement.next_rung(rungs, self._version)) is None:
-            return None
-        tasks = self.rungs[name][rungs[index].value]
-        requests = (Request(task, repeat) for repeat in range(self._repeats) for task in tasks)
-        return next(request for request in requests if request.slot not in states)
-
-
-def _dial_values(suite: FrozenSuite) -> dict[int, int]:
-    """Each tier's value of the dial that is climbed: depth, forks or work, or else the first that varies."""
-    report = suite.document(VALIDATION) if VALIDATION in suite.manifest.files else {}
-    if not (dials := report.get("dials")):
-        return {}
-    dial = next((dial for dial in (*SET_DIALS, "work") if dial in dials), dials[0])
-    return {row["tier"]: row[dial] for row in report["tiers"]}
-
-
-def _fresh_programs_first(tasks: list[IndexEntry]) -> list[IndexEntry]:
-    """One task of every program, then a second of each, in the same order for every encoding."""
-    turns: Counter[str] = Counter()
-    places = {}
-    for task in sorted(tasks, key=lambda task: (task.question, task.template_id)):
-        places[task.task_id] = turns[task.item_id], sha256(task.item_id)
-        turns[task.item_id] += 1
-    return sorted(tasks, key=lambda task: places[task.task_id])
 
 
 class _History:
