@@ -1,6 +1,7 @@
 """Sorting a wrong list of printed numbers into a kind."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def tape_mistake(wrong: WrongAnswer, brainfuck: str, data: list[int], others: Su
     return wrong.first_match(
         [
             (mistakes.USUAL_MEANINGS, misread),
-            (mistakes.NO_WRAP, lambda: outputs([FlawedMachine(Flaw(saturates=True), brainfuck)])),
+            (mistakes.NO_WRAP, lambda: _saturating(brainfuck, tuple(data))),
             *others,
             (mistakes.POINTER, lambda: outputs(mistakes.slipping_machines(brainfuck, steps), 8 * steps)),
         ]
@@ -53,7 +54,7 @@ def tape_mistake(wrong: WrongAnswer, brainfuck: str, data: list[int], others: Su
 def mistake(wrong: WrongAnswer, span: list[int] | None) -> str:
     """A slip is looked for in `span`: the work between the last right number and the first wrong one."""
     data = wrong.task.variables["input"]
-    run = trace(function_of(wrong.item.drawn.ir).flat, data)
+    run = trace(_flat(wrong.item.drawn.ir), data)
     flat, loops = run.flat, run.flat.numbers_of(nodes.Loop)
     # Too many numbers come from a loop that goes on after its last trip.
     start, end = span or (run.work_at[-1], run.work)
@@ -78,6 +79,18 @@ def mistake(wrong: WrongAnswer, span: list[int] | None) -> str:
             (mistakes.WRONG_BRANCH, lambda: outputs(Fault.wrong_branch(at) for at, _ in branches)),
         ],
     )
+
+
+# These two are cached because the runs of a study meet the same tasks again and again.
+@lru_cache(maxsize=4096)
+def _saturating(brainfuck: str, data: tuple[int, ...]) -> tuple[str, ...]:
+    output = FlawedMachine(Flaw(saturates=True), brainfuck).run(list(data), _MAX_FLAWED_STEPS)[2]
+    return () if output is None else (output_answer(output),)
+
+
+@lru_cache(maxsize=1024)
+def _flat(ir: str) -> FlatProgram:
+    return function_of(ir).flat
 
 
 def _tests(run: Trace, statements: list[int], start: int, end: int) -> list[tuple[int, int]]:
