@@ -7,7 +7,7 @@ import pytest
 from suite_files import records
 
 from benchfck import InputError
-from benchfck.api.checking import verify_folder
+from benchfck.api.checking import check_file, verify_folder
 from benchfck.authoring.catalogue import MODELS, schema
 from benchfck.authoring.check import check_spec
 from benchfck.authoring.starters import STARTERS, write_starter
@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 def test_a_starter_works_and_overwrites_nothing(kind, tmp_path):
     write_starter(kind, str(tmp_path / "mine"), private=False)
     (path,) = tmp_path.iterdir()
-    assert list(check_spec(str(path), None, "quick"))[-1].startswith("ok: ")
+    assert list(check_file(str(path), None, "quick", run=False))[-1].startswith("ok: ")
     with pytest.raises(InputError, match="already exists"):
         write_starter(kind, str(tmp_path / "mine"), private=False)
 
@@ -74,5 +74,9 @@ def test_no_python_names_a_constructor_or_an_encoding():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Constant) and node.value in names
     ]
+    # A grammar's shape, a lowering, and a group of a pattern.
+    namesakes = {("spec.py", "unrolled"), ("growing.py", "unrolled"), ("lowerings.py", "chain")}
+    namesakes.add(("cell_formats.py", "digits"))
+    naming = [found for found in naming if found not in namesakes]
     # The defaults of `exec`, of `execute`, and of examples.constructor.
     assert sorted(naming) == [("programs.py", "E0"), ("programs.py", "E0"), ("spec.py", "mixing")]
