@@ -142,6 +142,7 @@ def test_a_loop_of_one_trip_gives_way_to_its_body(constructor, body, is_unrolled
     [
         ("output mix(x)", "no line for 'mix' with 1 argument"),
         ("output mix(x, x, x, x)", "at most three arguments"),
+        ("output " + "mix(x, " * 70 + "x" + ")" * 70, "pass the limit of 200 nodes"),
         ("output mix(x, y)", "unknown name 'y'"),
         ("output mix(x, x < 3)", "expected a u8, found a bool"),
         ("output mxi(x, x)", "unknown procedure 'mxi'"),

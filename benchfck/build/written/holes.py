@@ -25,6 +25,8 @@ STATEMENT, REPEAT, PERMUTATION, RISING = "statement", "repeat", "permutation", "
 _LISTS = frozenset((REPEAT, PERMUTATION, RISING))
 _ARGUMENTS = (THIS, LAST, OTHER)
 _MAX_ELEMENTS = 256
+# A line may repeat an argument, so holes inside holes could double a program at each level.
+_MAX_ARGUMENT_NODES = 200
 _FOLDED = {
     "+": operator.add,
     "-": operator.sub,
@@ -130,7 +132,11 @@ class _Filling:
         assert rules
         if len(hole.arguments) > len(_ARGUMENTS):
             raise self._error(hole, "a hole takes at most three arguments: `this`, `last` and `other`")
-        arguments = dict(zip(_ARGUMENTS, self.each(hole.arguments), strict=False))
+        given = self.each(hole.arguments)
+        if sum(1 for _ in nodes.nodes_in(given)) > _MAX_ARGUMENT_NODES:
+            message = f"filled in, this hole's arguments pass the limit of {_MAX_ARGUMENT_NODES} nodes"
+            raise self._error(hole, message, "name a part of them with `let`")
+        arguments = dict(zip(_ARGUMENTS, given, strict=False))
         tables = rules.given(frozenset(arguments))
         if not tables[table]:
             message = f"the grammar has no line for '{hole.name}' with {len(arguments)} argument(s)"
