@@ -43,7 +43,7 @@ def runs(suite):
 
 
 def lazy_shares(suite):
-    tasks = list(runs(suite))
+    tasks = [run for run in runs(suite) if run[0]["work"] < 3000]  # where a shortcut has the best chance
     return {
         name: fmean(solve(text, data, task["work"], output) == output for task, text, data, output in tasks)
         for name, solve in SOLVERS.items()
