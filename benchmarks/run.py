@@ -1,6 +1,6 @@
-"""Every figure in docs/performance.md, from one run: python benchmarks/run.py [--scale 1000 10000]
+"""The cost of commands, for docs/performance.md: python benchmarks/run.py [--parts] [--scale 1000 10000]
 
-It needs a C compiler, bfi and Dask. --scale needs 1.4 MB of disk an item under the temporary folder.
+--parts needs a C compiler and bfi. --scale needs Dask, and 1.4 MB of disk an item in the temporary folder.
 """
 
 import argparse
@@ -48,21 +48,20 @@ def median(*arguments: object) -> Cost:
     return sorted((command(*arguments) for _ in range(3)), key=lambda cost: cost.cpu)[1]
 
 
-def headline(scratch: Path) -> None:
-    release = scratch / "release"
+def commands(scratch: Path) -> None:
     command("compile", "quick", "-o", scratch / "quick")  # fills numba's cache
     print("--help:", median("--help"))
-    print("compile quick:", median("compile", "quick", "-o", scratch / "quick"))
-    print("compile release --jobs 1:", build := median("compile", "release", "--jobs", 1, "-o", release))
-    print("verify release:", command("verify", release))
-    print(
-        "compile two-inputs --jobs 1:", command("compile", "two-inputs", "--jobs", 1, "-o", scratch / "two")
-    )
-    for name in ("ladder", "ladder-size", "ladder-memory", "grown"):
+    for name in ("quick", "release", "ladder", "ladder-depth", "workloads"):
         cost = command("compile", name, "--jobs", 1, "-o", scratch / name)
         megabytes = sum(path.stat().st_size for path in (scratch / name).rglob("*")) / 1e6
         print(f"compile {name} --jobs 1: {cost}; {megabytes:.0f} MB on disk")
-    print("verify ladder:", command("verify", scratch / "ladder"))
+    print("verify release:", command("verify", scratch / "release"))
+
+
+def parts(scratch: Path) -> None:
+    """The stages of `compile release`, scoring, and the VM."""
+    release = scratch / "release"
+    build = median("compile", "release", "--jobs", 1, "-o", release)
     stages = subprocess.check_output([sys.executable, Path(__file__).with_name("stages.py")])
     for stage, milliseconds in json.loads(stages).items():
         print(f"  {milliseconds:5.1f} ms an item: {stage}")
@@ -121,13 +120,15 @@ def coordinator(scratch: Path, count: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--scale", type=int, nargs="*", default=[1000], help="item counts for the large builds"
-    )
-    counts = parser.parse_args().scale
+    parser.add_argument("--parts", action="store_true", help="also time the stages, scoring and the VM")
+    parser.add_argument("--scale", type=int, nargs="*", default=[], help="item counts for large builds")
+    options = parser.parse_args()
+    counts = options.scale
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as folder:
-        headline(Path(folder))
+        commands(Path(folder))
+        if options.parts:
+            parts(Path(folder))
         for count in counts:
             scale(Path(folder), count)
         if counts:

@@ -12,9 +12,9 @@ import benchfck
 ROUNDS, SECONDS = 8, 0.25
 # A spec, its encodings, and its tiers.
 STREAMS = [
-    ("ladder", ["python"], (1, 2, 3, 4, 5, 8, 12)),
-    ("ladder", ["E0"], (1, 2, 3, 4, 5, 8, 12)),
-    ("workloads", ["python"], (1, 2, 3, 5, 9)),
+    ("ladder", ["python"], (1, 2, 3, 4, 5, 8)),
+    ("ladder", ["E0"], (1, 3, 5, 8)),
+    ("workloads", ["python"], (1, 2, 3, 5)),
     ("ladder-memory", ["python"], (5,)),
 ]
 
