@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from released import SLICES, STREAMS, stream_digest, suite_digest
+from released_prompts import SLICES, STREAMS, stream_digest, suite_digest
 
 RELEASED = json.loads((Path(__file__).parents[1] / "cases/prompts-57c068f.json").read_bytes())
 

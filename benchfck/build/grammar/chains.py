@@ -84,8 +84,8 @@ class _Chain:
 
     def draw_start(self) -> int:
         """One that every step changes, or that step could be left out."""
-        paths = zip(*self._history, strict=True)
-        starts = [path[0] for path in paths if all(old != new for old, new in pairwise(path))]
+        paths = enumerate(zip(*self._history, strict=True))
+        starts = [start for start, path in paths if all(old != new for old, new in pairwise(path))]
         if not starts:
             raise NoFit
         return self._rng.choice(starts)
