@@ -195,7 +195,7 @@ def _folder_name(entry: Entry) -> str:
     step = [] if entry.step is None else [f"step={entry.step}"]
     settings = [f"{name}={spelt(value)}" for name, value in sorted(entry.varied.items())]
     name = ",".join([entry.label, *step, *settings])
-    plain = re.sub(r"[^A-Za-z0-9_.=,-]+", "-", name)[:_LONGEST_FOLDER_NAME].strip(".-")
+    plain = re.sub(r"[^A-Za-z0-9_.=,-]+", "-", name)[:_LONGEST_FOLDER_NAME].strip(".,-")
     return name if plain == name else f"{plain}-{sha256(name)[:8]}".lstrip("-")
 
 
