@@ -86,18 +86,23 @@ def grid(league: League, suffix: str) -> Iterator[Table]:
     if len(rows) < 2 or not 1 < len(columns) <= _MOST_COLUMNS:
         return
 
+    # In a large grid, groups and costs would bury the horizons. The table of every run has them.
+    is_small = len(league.standings) <= _MOST_PLOTTED
+    places = {standing.view: place for place, standing in enumerate(league.placed)}
+
     def cell(standing: Standing | None) -> Cell:
         if standing is None:
             return EMPTY
         horizon = _horizon(standing)
-        details = horizon.detail, letters(standing.groups), _dollars(standing).text
-        return replace(horizon, detail="; ".join(filter(None, details)))
+        more = [letters(standing.groups), _dollars(standing).text] if is_small else []
+        shade = 1 - places[standing.view] / len(places) if standing.view in places else None
+        return replace(horizon, detail="; ".join(filter(None, [horizon.detail, *more])), shade=shade)
 
     for found in table(
         f"horizons-by-setting{suffix}",
         f"Horizons on {league.tasks}, in {league.unit}, by {' and '.join(league.varied)}",
-        "Where fitted accuracy falls to 50%, with 95% intervals. "
-        + _GROUPS.replace("Rows", "Cells")
+        "Where fitted accuracy falls to 50%, with 95% intervals."
+        + (f" {_GROUPS.replace('Rows', 'Cells')}" if is_small else "")
         + _limits(league.standings),
         ["Model", *(column or "not set" for column in columns)],
         ([label, *(cell(row.get(column)) for column in columns)] for label, row in rows.items()),
