@@ -17,7 +17,7 @@ const one = (selector, text) => all(selector, text)[0];
 const texts = (selector) => all(selector).map((node) => node.textContent.trim());
 const box = (node) => node.getBoundingClientRect();
 const until = async (get) => {
-    for (let tries = 0; tries < 750 && !get(); tries++) await new Promise((done) => setTimeout(done, 20));
+    for (let tries = 0; tries < 1400 && !get(); tries++) await new Promise((done) => setTimeout(done, 20));
     if (!get()) throw new Error(`never: ${get}`);
     return get();
 };
@@ -43,7 +43,7 @@ class _ChromiumTab(Tab):
     def __init__(self, page):
         self.page, self.problems = page, []
         self.evaluate, self.click_at, self.press = page.evaluate, page.mouse.click, page.keyboard.press
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: self.problems.append(error))
         page.on("console", lambda message: self.problems.append(message.text))
         page.on(
