@@ -18,7 +18,7 @@ from benchfck.build.constructor import load_constructor
 from benchfck.build.constructor_spec import ConstructorSpec
 from benchfck.build.items import Attempts, make_item
 from benchfck.build.question_files.plan import make_plan
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier
 from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
@@ -32,6 +32,7 @@ from benchfck.ir.interpreter import interpret
 from benchfck.ir.rewrites import CONSTRUCTS
 from benchfck.machine.program import STEP_CAP
 from benchfck.suite.distinct import require_distinct_in_any_suite
+from benchfck.suite.records import Item
 from benchfck.suite.templates import load_template
 
 _SAMPLE_IR = "input x\noutput 3 * x\n"
@@ -46,6 +47,7 @@ DEFAULT_SUITE, UNPADDED_SUITE = "quick", "grown"
 ALGORITHM_SUITE, CHAIN_SUITE = "workloads", "ladder-depth"
 _PROGRAMS_CHECKED = 10
 _ITEMS_TRIED = 8
+_TIERS_TRIED = 4
 
 
 def check_spec(reference: str, kind: str | None, base_suite: str, run: bool = False) -> Iterator[str]:
@@ -155,16 +157,7 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
         # The default suite pads, and asks for an expression. This constructor is not meant for that.
         base = _unpadded_suite(constructor.spec)
     base = base.narrowed(constructors=[constructor])
-    fitting = [tier for tier in base.tiers if base.constructors_of(tier)]
-    if fitting:
-        base = base.narrowed(tiers=[fitting[0]._replace(number=1)])
-    base.require_buildable()
-    try:
-        item = make_item(base, 0, Attempts()).item
-    except CheckFailed as error:
-        raise CheckFailed(
-            f"the spec is well formed, but gives no item in the suite '{base.spec.name}': {error}"
-        ) from None
+    item, fitting = _first_item(base)
     yield f"{item.drawn.ir.strip()}\n"
     if item.drawn.reference:
         yield f"Reference: {item.drawn.reference}"
@@ -173,10 +166,26 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
         yield item.brainfuck
     else:
         yield f"On input {item.input} it prints {item.output}."
-    for dial in fitting[0].dials if fitting else ():
+    for dial in fitting[0].dials:
         values = ", ".join(dict.fromkeys(str(tier.dials[dial]) for tier in fitting))
-        yield f"In the suite '{base.spec.name}' it serves {dial} {values}."
+        yield f"In the suite '{base.spec.name}' it is offered {dial} {values}."
     yield "\n`benchfck census` shows how often its draws pass the gates."
+
+
+def _first_item(suite: Recipe) -> tuple[Item, list[Tier]]:
+    """An item of the lowest tier that gives one, and the constructor's tiers from there up."""
+    fitting = [tier for tier in suite.tiers if suite.constructors_of(tier)]
+    suite.narrowed(tiers=fitting or suite.tiers).require_buildable()
+    failures = []
+    for place, tier in enumerate(fitting[:_TIERS_TRIED]):
+        try:
+            made = make_item(suite.narrowed(tiers=[tier._replace(number=1)]), 0, Attempts())
+            return made.item, fitting[place:]
+        except CheckFailed as error:
+            failures.append(error)
+    raise CheckFailed(
+        f"the spec is well formed, but gives no item in the suite '{suite.spec.name}': {failures[0]}"
+    )
 
 
 def _unpadded_suite(spec: ConstructorSpec) -> Recipe:

@@ -25,12 +25,15 @@ def test_a_starter_works_and_overwrites_nothing(kind, tmp_path):
         write_starter(kind, str(tmp_path / "mine"), private=False)
 
 
-def test_what_ships_is_listed_and_valid(call):
+@pytest.mark.parametrize(
+    "kind",
+    [pytest.param(k, marks=pytest.mark.slow) if k in ("suite", "constructor") else k for k in KINDS],
+)
+def test_what_ships_is_listed_and_valid(call, kind):
     listed = call("list").stdout
-    for kind in KINDS:
-        for name in shipped_specs(kind):
-            assert re.search(rf"^  {name}  +\w", listed, re.M)
-            assert list(check_spec(name, None, "quick"))[-1] == f"ok: {name} is a valid {kind}"
+    for name in shipped_specs(kind):
+        assert re.search(rf"^  {name}  +\w", listed, re.M)
+        assert list(check_spec(name, None, "quick"))[-1] == f"ok: {name} is a valid {kind}"
 
 
 @pytest.mark.parametrize(
