@@ -17,8 +17,9 @@ from benchfck.base.toml import MAX_NESTING, Document, read_toml
 from benchfck.build.constructor import load_constructor
 from benchfck.build.constructor_spec import ConstructorSpec
 from benchfck.build.items import Attempts, make_item
+from benchfck.build.parts import Tier
 from benchfck.build.question_files.plan import make_plan
-from benchfck.build.recipe import Recipe, Tier
+from benchfck.build.recipe import Recipe
 from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
