@@ -1,7 +1,7 @@
 """Horizons against cost, against the step of training, and against each setting that is a number."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from benchfck.report.entries import spelt
@@ -66,7 +66,7 @@ def _lines_along(name: str, points: _Points) -> list[Line]:
             is_listed_apart = labels.count(label) == 1 and len(places) == models.count(model) > 1
             series = "" if is_one_series else model if is_listed_apart else label
             lines[", ".join(filter(None, [series, *settings]))].append(point)
-    return [_line(label, style, found) for style, (label, found) in enumerate(lines.items())]
+    return _styled(lines)
 
 
 def _lines_by_model(points: _Points) -> list[Line]:
@@ -75,7 +75,7 @@ def _lines_by_model(points: _Points) -> list[Line]:
     for point in points:
         models[point[1].label].append(point)
     if len(models) <= MOST_SERIES:
-        return [_line(label, style, found) for style, (label, found) in enumerate(models.items())]
+        return _styled(models)
     named, cheapest = [], float("inf")
     for cost, standing in points:  # the highest horizon first
         if cost < cheapest and standing.label not in named:
@@ -87,6 +87,14 @@ def _lines_by_model(points: _Points) -> list[Line]:
         _line("other models", MOST_SERIES - 1, rest, joined=False),
         *(_line(label, style, models[label]) for style, label in enumerate(named)),
     ]
+
+
+def _styled(lines: Mapping[str, _Points]) -> list[Line]:
+    """A few keep the order of the runs, and so their colours in other plots. Many stay sorted by horizon."""
+    labels = list(lines)
+    if len(labels) <= MOST_SERIES:
+        labels.sort(key=lambda label: min(standing.view.number for _, standing in lines[label]))
+    return [_line(label, style, lines[label]) for style, label in enumerate(labels)]
 
 
 def _line(label: str, style: int, points: _Points, *, joined: bool = True) -> Line:

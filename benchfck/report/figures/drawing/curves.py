@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from benchfck.report.figures.charts import Curves, Series
 from benchfck.report.figures.drawing.looks import RIGHT, SHARE_TICKS, doubling_ticks, look_of
 from benchfck.report.figures.drawing.marks import click_areas, set_apart
-from benchfck.report.figures.drawing.sheet import MARGIN, QUIET, Area, Sheet
+from benchfck.report.figures.drawing.sheet import QUIET, Area, Sheet
 
 # More series than this, and error bars would hide the points.
 _MOST_WITH_ERROR_BARS = 4
@@ -33,8 +33,7 @@ def draw_curves(sheet: Sheet, chart: Curves) -> list[Area]:
     axes.set_xticks(*doubling_ticks(left, right))
     axes.set_yticks(SHARE_TICKS, [f"{share:.0%}" for share in SHARE_TICKS])
     axes.grid(axis="y")
-    middle = area.top + above + _PLOT_HEIGHT / 2
-    sheet.text(MARGIN + 5, middle - 2, chart.y_label, rotation=90, ha="center", rotation_mode="anchor")
+    sheet.y_label(chart.y_label, area.top + above, _PLOT_HEIGHT)
 
     entries: list[tuple[Artist, str]] = [(Line2D([], [], **look_of(s.style)), s.label) for s in chart.series]
     if chart.baseline:

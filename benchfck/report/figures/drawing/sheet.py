@@ -127,6 +127,12 @@ class Sheet:
             self.y += LINE
         self.y += 3
 
+    def y_label(self, text: str, top: float, height: float) -> None:
+        """Upright at the left edge. A long one is set smaller."""
+        size = SIZE * min(1, height / max(text_width(text), 1))
+        upright = {"rotation": 90, "ha": "center", "rotation_mode": "anchor"}
+        self.text(MARGIN + 5, top + height / 2 - 2, text, size=size, **upright)
+
     def legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
         """In as many columns as fit."""
         handle, gap = 3.2 * SIZE, SIZE

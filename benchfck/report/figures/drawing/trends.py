@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from benchfck.report.figures.charts import Span, Trend
 from benchfck.report.figures.drawing.looks import RIGHT, doubling_ticks, look_of
 from benchfck.report.figures.drawing.marks import click_areas, set_apart
-from benchfck.report.figures.drawing.sheet import MARGIN, Area, Sheet
+from benchfck.report.figures.drawing.sheet import Area, Sheet
 
 _HEIGHT, _LEFT = 120.0, 42.0
 # Numbers that span this factor get a logarithmic axis.
@@ -55,8 +55,7 @@ def draw_trend(sheet: Sheet, chart: Trend) -> list[Area]:
     axes.set_ylim(bottom, top)
     axes.set_yticks(*doubling_ticks(bottom, top))
     axes.grid(axis="y")
-    middle = area.top + _HEIGHT / 2
-    sheet.text(MARGIN + 5, middle - 2, chart.y_label, rotation=90, ha="center", rotation_mode="anchor")
+    sheet.y_label(chart.y_label, area.top, _HEIGHT)
 
     scale = area.width / (right - left)
     spots = set_apart(
