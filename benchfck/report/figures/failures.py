@@ -196,4 +196,4 @@ def outcome_plot(view: RunView) -> Iterator[Plot]:
             tuple(map(wording.spaced, OUTCOMES)),
             tuple(bars),
         )
-        yield Plot("outcomes", "Each part of a bar opens to its replies.", chart)
+        yield Plot("outcomes", "", chart)
