@@ -8,6 +8,7 @@ It runs on one core. docs/results.md has what one run measured.
 
 import argparse
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -22,12 +23,14 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SPEC = 'extends = "ladder-depth"\nencodings = ["python"]\n[dials]\ndepth = [1, 2, 3, 4]\n'
 TIERS = [1, 2, 3, 4]
 TASKS_A_STEP, FROZEN_LAYERS = 4, 12
+# A chat template that leaves out the worked examples, which would make training cost ten times as much.
+LAST_TURN = "{% for m in messages[-2:] %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 
 
 def tokens_of(task, tokenizer):
-    """The last turn and its answer. The worked examples before it would cost ten times as much."""
-    prompt = tokenizer.apply_chat_template(task.messages, tokenize=False, continue_final_message=True)
-    prompt = prompt[prompt.rindex("<|im_start|>user") :]
+    prompt = tokenizer.apply_chat_template(
+        task.messages, chat_template=LAST_TURN, tokenize=False, continue_final_message=True
+    )
     reply = task.answer.removeprefix(task.messages[-1]["content"]) + tokenizer.eos_token
     return tokenizer.encode(prompt), tokenizer.encode(reply)
 
@@ -78,11 +81,12 @@ def train(tasks, record, steps, out):
 
 
 def measure(model, suite, out):
-    benchfck.run_suite(suite, out, model=str(model), api="transformers", temperature=0, max_tokens=6)
-    for row in benchfck.horizons(out):
-        print(
-            out.name, {name: row[name] for name in ("unit", "horizon", "low", "high", "status")}, flush=True
-        )
+    """On the prompts that it was trained on, and on the suite's whole conversations."""
+    options = {"model": str(model), "api": "transformers", "temperature": 0, "max_tokens": 6}
+    for name, settings in {"last-turn": {"chat_template": LAST_TURN}, "whole": None}.items():
+        benchfck.run_suite(suite, out / name, param=settings, **options)
+        for row in benchfck.horizons(out / name):
+            print(out.name, name, *(f"{key}={row[key]}" for key in ("horizon", "low", "high", "status")))
 
 
 def main():
@@ -94,6 +98,7 @@ def main():
     out = options.out
     out.mkdir(parents=True)
     torch.set_num_threads(1)
+    warnings.filterwarnings("ignore", ".*may be cutting prompts")  # LAST_TURN does, on purpose
 
     spec = out / "test.toml"
     spec.write_text(SPEC, encoding="utf-8")
