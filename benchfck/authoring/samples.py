@@ -26,5 +26,6 @@ def sample_prompts(
                 variables["examples"] = worked_examples(recipe, template, codec)
             if codec.spec.shuffle:
                 template.require_symbols(codec.spec.name, variables)
+            prompt = template.render(variables, codec.spec.name)
             require_distinct_in_any_suite(template, variables)
-            yield template, template.render(variables, codec.spec.name), question.key.get("answer")
+            yield template, prompt, question.key.get("answer")

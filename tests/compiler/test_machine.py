@@ -166,4 +166,4 @@ def test_beef_agrees_with_the_keys(quick_suite, tmp_path):
         for value in {min(item.input[0], 254), 0}:
             (tmp_path / "p.b").write_text(item.programs["E0"])
             subprocess.run(["beef", "-o", "out", "p.b"], input=bytes([value]), cwd=tmp_path, check=True)
-            assert (tmp_path / "out").read_bytes() == bytes.fromhex(item.details["table"])[value : value + 1]
+            assert (tmp_path / "out").read_bytes() == bytes.fromhex(item.drawn.table)[value : value + 1]
