@@ -35,9 +35,10 @@ def findings(run: RunReport, parser: str) -> Iterator[str]:
 
 def about_horizon(horizon: Horizon, slips: list[Slips]) -> Iterator[str]:
     yield from _witnesses(horizon)
-    if horizon.endings:
-        yield _ending(horizon)
-    yield from map(_slips, slips)
+    reach = [_ending(horizon)] if horizon.endings else []
+    reach += map(_slips, slips)
+    if reach:
+        yield " ".join(reach)
     yield from _doubts(horizon)
     if horizon.kinds:
         kinds = "; ".join(f"{part.label} {_against_the_mix(part)}" for part in horizon.kinds)
