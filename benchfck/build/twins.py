@@ -19,7 +19,9 @@ def twin_tasks(
 ) -> list[tuple[FrozenTask, Key]]:
     """A twin for each explicit encoding that padding can match. Also records its text in `item`."""
     asked = {name: questions for name, questions in asked.items() if recipe.families[name].has_twins}
-    plain = next((listing for listing in listings if listing.codec.spec == recipe.reference_encoding), None)
+    # By name: a codec is shared, and its spec may be another suite's copy.
+    by_name = {listing.codec.spec.name: listing for listing in listings}
+    plain = by_name.get(recipe.reference_encoding.name) if recipe.reference_encoding else None
     if not plain or not asked or "pad" not in recipe.pipeline.passes:
         return []
 

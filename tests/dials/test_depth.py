@@ -119,7 +119,7 @@ def test_a_forged_depth_is_caught(write, tmp_path):
     [
         ('extends = "ladder-depth"\nconstructors = ["mixing"]', "grammar.chain"),
         ('extends = "ladder"\nconstructors = ["chain"]', "grammar.chain"),
-        ('extends = "ladder-depth"\n[dials]\nsize = 8', "does not fit that `size`"),
+        ('extends = "ladder-depth"\n[dials]\ndepth = 8\nsize = 6', "does not fit that `size`"),
     ],
 )
 def test_dials_that_a_grammar_cannot_set_are_refused(write, tmp_path, spec, message):

@@ -10,7 +10,10 @@ from suite_files import checksums, document, records
 
 from benchfck import CheckFailed, InputError, compile_suite
 from benchfck.api.checking import verify_folder
+from benchfck.audit.frozen import frozen_recipe
 from benchfck.base.tokens import tokenizer
+from benchfck.encodings.codec import codec_for
+from benchfck.suite.reader import FrozenSuite
 
 
 def start(*arguments):
@@ -56,6 +59,7 @@ def test_neighbouring_seeds_share_nothing(build):
     assert not {item["details"]["table"] for item in first} & {item["details"]["table"] for item in second}
 
 
+@pytest.mark.slow
 def test_a_killed_build_resumes_to_the_same_bytes(cli, tmp_path):
     arguments = ("compile", "quick", "--count", 40, "--jobs", 1, "-o", tmp_path / "suite")
     for count, kill in ((3, signal.SIGINT), (15, signal.SIGKILL)):
@@ -74,6 +78,7 @@ def test_a_killed_build_resumes_to_the_same_bytes(cli, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["suite", "whole"]
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(write, tmp_path):
     from distributed import Client, LocalCluster
 
@@ -153,3 +158,10 @@ def test_two_inputs_are_scored_on_every_binding(tmp_path):
     for task in (task for task in suite if task.family == "T2" and task.encoding == "E2"):
         wrong_once = task.answer.replace("[(", "[((inputs[0]&inputs[1])//255 + ", 1)
         assert (task.score(task.answer).outcome, task.score(wrong_once).outcome) == ("correct", "wrong")
+
+
+def test_twins_do_not_depend_on_what_the_process_opened_before(quick_suite, build, monkeypatch):
+    monkeypatch.setattr("benchfck.encodings.codec._UNSHUFFLED", {})
+    for encoding in frozen_recipe(FrozenSuite(quick_suite)).encodings:
+        codec_for(encoding, 0)
+    assert any(item["twins"] for item in records(build(count=1), "private/items.jsonl"))

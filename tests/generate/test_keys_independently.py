@@ -39,6 +39,7 @@ def test_state_keys(tasks):
         assert json.loads(task["answer"]) == {"pointer": state.pointer, "cells": state.tape[:cells]}
 
 
+@pytest.mark.slow
 def test_function_keys(tasks):
     for task, prompt, (program,) in of_family(tasks, "T2", 16 * 4 + 8 * 2):
         namespace = {}

@@ -106,6 +106,7 @@ def test_overlap_between_suites(call, quick_suite, build):
     assert "the same function: 0\n  a near-duplicate: 0" in done.stdout
 
 
+@pytest.mark.slow
 def test_release_passes_its_audit(call, tmp_path):
     folder = compile_suite("release", tmp_path / "release").path
     assert call("audit", folder).returncode == 0

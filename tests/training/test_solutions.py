@@ -46,6 +46,7 @@ def test_every_line_of_t4(ladder):
         assert task.score(task.solution, "permissive_extract").correct
 
 
+@pytest.mark.slow
 def test_every_line_of_t1_and_t3(grown):
     solved = [task for task in Suite(grown) if task.solution and task.family != "T4"]
     assert {task.family for task in solved} == {"T1", "T3"}

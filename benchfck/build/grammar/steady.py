@@ -32,15 +32,18 @@ def grow_unrolled(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program:
     drawer = Drawer(rules, rng, rng.choice(rules.variable_counts), has_array=False)
     body, counter = drawer.first_values(), COUNTERS[0]
     choices = _round(rules, drawer, rng)
-    rounds = round(dials["work"] / (_OVERHEAD + sum(choice.work for choice in choices)))
+    round_work = _OVERHEAD + sum(choice.work for choice in choices)
+    rounds = round(dials["work"] / round_work)
     round_size = _OVERHEAD + sum(choice.size for choice in choices)
     room = max(1, round((dials.get("size", 0) - len(body) - 2) / round_size))
     trips = max(1, round(rounds / room))
     written = max(1, round(rounds / trips))
-    size = len(body) + 2 + written * round_size
-    if trips * written > MAX_TRIPS or abs(size - dials.get("size", size)) > DIAL_TOLERANCE * dials.get(
-        "size", 0
-    ):
+    made = {
+        "size": len(body) + 2 + written * round_size,
+        "work": len(body) + 2 + trips * written * round_work,
+    }
+    errors = [abs(made[dial] / dials[dial] - 1) for dial in made if dial in dials]
+    if trips * written > MAX_TRIPS or max(errors) > DIAL_TOLERANCE:
         raise NoFit
     repeated: list[Statement] = []
     for number in range(written):
