@@ -35,7 +35,7 @@ def test_a_stored_suite_and_its_run_open_whole(call, tmp_path, manifest):
 
 
 def test_every_kind_is_stored():
-    assert {path.parent.name for path in STORED} == {"programs", "questions", "ladder"}
+    assert {path.parent.name for path in STORED} == {"programs", "questions", "ladder", "direct"}
 
 
 def test_a_run_is_scored_by_the_newest_parsers_only_on_request(call, write, tmp_path):
