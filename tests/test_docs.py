@@ -23,6 +23,7 @@ PLAIN_COMMANDS = re.compile(r"(benchfck [\w ./,=-]+(#.*)?\n)+")
     [page for page, text in PAGES.items() if "```sh\n" in text or "```python\n" in text],
     ids=lambda p: p.name,
 )
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path, call, monkeypatch):
     monkeypatch.chdir(tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

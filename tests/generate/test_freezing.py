@@ -39,6 +39,7 @@ def test_the_manifest_hashes_every_other_file(quick_suite):
     assert document(quick_suite, "manifest.json")["files"] == files
 
 
+@pytest.mark.slow
 def test_workers_hash_order_and_locale_change_no_byte(cli, quick_suite, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "77")
     monkeypatch.setenv("LC_ALL", "C")

@@ -48,6 +48,7 @@ def test_function_keys(tasks):
         assert [namespace["solve"]([x]) for x in range(256)] == table
 
 
+@pytest.mark.slow
 def test_edit_keys(tasks):
     ends = set()
     for task, prompt, (program, old, new) in of_family(tasks, "T3", 16 * 4):

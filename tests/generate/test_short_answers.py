@@ -36,6 +36,7 @@ def test_functions_that_only_look_long(case):
         ("two inputs", 60, 0.85),
     ],
 )
+@pytest.mark.slow
 def test_the_share_of_random_short_expressions_that_is_caught(kind, count, least):
     share = np.mean([caught(table) for _, table in draw(kind, count)])
     print(f"{kind}: {share:.0%} of {count} caught")

@@ -162,6 +162,7 @@ def test_what_cannot_be_grown_is_refused_with_its_place(write, tmp_path, spec, w
         compile_suite(write("own.toml", spec), tmp_path / "suite")
 
 
+@pytest.mark.slow
 def test_padding_that_cannot_fit_the_step_cap_is_given_up_early(build):
     with pytest.raises(CheckFailed, match="'step_cap' blocks it; all 6 candidates failed"):
         build("tiers = [200000]", count=1)

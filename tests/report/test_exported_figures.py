@@ -55,6 +55,7 @@ def test_the_tables_compile_and_a_name_stays_text(written, tmp_path):
     assert done.returncode == 0, done.stdout[-2000:]
 
 
+@pytest.mark.slow
 def test_a_figure_that_was_edited_is_not_replaced(written, tmp_path):
     figures = shutil.copytree(written.figure_files[0].parent, tmp_path / "figures")
     (figures / "horizons.tex").write_text("mine")

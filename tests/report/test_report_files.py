@@ -53,6 +53,7 @@ def table_of(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_a_control_on_a_compiled_suite_from_the_command_line(call, quick_suite, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert call("run", quick_suite, "-o", "run", "--control", "drift-after-100").returncode == 0
