@@ -17,9 +17,7 @@ from harness.vendors import REPLIES
 from benchfck.run.scoring.verify import verify_run
 
 
-@pytest.mark.parametrize(
-    "api", ["chat", *(pytest.param(api, marks=pytest.mark.slow) for api in ("responses", "anthropic"))]
-)
+@pytest.mark.parametrize("api", ["chat", "responses", "anthropic"])
 @pytest.mark.slow
 def test_two_kills_and_a_ctrl_c_lose_and_repeat_nothing(ask, server, small, run, api):
     def answer(task_id, tries):
