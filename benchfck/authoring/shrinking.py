@@ -54,7 +54,7 @@ def _smaller(tree: Any) -> Iterator[Any]:
         if isinstance(tree, nodes.Expression) and not isinstance(tree, nodes.Constant):
             yield from _expressions_in(tree)
             yield from (nodes.Constant(0), nodes.Constant(1))
-        for name, part in reversed(vars(tree).items()):
+        for name, part in reversed(nodes.parts_of(tree).items()):
             yield from (replace(tree, **{name: new}) for new in _smaller(part))
 
 
@@ -74,5 +74,5 @@ def _in_place_of(entry: object) -> Iterator[tuple[object, ...]]:
 
 
 def _expressions_in(node: nodes.Node) -> list[nodes.Expression]:
-    parts = node.arguments if isinstance(node, nodes.Call) else vars(node).values()
+    parts = node.arguments if isinstance(node, nodes.Call) else nodes.parts_of(node).values()
     return [part for part in parts if isinstance(part, nodes.Expression)]

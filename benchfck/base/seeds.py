@@ -19,22 +19,23 @@ def derive(seed: Seed, *labels: Seed) -> str:
     return sha256(canonical_json([seed, *labels]))
 
 
-def _words(key: str) -> Iterator[int]:
-    blocks = (hashlib.shake_128(f"{key}/{n}".encode()).digest(_BLOCK.size) for n in itertools.count())
-    return itertools.chain.from_iterable(map(_BLOCK.unpack, blocks))
+def _blocks(seed: Seed, labels: Sequence[Seed]) -> Iterator[tuple[int, ...]]:
+    key = derive(seed, *labels)
+    for number in itertools.count():
+        yield _BLOCK.unpack(hashlib.shake_128(f"{key}/{number}".encode()).digest(_BLOCK.size))
 
 
 class Rng:
     def __init__(self, seed: Seed, *labels: Seed) -> None:
-        self._words = _words(derive(seed, *labels))
+        self._words = itertools.chain.from_iterable(_blocks(seed, labels))
         self._next = self._words.__next__
 
     def below(self, bound: int) -> int:
         return self._next() * bound >> 64
 
-    def below_each(self, bounds: Iterable[int]) -> list[int]:
-        """As `below` on each in turn."""
-        return [bound * word >> 64 for bound, word in zip(bounds, self._words, strict=False)]
+    def words(self, count: int) -> list[int]:
+        """As `below(2**64)`, that many times."""
+        return list(itertools.islice(self._words, count))
 
     def between(self, low: int, high: int) -> int:
         """Both ends included."""

@@ -19,7 +19,7 @@ def cycling_part(run: Trace, counters: Collection[str]) -> str | None:
 
     If some variables cycle among themselves, then each of them repeats, so each is looked at alone.
     """
-    long_loops = [trips for trips in _trips(run) if len(trips) >= 2 * _MIN_TRIPS]
+    long_loops = list(_trips(run))
     if not long_loops:
         return None
     for name, numbers in _writers(run, counters).items():
@@ -31,11 +31,13 @@ def cycling_part(run: Trace, counters: Collection[str]) -> str | None:
 
 
 def _trips(run: Trace) -> Iterator[Ints]:
-    """For each loop, the units of work that begin its trips. In a recursion, each test may mark a trip."""
-    for number in run.flat.numbers_of(nodes.Loop):
-        yield np.flatnonzero((run.statements == number) & (run.values != 0))
+    """For each long loop, the units of work that begin its trips. In a recursion, any test may mark one."""
+    for number in run.flat.loops:
+        if run.tally[number, 1] >= 2 * _MIN_TRIPS:
+            yield np.flatnonzero((run.statements == number) & (run.values != 0))
     for number in run.flat.numbers_of(nodes.If) if run.flat.recurses else ():
-        yield np.flatnonzero(run.statements == number)
+        if run.tally[number, 0] >= 2 * _MIN_TRIPS:
+            yield np.flatnonzero(run.statements == number)
 
 
 def _writers(run: Trace, counters: Collection[str]) -> dict[str, list[int]]:

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from benchfck.base.jit import Flags, Ints
+from benchfck.base.plain import lazy
 from benchfck.base.seeds import Rng
 from benchfck.build import real_work
 from benchfck.build.constructor_spec import ConstructorSpec
@@ -34,16 +35,20 @@ class Inputs:
         self._grammar = source.grammar if function.program.inputs else None
         self._is_grown = source.ir is None
         self._seed, self._rng = seed, Rng(seed, "input")
-        self._counters = loop_counters(function.flat)
         self._eligible = np.ones(function.inputs.shape[1], np.bool_)
         self._preferred = self._eligible.copy()
         self._checks: list[Callable[[int], None]] = []
-        self._rejection = Rejected("inputs", "too few inputs pass the gates")
+        # The cause and detail alone: to keep the exception would keep its frames, and with them this object.
+        self._rejection = "inputs", "too few inputs pass the gates"
         if self._grammar and self._is_grown and dials.get("work", 0) >= _SCREEN_FROM_WORK:
             lanes = Rng(seed, "screen").sample(len(self._eligible), _SCREENED)
             if not any(map(self._passing, lanes)):
-                raise self._rejection
+                raise Rejected(*self._rejection)
         self._narrow()
+
+    @lazy
+    def _counters(self) -> set[str]:
+        return loop_counters(self._function.flat)
 
     def _narrow(self) -> None:
         function, gates = self._function, self._gates
@@ -98,7 +103,7 @@ class Inputs:
     def take(self, count: int) -> list[Case]:
         cases = list(islice(self.cases(self._eligible, count), count))
         if len(cases) < count:
-            raise self._rejection
+            raise Rejected(*self._rejection)
         return cases
 
     def cases(self, among: Flags, wanted: int = 1) -> Iterator[Case]:
@@ -143,7 +148,7 @@ class Inputs:
                 check(lane)
             return self._case(lane)
         except Rejected as rejection:
-            self._rejection = rejection
+            self._rejection = rejection.cause, rejection.detail
             return None
 
     def _case(self, lane: int) -> Case:

@@ -3,8 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import field
 from typing import get_args
 
 from pydantic import ValidationError
@@ -12,6 +11,7 @@ from pydantic import ValidationError
 from benchfck.base.domain import MAX_LISTED_INPUTS
 from benchfck.base.errors import CheckFailed, hint_line
 from benchfck.base.hashing import sha256
+from benchfck.base.plain import lazy, record
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
@@ -37,26 +37,27 @@ CARRIER_SAMPLE = 3
 _TOKENS_TO_GIVE_UP = 1_200_000
 
 
-@dataclass(frozen=True)
+@record()
 class Attempts:
     """The candidates rejected so far for one slot. Their number is also the next candidate's."""
 
-    causes: Counter[str] = field(default_factory=Counter)
+    causes: dict[str, int] = field(default_factory=dict)
     details: dict[str, str] = field(default_factory=dict)
+    count: int = 0
 
     def after(self, rejection: Rejected) -> "Attempts":
-        causes = self.causes + Counter([rejection.cause])
-        return Attempts(causes, self.details | {rejection.cause: rejection.detail})
+        causes = self.causes | {rejection.cause: self.causes.get(rejection.cause, 0) + 1}
+        return Attempts(causes, self.details | {rejection.cause: rejection.detail}, self.count + 1)
 
 
-@dataclass(frozen=True)
+@record()
 class Made:
     item: Item
     tasks: list[tuple[FrozenTask, Key]]
     attempts: Attempts
     questions: list[Asked]
 
-    @cached_property
+    @lazy
     def entry(self) -> Entry:
         return new_entry(self.item, (task for task, _ in self.tasks), self.questions)
 
@@ -65,29 +66,29 @@ def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """The first candidate after `attempts` that passes every gate that needs no other item."""
     constructor, tier = recipe.slot(index)
     place = f"item {index} (constructor '{constructor.spec.name}', tier {tier.number})"
-    while attempts.causes.total() < recipe.spec.gates.max_attempts and not _is_hopeless(tier, attempts):
+    while attempts.count < recipe.spec.gates.max_attempts and not _is_hopeless(tier, attempts):
         try:
             return try_candidate(recipe, index, attempts)
         except Rejected as rejection:
             attempts = attempts.after(rejection)
         except Disagreement as error:
             raise Disagreement(f"{place}: {error}") from None
-    ranked = attempts.causes.most_common()
-    lines = [f"{place}: the gate '{ranked[0][0]}' blocks it; all {attempts.causes.total()} candidates failed"]
+    ranked = Counter(attempts.causes).most_common()
+    lines = [f"{place}: the gate '{ranked[0][0]}' blocks it; all {attempts.count} candidates failed"]
     lines += [f"  {count:>4} {cause} (the last: {attempts.details[cause]})" for cause, count in ranked]
     raise CheckFailed("\n".join(lines) + hint_line(CAUSES[ranked[0][0]]))
 
 
 def _is_hopeless(tier: Tier, attempts: Attempts) -> bool:
     """Long padding takes about as many steps in every draw, so a few that all take too many settle it."""
-    drawn = attempts.causes.total() * tier.tokens
+    drawn = attempts.count * tier.tokens
     return drawn >= _TOKENS_TO_GIVE_UP and attempts.causes.keys() <= {"step_cap", "step_range"}
 
 
 def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """Raises Rejected."""
     spec, (constructor, tier) = recipe.spec, recipe.slot(index)
-    seed = derive(spec.seed, "item", index, attempts.causes.total())
+    seed = derive(spec.seed, "item", index, attempts.count)
     families = recipe.families_of(constructor)
     reach = max(questions.reach(spec, index) for questions in families.values())
     candidate = draw_candidate(recipe, constructor, tier, seed, reach)

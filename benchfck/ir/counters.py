@@ -8,6 +8,8 @@ from benchfck.ir.flat import FlatProgram
 
 def loop_counters(flat: FlatProgram) -> set[str]:
     """Variables that a loop tests, and that get their values only from numbers and each other."""
+    if not flat.loops:
+        return set()
     everywhere, by_owner = _while_counters(flat), _for_counters(flat)
     counters = set()
     for slot in flat.slots:

@@ -28,6 +28,7 @@ SKIP, SLIP, WRONG_BRANCH, EXTRA_TRIP, MISSED_TRIP, NO_WRAP, LOOPS_ONCE, STOP = r
 
 # numpy integers, because numba would compile `advance` again for each plain constant that it is given.
 NO_LIMIT, NOBODY, BYTE = np.array([2**62, -1, 255]).flat
+_FEW_UNITS = 8
 
 
 @jit
@@ -211,6 +212,32 @@ def run_inputs(
                 tallies[0, number, lane], tallies[1, number, lane] = tally[number, 0], tally[number, 1]
             tally[number, 0] = tally[number, 1] = 0
     return ENDED
+
+
+@jit
+def find_small_runs(
+    code: Code, initial: Ints, inputs: Bytes, statements: int, frames: int, limit: int
+) -> Flags:
+    """The columns of `inputs` on which every value, if nothing wraps, is from 0 to `limit`."""
+    slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
+    output, tally = np.zeros((0, 2), np.int64), np.zeros((statements, 2), np.int64)
+    small, anything = np.ones(inputs.shape[1], np.bool_), np.zeros(0, np.int64)
+    # Without wrapping a run may never end, so it goes a few units at a time. Arrays and returns cost none.
+    log = np.empty((2 * len(code) * frames * _FEW_UNITS, LOG_COLUMNS), np.int32)
+    for lane in range(inputs.shape[1]):
+        for slot in range(len(inputs)):
+            slots[slot] = inputs[slot, lane]
+            small[lane] &= slots[slot] <= limit
+        registers[:] = 0
+        while small[lane] and registers[NEXT] < len(code):
+            registers[ROWS], until = 0, registers[WORK] + _FEW_UNITS
+            reason = advance(
+                code, slots, registers, output, tally, log, anything, until, NO_LIMIT, NOBODY, NOBODY
+            )
+            small[lane] = reason != TOO_DEEP
+            for entry in range(min(registers[ROWS], len(log))):
+                small[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
+    return small
 
 
 @jit

@@ -1,10 +1,9 @@
 """What a program printed on many inputs, in the one form in which every level is compared."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from benchfck.base.jit import Bytes, Flags, Ints
+from benchfck.base.plain import record
 from benchfck.ir.nodes import MAX_CALL_DEPTH
 
 
@@ -19,7 +18,7 @@ class TooDeep(Unfinished):
         return f"on input {self.args[0]} the recursion goes deeper than the limit of {MAX_CALL_DEPTH} calls"
 
 
-@dataclass(frozen=True)
+@record()
 class Printed:
     """What each lane printed: column `lane` of `bytes`, of which `lengths[lane]` count. The rest is zero."""
 

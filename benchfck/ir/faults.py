@@ -73,10 +73,9 @@ def outputs_with(
     table, order = _table(flat, tuple(faults))
     once = flat.with_loops_once() if _LOOPS_ONCE in faults else flat
     outputs, lengths = _run(flat, once, data, table, max_work, [], _MAX_NUMBERS)
-    outputs, lengths = outputs[order], lengths[order]
+    counts = lengths.tolist()
     return [
-        output[:length].tolist() if 0 <= length <= _MAX_NUMBERS else None
-        for output, length in zip(outputs, lengths.tolist(), strict=True)
+        outputs[row, : counts[row]].tolist() if 0 <= counts[row] <= _MAX_NUMBERS else None for row in order
     ]
 
 
@@ -109,7 +108,7 @@ def _run(
 
 
 @lru_cache(maxsize=2)  # the same faults are tried on one input after another
-def _table(flat: FlatProgram, faults: tuple[Fault, ...]) -> tuple[Ints, Ints]:
+def _table(flat: FlatProgram, faults: tuple[Fault, ...]) -> tuple[Ints, list[int]]:
     """A row for each fault in order of time, and each fault's row."""
     rows = [
         (kind, at, flat.slots[subject] if isinstance(subject, str) else subject, amount)
@@ -117,4 +116,4 @@ def _table(flat: FlatProgram, faults: tuple[Fault, ...]) -> tuple[Ints, Ints]:
     ]
     table = np.array(rows, np.int64).reshape(-1, 4)
     order = table[:, 1].argsort()
-    return table[order], order.argsort()
+    return table[order], order.argsort().tolist()

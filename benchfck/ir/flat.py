@@ -4,19 +4,19 @@ Every variable, array element, constant and intermediate value has a numbered sl
 `x = x * 3 + 1` is two rows: MULTIPLY 2, 0, 1 and ADD 0, 2, 3. opcodes.py lists the instructions.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from types import UnionType
 
 import numpy as np
 
 from benchfck.base.jit import Ints
+from benchfck.base.plain import lazy, record
 from benchfck.ir.flattener import Flattener
-from benchfck.ir.nodes import Expression, Program, Statement
-from benchfck.ir.opcodes import CALL, COLUMNS, JUMP, OPERATION, TARGET, Code
+from benchfck.ir.nodes import Expression, Loop, Program, Statement
+from benchfck.ir.opcodes import COLUMNS, JUMP, OPERATION, TARGET, Code
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class FlatProgram:
     code: Code
     # What each slot holds at the start. The inputs go in the first slots.
@@ -30,14 +30,15 @@ class FlatProgram:
     # By name: "x", "m[3]", "f.a" for `a` in the procedure `f`, and "f#2.a" two recursive calls deep.
     slots: dict[str, int]
     parameters: set[str]
+    recurses: bool
 
-    @cached_property
+    @lazy
     def names(self) -> dict[int, str]:
         return {slot: name for name, slot in self.slots.items()}
 
-    @cached_property
-    def recurses(self) -> bool:
-        return bool((self.code[:, OPERATION] == CALL).any())
+    @lazy
+    def loops(self) -> list[int]:
+        return self.numbers_of(Loop)
 
     def numbers_of(self, kind: type[Statement] | UnionType) -> list[int]:
         return [number for number, statement in enumerate(self.statements) if isinstance(statement, kind)]
@@ -46,7 +47,7 @@ class FlatProgram:
         """The program for a reader who takes every loop for an `if`."""
         return self._loops_once
 
-    @cached_property
+    @lazy
     def _loops_once(self) -> "FlatProgram":
         code, rows = self.code.copy(), np.arange(len(self.code))
         repeats = (code[:, OPERATION] == JUMP) & (code[:, TARGET] <= rows)
@@ -68,4 +69,5 @@ def flatten(program: Program, watched: dict[int, Expression] | None = None) -> F
         np.array(flattener.spans, np.int64).reshape(-1, 3),
         flattener.slots.named,
         {parameter.name for parameter in program.parameters},
+        flattener.recurses,
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, assert_never
 
+from benchfck.base.plain import lazy
 from benchfck.ir import nodes
 from benchfck.ir import opcodes as op
 from benchfck.ir.calls import CallGraph
@@ -57,15 +58,20 @@ class Flattener:
             self.statements += own
             self.owners += [procedure.name] * len(own)
         self._watched = watched
-        self._graph = CallGraph(program)
+        self._program = program
         self._parameters = {parameter.name: parameter.value or 0 for parameter in program.parameters}
         self._sites: list[_Site] = []
         self._body = _Body()
         for binding in program.inputs:
             self._variable(binding.name)
         self._block(program.body)
-        if self._sites:
+        self.recurses = bool(self._sites)
+        if self.recurses:
             self._recursive_procedures()
+
+    @lazy
+    def _graph(self) -> CallGraph:
+        return CallGraph(self._program)
 
     def _variable(self, name: str) -> int:
         return self.slots.variable(self._body.prefix + name)
@@ -75,10 +81,10 @@ class Flattener:
 
     def _block(self, block: Block) -> None:
         for statement in block:
-            number, start = self._body.number, len(self.rows)
+            number, start = self._body.number, self.rows.count
             self._body.number += 1
             self._statement(statement, number)
-            self.spans += number, start, len(self.rows)
+            self.spans += number, start, self.rows.count
 
     def _statement(self, statement: Statement, number: int) -> None:
         match statement:
@@ -91,7 +97,7 @@ class Flattener:
             case nodes.If():
                 self._branch(statement, number)
             case nodes.While():
-                start = len(self.rows)
+                start = self.rows.count
                 self._loop(start, self._value(statement.condition), statement.body, number)
             case nodes.For():
                 self._counted_loop(statement, number)
@@ -185,10 +191,9 @@ class Flattener:
 
     def _step(self, expression: Expression) -> Step:
         match expression:
-            case nodes.Name() if expression.name in self._parameters:
-                slot = self.slots.constant(self._parameters[expression.name])
             case nodes.Name():
-                slot = self._variable(expression.name)
+                given = self._parameters.get(expression.name)
+                slot = self._variable(expression.name) if given is None else self.slots.constant(given)
             case nodes.Constant():
                 slot = self.slots.constant(expression.value)
             case nodes.Binary():
@@ -267,7 +272,7 @@ class Flattener:
         for name, procedure in self._graph.procedures.items():
             if name in self._graph.recursive:
                 self._enter(procedure, result)
-                starts[name] = len(self.rows)
+                starts[name] = self.rows.count
                 arguments[name] = [self._receive(argument) for argument in procedure.arguments]
                 self._procedure_body(procedure)
                 moves.append(self.rows.add(op.RETURN, 0, link, 0))

@@ -1,10 +1,9 @@
 """Running a program on many inputs. Work counts the assignments, lets, outputs and tests that it executes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from benchfck.base.jit import Bytes, Flags, Ints
+from benchfck.base.plain import record
 from benchfck.ir import nodes
 from benchfck.ir.engine import ENDED, NO_LIMIT, TOO_DEEP, Counts, run_inputs
 from benchfck.ir.evaluation import Printed, TooDeep, Unfinished
@@ -16,7 +15,7 @@ MAX_OPERATIONS, MAX_TOTAL_OPERATIONS = 30_000_000, 3_000_000_000
 MAX_PRINTED_BYTES = 64_000_000
 
 
-@dataclass(frozen=True)
+@record()
 class Interpreted:
     """Each array has a column for each input. The last three have none unless the run was `detailed`."""
 

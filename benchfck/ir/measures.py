@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchfck.base.jit import Bytes, Flags, Ints, jit
 from benchfck.base.seeds import Rng
@@ -17,22 +18,14 @@ from benchfck.ir import opcodes as op
 from benchfck.ir.counters import loop_counters as loop_counters
 from benchfck.ir.engine import (
     LOG_BEFORE,
-    LOG_COLUMNS,
     LOG_FRAME,
     LOG_ROW,
     LOG_SLOT,
     LOG_VALUE,
-    NEXT,
-    NO_LIMIT,
-    NOBODY,
-    REGISTERS,
-    ROWS,
     SKIP,
     SLIP,
-    TOO_DEEP,
-    WORK,
     Counts,
-    advance,
+    find_small_runs,
 )
 from benchfck.ir.faults import unnoticed
 from benchfck.ir.flat import FlatProgram
@@ -81,18 +74,9 @@ def slip_share(run: Trace, counters: Collection[str], rng: Rng, samples: int = 6
 
     The slips are spread evenly over the run, each at a random time in its own part. No live data gives 0.
     """
-    times = (np.arange(samples) * run.work + rng.below_each([run.work] * samples)) // samples
-    _, live = _liveness(run, _data_slots(run, counters), times)
-    counts = live.sum(axis=1)
-    times, counts = times[counts > 0], counts[counts > 0]
-    if not len(times):
-        return 0.0
-    draws = np.array(rng.below_each(bound for count in counts.tolist() for bound in (count, 2)))
-    which, is_down = draws[0::2], draws[1::2]
-    live_slots, firsts = live.nonzero()[1], counts.cumsum() - counts  # each time's slots, end to end
-    slots = live_slots[firsts + which]
-    slips = np.column_stack((np.full(len(times), SLIP), times, slots, 1 - 2 * is_down))
-    return 1 - int(np.count_nonzero(unnoticed(run, slips))) / len(slips)
+    words = np.array(rng.words(3 * samples), np.uint64)
+    slips = _draw_slips(run.flat.code, run.log, run.work, _data_slots(run, counters), words)
+    return 1 - int(np.count_nonzero(unnoticed(run, slips))) / len(slips) if len(slips) else 0.0
 
 
 def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
@@ -100,61 +84,34 @@ def first_repeat(run: Trace, counters: Collection[str] = ()) -> int | None:
 
     States are compared by a 64-bit hash: the sum of each byte times a fixed random weight for its slot.
     """
-    log, is_data = run.log, _data_slots(run, counters)
-    words = np.random.PCG64(0).random_raw(len(is_data) + len(run.flat.statements)).view(np.int64)
-    weights, by_statement = np.where(is_data, words[: len(is_data)], 0), words[len(is_data) :]
-    writes = np.flatnonzero(run.written >= 0)
-    slots = run.written[writes]
-    changes = np.zeros(len(log), np.int64)
-    changes[writes] = (log[writes, LOG_VALUE] - log[writes, LOG_BEFORE]) * weights[slots]
-    trips = np.flatnonzero(np.isin(run.statements, run.flat.numbers_of(nodes.Loop)) & (run.values != 0))
-    states = changes.cumsum()[run.unit_entries[trips]] + by_statement[run.statements[trips]]
+    is_data, statements = _data_slots(run, counters), len(run.flat.statements)
+    words = np.random.PCG64(0).random_raw(len(is_data) + statements).view(np.int64)
+    weights = np.where(is_data, words[: len(is_data)], 0)
+    marks = np.zeros(statements, np.int64)
+    marks[run.flat.loops] = words[len(is_data) :][run.flat.loops]
+    trips, states = _states_at_trips(run.flat.code, run.log, weights, marks)
     repeats = np.delete(trips, np.unique(states, return_index=True)[1])
     return int(repeats[0]) if len(repeats) else None
 
 
 def stays_within(flat: FlatProgram, inputs: Bytes, limit: int) -> Flags:
     """The inputs on which every value, inside an expression too, is from 0 to `limit` unwrapped."""
-    within: Flags = inputs.max(axis=0, initial=0) <= limit
     frames = nodes.MAX_CALL_DEPTH if flat.recurses else 1
-    _find_large_values(flat.code, flat.initial, inputs, len(flat.statements), frames, limit, within)
-    return within
-
-
-@jit
-def _find_large_values(
-    code: Code, initial: Ints, inputs: Bytes, statements: int, frames: int, limit: int, within: Flags
-) -> None:
-    slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
-    output, tally, anything = (
-        np.zeros((0, 2), np.int64),
-        np.zeros((statements, 2), np.int64),
-        np.zeros(0, np.int64),
-    )
-    # Room for one unit of work, with any arrays and returns before it.
-    log = np.zeros((2 * len(code) * frames, LOG_COLUMNS), np.int32)
-    for lane in range(inputs.shape[1]):
-        for slot in range(len(inputs)):
-            slots[slot] = inputs[slot, lane]
-        registers[:] = 0
-        while within[lane] and registers[NEXT] < len(code):
-            registers[ROWS] = 0
-            until = registers[WORK] + 1
-            reason = advance(
-                code, slots, registers, output, tally, log, anything, until, NO_LIMIT, NOBODY, NOBODY
-            )
-            within[lane] = reason != TOO_DEEP
-            for entry in range(min(registers[ROWS], len(log))):
-                within[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
+    return find_small_runs(flat.code, flat.initial, inputs, len(flat.statements), frames, limit)
 
 
 def _data_slots(run: Trace, counters: Collection[str]) -> Flags:
-    is_data = np.zeros(len(run.flat.initial), np.bool_)
-    is_data[[slot for name, slot in run.flat.slots.items() if name not in counters]] = True
-    return is_data
+    return _all_named_but(run.flat, frozenset(counters))
 
 
-def _liveness(run: Trace, is_data: Flags, times: Sequence[int] | Ints) -> tuple[int, Flags]:
+@lru_cache(maxsize=1)
+def _all_named_but(flat: FlatProgram, names: frozenset[str]) -> Flags:
+    marked = np.zeros(len(flat.initial), np.bool_)
+    marked[[slot for name, slot in flat.slots.items() if name not in names]] = True
+    return marked
+
+
+def _liveness(run: Trace, is_data: Flags, times: Sequence[int]) -> tuple[int, Flags]:
     live = np.zeros((len(times), len(is_data)), np.bool_)
     return _walk_back(run.flat.code, run.log, run.work, is_data, np.array(times, np.int64), live), live
 
@@ -198,3 +155,52 @@ def _walk_back(code: Code, log: Counts, work: int, is_data: Flags, times: Ints, 
                     samples[sample, each] = live[each] and is_data[each]
                 sample -= 1
     return most
+
+
+@jit
+def _below(word: np.uint64, bound: int) -> int:
+    """`word * bound >> 64`, as Rng.below draws, in halves that fit. The bound is below 2**31."""
+    high, low = np.int64(word >> np.uint64(32)), np.int64(word & np.uint64(2**32 - 1))
+    return int(high * bound + (low * bound >> 32) >> 32)
+
+
+@jit
+def _draw_slips(code: Code, log: Counts, work: int, is_data: Flags, words: NDArray[np.uint64]) -> Ints:
+    """A fault for each sample that has live data. Its time takes a word, its byte one, and its sign one."""
+    samples = len(words) // 3
+    times, live = np.empty(samples, np.int64), np.zeros((samples, len(is_data)), np.bool_)
+    for sample in range(samples):
+        times[sample] = (sample * work + _below(words[sample], work)) // samples
+    _walk_back(code, log, work, is_data, times, live)
+    slips, slots, drawn = np.empty((samples, 4), np.int64), np.empty(len(is_data), np.int64), 0
+    for sample in range(samples):
+        count = 0
+        for slot in range(len(is_data)):
+            slots[count] = slot
+            count += live[sample, slot]
+        if count:
+            which, sign = words[samples + 2 * drawn], words[samples + 2 * drawn + 1]
+            slips[drawn, 0], slips[drawn, 1] = SLIP, times[sample]
+            slips[drawn, 2], slips[drawn, 3] = slots[_below(which, count)], 1 - 2 * _below(sign, 2)
+            drawn += 1
+    return slips[:drawn]
+
+
+@jit
+def _states_at_trips(code: Code, log: Counts, weights: Ints, marks: Ints) -> tuple[Ints, Ints]:
+    """As each trip starts, the work done and the hash. `marks` has a number for each loop, and else 0."""
+    trips, states = np.empty(len(log), np.int64), np.empty(len(log), np.int64)
+    count = work = state = 0
+    for entry in range(len(log)):
+        row, value = log[entry, LOG_ROW], log[entry, LOG_VALUE]
+        columns = code[row, op.TARGET], code[row, op.LEFT], code[row, op.RIGHT]
+        where = ACCESS[code[row, OPERATION], op.WRITES]
+        slot = _slot(where, log[entry, LOG_SLOT], log[entry, LOG_FRAME], columns)
+        if slot >= 0:
+            state += (value - log[entry, LOG_BEFORE]) * weights[slot]
+        if code[row, UNIT] != NO_UNIT:
+            if value and marks[code[row, UNIT]]:
+                trips[count], states[count] = work, state + marks[code[row, UNIT]]
+                count += 1
+            work += 1
+    return trips[:count], states[:count]

@@ -1,8 +1,11 @@
 """The IR's syntax tree. Two trees are equal if they differ only in where they stood in the text."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, fields, replace
+from functools import cache
 from typing import Any, Literal, TypeVar, cast
+
+from benchfck.base.plain import record
 
 Type = Literal["u8", "bool"]
 Tree = TypeVar("Tree")
@@ -13,36 +16,36 @@ ARITHMETIC = ("+", "-", "*", "//", "%", "&", "|", "^", "<<", ">>")
 MAX_CALL_DEPTH = 64
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Node:
     offset: int = field(default=0, compare=False, repr=False, kw_only=True)
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Constant(Node):
     value: int
     type: Type = "u8"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Name(Node):
     name: str
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Unary(Node):
     operator: str
     operand: "Expression"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Binary(Node):
     operator: str
     left: "Expression"
     right: "Expression"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Call(Node):
     """A procedure, or the conversion `u8(flag)`."""
 
@@ -50,7 +53,7 @@ class Call(Node):
     arguments: tuple["Expression", ...]
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Element(Node):
     """`name[index]`. The index wraps modulo the array's length."""
 
@@ -58,7 +61,7 @@ class Element(Node):
     index: "Expression"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Length(Node):
     """`len(name)`."""
 
@@ -68,20 +71,20 @@ class Length(Node):
 Expression = Constant | Name | Unary | Binary | Call | Element | Length
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Let(Node):
     name: str
     type: Type | None
     value: Expression
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Assign(Node):
     name: str
     value: Expression
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Array(Node):
     """A new array of bytes, with its first values."""
 
@@ -89,7 +92,7 @@ class Array(Node):
     values: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class ArrayOf(Node):
     """A new array of which some first value is not a plain number."""
 
@@ -97,32 +100,32 @@ class ArrayOf(Node):
     values: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Store(Node):
     name: str
     index: Expression
     value: Expression
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Output(Node):
     value: Expression
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class If(Node):
     condition: Expression
     then: "Block"
     otherwise: "Block"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class While(Node):
     condition: Expression
     body: "Block"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class For(Node):
     """`for name in range(start, stop)`. The bounds are read once."""
 
@@ -132,22 +135,22 @@ class For(Node):
     body: "Block"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Break(Node):
     pass
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Continue(Node):
     pass
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Return(Node):
     value: Expression | None
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Perform(Node):
     """A call as a statement. Any result is dropped."""
 
@@ -161,19 +164,19 @@ Statement = Let | Assign | NewArray | Store | Output | If | Loop | Jump | Perfor
 Block = tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Binding(Node):
     name: str
     type: Type | Literal["array"] = "u8"
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Parameter(Node):
     name: str
     value: int | None
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Procedure(Node):
     name: str
     arguments: tuple[Binding, ...]
@@ -190,7 +193,7 @@ class Procedure(Node):
         return (*self.body, Return(self.result, offset=self.result.offset))
 
 
-@dataclass(frozen=True)
+@record(slots=True, unsafe_hash=True)
 class Program(Node):
     parameters: tuple[Parameter, ...]
     inputs: tuple[Binding, ...]
@@ -228,6 +231,19 @@ def statements_in(block: Block) -> Iterator[Statement]:
             yield from statements_in(statement.body)
 
 
+def parts_of(node: Node) -> dict[str, Any]:
+    """Its fields in order, less the offset."""
+    names: tuple[str, ...] = node.__match_args__
+    return {name: getattr(node, name) for name in names}
+
+
+@cache
+def _branches(kind: type) -> tuple[str, ...]:
+    """The fields that may hold nodes, last first."""
+    plain = (str, int, Type, tuple[int, ...])
+    return tuple(each.name for each in reversed(fields(kind)) if each.type not in plain)
+
+
 def nodes_in(tree: object) -> Iterator[Node]:
     """Every node in a node, or in a tuple of them, in the order of the text. A node precedes its parts."""
     pending = [tree]
@@ -235,7 +251,9 @@ def nodes_in(tree: object) -> Iterator[Node]:
         part = pending.pop()
         if isinstance(part, Node):
             yield part
-            pending += reversed(vars(part).values())
+            kind: type = type(part)
+            for name in _branches(kind):
+                pending.append(getattr(part, name))
         elif isinstance(part, tuple):
             pending += reversed(part)
 
@@ -248,8 +266,11 @@ def names_in(tree: object) -> Iterator[str]:
 def transformed(tree: Tree, change: Callable[[Any], Any]) -> Tree:
     """The tree with `change` applied to each node, its parts first. A statement may become several."""
     if isinstance(tree, Node):
-        parts = {name: transformed(part, change) for name, part in vars(tree).items()}
-        return cast(Tree, change(type(tree)(**parts)))
+        kind: type = type(tree)
+        parts = parts_of(tree)
+        for name in reversed(_branches(kind)):
+            parts[name] = transformed(parts[name], change)
+        return cast(Tree, change(kind(*parts.values(), offset=tree.offset)))
     if not isinstance(tree, tuple):
         return tree
     changed: list[object] = []

@@ -73,10 +73,14 @@ def _block(block: Block, indent: str) -> Iterator[str]:
 def _expression(expression: Expression, weakest: int = 0) -> str:
     """In parentheses if it binds less tightly than `weakest`."""
     match expression:
-        case nodes.Constant(value, type):
-            return str(bool(value)).lower() if type == "bool" else str(value)
-        case nodes.Name(name):
-            return name
+        case nodes.Name():
+            return expression.name
+        case nodes.Constant():
+            return str(expression.value if expression.type == "u8" else bool(expression.value)).lower()
+        case nodes.Binary():
+            level = _PRECEDENCE[expression.operator]
+            first = _expression(expression.left, level + (level == _COMPARISON))
+            text = f"{first} {expression.operator} {_expression(expression.right, level + 1)}"
         case nodes.Element(name, index):
             return f"{name}[{_expression(index)}]"
         case nodes.Length(name):
@@ -86,10 +90,6 @@ def _expression(expression: Expression, weakest: int = 0) -> str:
         case nodes.Unary(operator, operand):
             level, prefix = (_NOT, "not ") if operator == "not" else (_NEGATE, "-")
             text = prefix + _expression(operand, level)
-        case nodes.Binary(operator, left, right):
-            level = _PRECEDENCE[operator]
-            first = _expression(left, level + (level == _COMPARISON))
-            text = f"{first} {operator} {_expression(right, level + 1)}"
         case _:
             assert_never(expression)
     return f"({text})" if level < weakest else text

@@ -7,15 +7,14 @@ from benchfck.ir.opcodes import COLUMNS, JUMP, NO_UNIT, TARGET
 class Rows:
     def __init__(self) -> None:
         self.cells: list[int] = []
-
-    def __len__(self) -> int:
-        return len(self.cells) // COLUMNS
+        self.count = 0
 
     def add(
         self, operation: int, target: int, left: int, right: int, length: int = 0, unit: int = NO_UNIT
     ) -> int:
         self.cells += operation, target, left, right, length, unit
-        return len(self.cells) // COLUMNS - 1
+        self.count += 1
+        return self.count - 1
 
     def jump(self, row: int = 0) -> int:
         return self.add(JUMP, row, 0, 0)
@@ -26,7 +25,7 @@ class Rows:
     def land(self, *jumps: int) -> None:
         """These jumps go to the next row that is written."""
         for jump in jumps:
-            self.set(jump, TARGET, len(self))
+            self.set(jump, TARGET, self.count)
 
 
 class Slots:

@@ -8,10 +8,11 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, assert_never
 
+from benchfck.base.plain import lazy
 from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph
 from benchfck.ir.evaluation import TooDeep, Unfinished
-from benchfck.ir.nodes import MAX_CALL_DEPTH, Block, Expression, Program
+from benchfck.ir.nodes import MAX_CALL_DEPTH, Binary, Block, Constant, Expression, Name, Program
 
 DEFAULT_MAX_WORK = 30_000_000
 # Python's own frames for the deepest recursion, with each call inside the deepest nesting.
@@ -39,6 +40,8 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "or": operator.or_,
 }
 
+_SETTERS = nodes.Assign, nodes.Let
+
 # A number for each variable, and a list for each array.
 Names = dict[str, Any]
 
@@ -61,17 +64,21 @@ class Walker:
         self.data = [int(value) for value in data]
         self.parameters: Names = {parameter.name: parameter.value or 0 for parameter in program.parameters}
         self.procedures = {procedure.name: procedure for procedure in program.procedures}
-        self.recursive = CallGraph(program).recursive if program.procedures else set()
         self.max_work = DEFAULT_MAX_WORK if max_work is None else max_work
         self.work = 0
-        self.depth = 0
+        # The procedures that are under way.
+        self.calls: list[str] = []
         self.output: list[int] = []
         self.work_at: list[int] = []
+
+    @lazy
+    def recursive(self) -> set[str]:
+        return CallGraph(self.program).recursive
 
     def run(self) -> Walked:
         inputs = {binding.name: value for binding, value in zip(self.program.inputs, self.data, strict=True)}
         usual_limit = sys.getrecursionlimit()
-        if self.recursive:
+        if self.procedures:
             sys.setrecursionlimit(usual_limit + _PYTHON_FRAMES)
         try:
             self.block(self.program.body, self.parameters | inputs)
@@ -83,10 +90,12 @@ class Walker:
     def block(self, block: Block, names: Names) -> nodes.Jump | None:
         """Returns the `break`, `continue` or `return` that cut the block short, if one did."""
         for statement in block:
+            if isinstance(statement, _SETTERS):  # most are, and `match` is slow
+                names[statement.name] = self.value(statement.value, names)
+                self.work += 1
+                continue
             jump = None
             match statement:
-                case nodes.Assign() | nodes.Let():
-                    names[statement.name] = self.unit(statement.value, names)
                 case nodes.If():
                     holds = self.unit(statement.condition, names)
                     jump = self.block(statement.then if holds else statement.otherwise, names)
@@ -156,13 +165,14 @@ class Walker:
     def value(self, expression: Expression, names: Names) -> int:
         """This is most of the time of a walk, and `match` would take twice as long."""
         result: int
-        if isinstance(expression, nodes.Name):
+        if isinstance(expression, Binary):
+            left, right = expression.left, expression.right
+            first = names[left.name] if type(left) is Name else self.value(left, names)
+            second = right.value if type(right) is Constant else self.value(right, names)
+            result = _OPERATORS[expression.operator](first, second) % 256
+        elif isinstance(expression, Name):
             result = names[expression.name]
-        elif isinstance(expression, nodes.Binary):
-            left = self.value(expression.left, names)
-            right = self.value(expression.right, names)
-            result = _OPERATORS[expression.operator](left, right) % 256
-        elif isinstance(expression, nodes.Constant):
+        elif isinstance(expression, Constant):
             result = expression.value
         elif isinstance(expression, nodes.Element):
             array = names[expression.name]
@@ -187,14 +197,12 @@ class Walker:
         own = dict(self.parameters)
         for argument, value in zip(procedure.arguments, values, strict=True):
             own[argument.name] = value
-        depth = self.depth
-        if call.name in self.recursive:
-            self.depth += 1
-        if self.depth > MAX_CALL_DEPTH:
+        self.calls.append(call.name)
+        if len(self.calls) > MAX_CALL_DEPTH and sum(map(self.calls.count, self.recursive)) > MAX_CALL_DEPTH:
             raise TooDeep(self.data)
         self.require_work_left()
         jump = self.block(procedure.body, own)
         returned = jump.value if isinstance(jump, nodes.Return) else procedure.result
         result = 0 if returned is None else self.value(returned, own)
-        self.depth = depth
+        self.calls.pop()
         return result

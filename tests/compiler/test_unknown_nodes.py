@@ -1,6 +1,6 @@
 """A node that some part of the compiler does not know is an error there, and is never passed over."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pytest
 
@@ -23,7 +23,6 @@ from benchfck.ir.walker import walk
 CONTEXT = Context(Rng(0), ["first_use"], {kind: list(ways) for kind, ways in LOWERINGS.items()}, 0)
 
 
-@dataclass(frozen=True)
 class Stranger(nodes.Node):
     pass
 

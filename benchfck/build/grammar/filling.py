@@ -31,8 +31,8 @@ class Filler:
 
     def _statement(self, statement: Statement) -> Statement:
         match statement:
-            case nodes.Assign(name, value):
-                return nodes.Assign(self._bound[name], self.expression(value))
+            case nodes.Assign():
+                return nodes.Assign(self._bound[statement.name], self.expression(statement.value))
             case nodes.Store(_, index, value):
                 return nodes.Store(ARRAY, self.expression(index), self.expression(value))
             case nodes.If(condition, then, otherwise):
@@ -40,17 +40,19 @@ class Filler:
         raise TypeError(f"a grammar's choice cannot hold {statement!r}")
 
     def expression(self, expression: Expression) -> Expression:
+        if isinstance(expression, nodes.Name):
+            name = expression.name
+            if name in self._bound:
+                return nodes.Name(self._bound[name])
+            if name in self._numbers:
+                return nodes.Constant(self._rng.choice(self._numbers[name]))
+            return self.expression(pick(self._tables[name], self._rng).expression)
+        if isinstance(expression, nodes.Binary):
+            left, right = self.expression(expression.left), self.expression(expression.right)
+            return nodes.Binary(expression.operator, left, right)
         match expression:
             case nodes.Constant():
                 return expression
-            case nodes.Name(name) if name in self._bound:
-                return nodes.Name(self._bound[name])
-            case nodes.Name(name) if name in self._numbers:
-                return nodes.Constant(self._rng.choice(self._numbers[name]))
-            case nodes.Name(name):
-                return self.expression(pick(self._tables[name], self._rng).expression)
-            case nodes.Binary(operator, left, right):
-                return nodes.Binary(operator, self.expression(left), self.expression(right))
             case nodes.Unary(operator, operand):
                 return nodes.Unary(operator, self.expression(operand))
             case nodes.Element(_, index):

@@ -4,7 +4,7 @@ The variables take turns as `this`, and `last` is the one before. So `this = thi
 `x = x + b; a = a + x; b = b + a`, in which every statement feeds the next.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from benchfck.base.seeds import Rng
 from benchfck.build.grammar.filling import Filler, pick
@@ -36,12 +36,14 @@ class Drawer:
         self._own = [_LETTERS[number] if number < len(_LETTERS) else f"v{number}" for number in own]
         self.changing = self._own if rules.spec.keep_inputs else self.inputs + self._own
         self._turn = 0
+        self._outside_loops = frozenset([THIS, GIVEN, *([LAST, OTHER] if len(self.changing) > 1 else [])])
 
     def program(self, body: Sequence[Statement]) -> Program:
         return Program((), tuple(map(nodes.Binding, self.inputs)), (), tuple(body))
 
     def first_values(self) -> list[Statement]:
-        known, lets = list(self.inputs), list[Statement]()
+        known = list(self.inputs)
+        lets: list[Statement] = []
         tables = self._rules.given(START_PLACEHOLDERS)
         for name in self._own:
             bound = {
@@ -65,25 +67,25 @@ class Drawer:
         chosen: list[Choice] = []
         room, branch_room = size, branches.stop - 1
 
-        def add(wanted: Callable[[Choice], object]) -> None:
-            nonlocal room, branch_room
-            fitting = [each for each in options if each.size <= room and each.branches <= branch_room]
-            choice = pick([*filter(wanted, fitting)], self._rng)
+        # The first choices are drawn from fewer.
+        firsts = []
+        if branches.start and any(choice.branches for choice in options):
+            firsts.append([choice for choice in options if choice.branches])
+        if self._has_array and in_loop:
+            firsts.append([choice for choice in options if TABLE in choice.names])
+        while firsts or room:
+            among = firsts.pop(0) if firsts else options
+            fitting = [each for each in among if each.size <= room and each.branches <= branch_room]
+            choice = pick(fitting, self._rng)
             chosen.append(choice)
             room, branch_room = room - choice.size, branch_room - choice.branches
-
-        if branches.start and any(choice.branches for choice in options):
-            add(lambda choice: choice.branches)
-        if self._has_array and in_loop:
-            add(lambda choice: TABLE in choice.names)
-        while room:
-            add(bool)
         return self._rng.shuffled(chosen)
 
     def block(self, choices: Sequence[Choice], counter: str = "") -> list[Statement]:
-        tables, block = self._present(bool(counter)), list[Statement]()
+        tables = self._present(bool(counter))
+        block: list[Statement] = []
+        names, count, rng = self.changing, len(self.changing), self._rng
         for choice in choices:
-            names, count, rng = self.changing, len(self.changing), self._rng
             bound = {
                 THIS: names[self._turn % count],
                 LAST: names[(self._turn - 1) % count],
@@ -96,7 +98,5 @@ class Drawer:
         return block
 
     def _present(self, in_loop: bool) -> Tables:
-        several = len(self.changing) > 1
-        present = {THIS: True, GIVEN: True, LAST: several, OTHER: several, COUNTER: in_loop}
-        present[TABLE] = self._has_array and in_loop
-        return self._rules.given(frozenset(name for name, holds in present.items() if holds))
+        in_loops = {COUNTER, TABLE} if self._has_array else {COUNTER}
+        return self._rules.given(self._outside_loops | in_loops if in_loop else self._outside_loops)

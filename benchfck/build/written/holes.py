@@ -105,7 +105,8 @@ class _Filling:
             case nodes.Binary(symbol, left, right):
                 return _folded(nodes.Binary(symbol, self._one(left), self._one(right), offset=tree.offset))
             case Node():
-                return type(tree)(**{name: self._one(part) for name, part in vars(tree).items()})
+                parts = map(self._one, nodes.parts_of(tree).values())
+                return type(tree)(*parts, offset=tree.offset)
             case tuple():
                 return self.each(tree)
         return tree

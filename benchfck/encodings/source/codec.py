@@ -34,8 +34,7 @@ class SourceCodec:
         self.spec, self.symbols = spec, dict(symbols)
         self._language = spec.language
         self.syntax = self._language.syntax
-        owners = {form: op for op, form in self.syntax.forms.items()}
-        self._shown_as = {op: owners[form] for op, form in symbols.items()}
+        self._shown_as = {op: self.syntax.owners[form] for op, form in symbols.items()}
         self._meanings = {shown: op for op, shown in self._shown_as.items()}
 
     def print(self, program: Program) -> str:

@@ -169,23 +169,25 @@ class Scanner:
 
     def tokens(self, text: str) -> Iterator[Token]:
         indents, end = [""], 0
-        for match in self._pattern.finditer(text):
-            kind = match.lastgroup or ""
-            space, value, start = match[1], match[kind], match.end(1)
+        for space, helper, name, number, other in self._pattern.findall(text):
+            value, start = helper or name or number or other, end + len(space)
             if self._by_lines and ("\n" in space or not value or not end):
                 if end:
                     yield Token("NEWLINE", "", end)
-                yield from _change_indent(indents, space.rpartition("\n")[2] if value else "", start)
+                indent = space.rpartition("\n")[2] if value else ""
+                if indent != indents[-1]:
+                    yield from _change_indent(indents, indent, start)
             if not value:
                 return
-            if (kind := self.literals.get(value, kind)) == "OTHER":
+            kind = self.literals.get(value) or ("NAME" if name else "NUMBER" if number else "HELPER")
+            if other and other not in self.literals:
                 raise Unreadable(f"did not expect {value[:40]!r}", start)
             yield Token(kind, value, start)
-            end = match.end()
+            end = start + len(value)
 
 
 def _change_indent(indents: list[str], indent: str, offset: int) -> Iterator[Token]:
-    if indent != indents[-1] and indent.startswith(indents[-1]):
+    if indent.startswith(indents[-1]):
         indents.append(indent)
         yield Token("INDENT", "", offset)
     if indent not in indents:

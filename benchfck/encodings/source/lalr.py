@@ -63,18 +63,22 @@ class Table:
 
     def parse(self, tokens: Iterable[Token], end: int) -> Any:
         """The start rule's value. `end` is the offset at which the text ends. Raises UnexpectedToken."""
-        steps, states = self._steps, [self._first]
+        steps, state_after, states = self._steps, self._state_after, [self._first]
         values: list[Any] = []
         for token in chain(tokens, [Token(END, "", end)]):
-            step = steps[states[-1]].get(token.type)
-            while isinstance(step, tuple):
+            ahead = token.type
+            step = steps[states[-1]].get(ahead)
+            while type(step) is tuple:
                 rule, size, build = step
-                first = len(values) - size
-                if build:
+                if size == 1:  # most are, and need no slices
+                    values[-1] = build([values[-1]]) if build else values[-1]
+                    state = states[-1] = state_after(states[-2], rule, ahead)
+                else:
+                    first = len(values) - size
                     values[first:] = [build(values[first:])]
-                state = self._state_after(states[first], rule, token.type)
-                states[first + 1 :] = [state]
-                step = steps[state].get(token.type)
+                    state = state_after(states[first], rule, ahead)
+                    states[first + 1 :] = [state]
+                step = steps[state].get(ahead)
             if step is None:
                 break
             states.append(step)

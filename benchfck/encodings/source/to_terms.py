@@ -152,13 +152,16 @@ class ToTerms:
 
     def _term(self, expression: nodes.Expression) -> Term:
         match expression:
-            case nodes.Name(name):
-                variable = Term("variable", (self._name(name),))
-                return _is_not_zero(variable) if name in self._flags else variable
-            case nodes.Binary(operator, left, right):
-                return Term(_OPS[operator], (self._value(left), self._value(right)))
-            case nodes.Constant(value, type):
-                return Term("number", (value,)) if type == "u8" else Term("true" if value else "false")
+            case nodes.Name():
+                variable = Term("variable", (self._name(expression.name),))
+                return _is_not_zero(variable) if expression.name in self._flags else variable
+            case nodes.Binary():
+                operands = self._value(expression.left), self._value(expression.right)
+                return Term(_OPS[expression.operator], operands)
+            case nodes.Constant() if expression.type == "u8":
+                return Term("number", (expression.value,))
+            case nodes.Constant(value):
+                return Term("true" if value else "false")
             case nodes.Element(name, index):
                 return Term("element", (self._name(name), self._value(index)))
             case nodes.Unary(operator, operand):

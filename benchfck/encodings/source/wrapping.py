@@ -8,6 +8,7 @@ input, what was seen there narrows each range.
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from benchfck.base.plain import record
 from benchfck.encodings.source.facts import BYTE, Facts, forget, given
 from benchfck.encodings.source.ops import ARITHMETIC, BITWISE, COMPARISONS, LOGIC, Term, Unreadable
 from benchfck.ir.ranges import Range, Seen, bounds
@@ -19,7 +20,8 @@ _LONGEST_SHIFT = 23  # of a byte, within a C int
 _NEVER = (1, 0)  # the range of what never runs, which passes every test below
 
 
-class Value(NamedTuple):
+@record(slots=True)
+class Value:
     term: Term
     range: Range
     # The range once it is wrapped.

@@ -1,8 +1,6 @@
 """A program that has passed the gates, as the build hands it to each family."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +9,12 @@ from numpy.typing import NDArray
 from benchfck.base.domain import domain
 from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes, Flags, Ints
+from benchfck.base.plain import lazy, record
 from benchfck.compiler.equivalence import Proof
 from benchfck.families.asking.outcomes import outcome_numbers
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.interpreter import Interpreted, interpret
-from benchfck.ir.nodes import Loop, Program
+from benchfck.ir.nodes import Program
 from benchfck.ir.printer import print_program
 
 
@@ -31,7 +30,7 @@ class NotAsked(Exception):
     """A family has nothing to ask of a program that is fine for the others. The message says why."""
 
 
-@dataclass(frozen=True)
+@record()
 class Function:
     """One of a constructor's programs. A lane is one input's place among all of them."""
 
@@ -45,15 +44,15 @@ class Function:
     def input(self, lane: int | np.integer) -> list[int]:
         return list(self.inputs[:, lane].tobytes())
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         return print_program(self.program)
 
-    @cached_property
+    @lazy
     def flat(self) -> FlatProgram:
         return flatten(self.program)
 
-    @cached_property
+    @lazy
     def run(self) -> Interpreted:
         return interpret(self.flat, self.inputs)
 
@@ -63,15 +62,15 @@ class Function:
         table: Bytes = self.run.printed.bytes[0]
         return table
 
-    @cached_property
+    @lazy
     def has_loop(self) -> bool:
-        return bool(self.flat.numbers_of(Loop)) or self.flat.recurses
+        return bool(self.flat.loops) or self.flat.recurses
 
-    @cached_property
+    @lazy
     def prints_one_byte(self) -> bool:
         return bool((self.run.printed.lengths == 1).all())
 
-    @cached_property
+    @lazy
     def fingerprint(self) -> str:
         """Of what it prints on every input, so that other names or another layout do not disguise it."""
         if not self.program.inputs:  # many different programs print the same few numbers
@@ -80,12 +79,12 @@ class Function:
         lengths = b"" if self.prints_one_byte else printed.lengths.astype("<u4").tobytes()
         return sha256((printed.bytes.tobytes() + lengths).hex())[:16]
 
-    @cached_property
+    @lazy
     def outcomes(self) -> Ints:
         """For each lane, a number that is the same for lanes that print the same."""
         return outcome_numbers(self.run.printed.bytes, self.run.printed.lengths)
 
-    @cached_property
+    @lazy
     def share_alike(self) -> NDArray[np.float64]:
         """For each lane, the share of all lanes that print the same."""
         return np.bincount(self.outcomes)[self.outcomes] / len(self.outcomes)
@@ -96,7 +95,7 @@ class Reference(NamedTuple):
     tokens: int = 0
 
 
-@dataclass(frozen=True)
+@record()
 class Case:
     """An input that has passed the gates, and the run on it."""
 
@@ -111,7 +110,7 @@ class Case:
     measures: dict[str, float]
 
 
-@dataclass(frozen=True)
+@record()
 class Candidate:
     seed: str
     function: Function

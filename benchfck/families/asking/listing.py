@@ -1,13 +1,13 @@
 """A program as one encoding prints it, and running what that text stands for."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from benchfck.base.domain import domain
 from benchfck.base.errors import Mismatch, Source, require
+from benchfck.base.plain import lazy, record
 from benchfck.compiler.equivalence import Proof, source_text, tape_text
 from benchfck.encodings.codec import AnyCodec, RowCodec
 from benchfck.encodings.legend import legend
@@ -22,7 +22,7 @@ from benchfck.machine.plan import plan_program
 from benchfck.machine.program import STEP_CAP, Status
 
 
-@dataclass(frozen=True)
+@record()
 class Listing:
     codec: AnyCodec
     text: str
@@ -39,7 +39,7 @@ class Listing:
         assert isinstance(self.codec, RowCodec), "a source text has no rows"
         return self.codec
 
-    @cached_property
+    @lazy
     def variables(self) -> dict[str, Any]:
         shown = {"program": self.text, "legend": legend(self.codec, self.text), "symbols": self.codec.symbols}
         return shown if self.codec.spec.on_tape else shown | {"on_tape": False}

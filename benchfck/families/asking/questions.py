@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from benchfck.base.errors import Mismatch
+from benchfck.base.plain import record
 from benchfck.base.seeds import Rng
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.candidate import Candidate, Case, Function
@@ -16,7 +17,7 @@ from benchfck.families.records import Edit, FrozenTask, Item, Key, TaskInfo
 from benchfck.machine.flawed import Flaw
 
 
-@dataclass(frozen=True)
+@record()
 class Question:
     """One thing that is asked about a program. It becomes a task in each encoding and wording."""
 

@@ -55,7 +55,7 @@ def mistake(wrong: WrongAnswer, span: list[int] | None) -> str:
     """A slip is looked for in `span`: the work between the last right number and the first wrong one."""
     data = wrong.task.variables["input"]
     run = trace(_flat(wrong.item.drawn.ir), data)
-    flat, loops = run.flat, run.flat.numbers_of(nodes.Loop)
+    flat, loops = run.flat, run.flat.loops
     # Too many numbers come from a loop that goes on after its last trip.
     start, end = span or (run.work_at[-1], run.work)
 

@@ -16,7 +16,6 @@ from benchfck.families.reading.json_answers import output_answer
 from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.ir.faults import Fault, outputs_with
 from benchfck.ir.measures import live_data, loop_counters
-from benchfck.ir.nodes import Loop
 from benchfck.ir.trace import trace
 from benchfck.machine.flawed import Flaw, FlawedMachine
 
@@ -61,7 +60,7 @@ class OutputQuestions(Questions):
         if not function.program.inputs:
             return {name: output_answer(guess) for name, guess in chain_guesses(function).items()}
         answers = {IGNORE_INPUT: output_answer(function.run.printed.of(0))}
-        if function.flat.numbers_of(Loop):  # else that is no shortcut, but the whole work
+        if function.flat.loops:  # else that is no shortcut, but the whole work
             (once,) = outputs_with(function.flat, self.input_of(task, key, item), [Fault.loops_once()])
             answers[LOOPS_ONCE] = output_answer(once)
         return answers

@@ -7,12 +7,14 @@ output value + result
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import assert_never
+from typing import TypeVar, assert_never
 
 from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph, calls_in
 from benchfck.ir.nodes import Block, Expression, Statement
 from benchfck.ir.rewrites.editing import TRUE, FreshNames
+
+SomeNode = TypeVar("SomeNode", bound=nodes.Node)
 
 
 def operands_of(node: Statement | Expression) -> tuple[Expression, ...]:
@@ -51,16 +53,16 @@ def operands_of(node: Statement | Expression) -> tuple[Expression, ...]:
             assert_never(node)
 
 
-def _with_operands(node: nodes.Tree, operands: list[Expression]) -> nodes.Tree:
+def _with_operands(node: SomeNode, operands: list[Expression]) -> SomeNode:
     """A node's fields stand in the order in which they are worked out."""
     unused = iter(operands)
-    parts = dict(vars(node))
+    parts = nodes.parts_of(node)
     for field, part in parts.items():
         if isinstance(part, Expression):
             parts[field] = next(unused)
         elif isinstance(node, nodes.Call | nodes.ArrayOf) and isinstance(part, tuple):
             parts[field] = tuple(operands)
-    return type(node)(**parts)
+    return type(node)(**parts, offset=node.offset)
 
 
 def has_call_of(names: Collection[str], tree: object) -> bool:

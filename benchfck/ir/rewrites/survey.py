@@ -1,7 +1,6 @@
 """What a program holds, found once for all the rewrites that ask."""
 
-from functools import cached_property
-
+from benchfck.base.plain import lazy
 from benchfck.ir import nodes
 from benchfck.ir.calls import CallGraph
 
@@ -14,6 +13,6 @@ class Survey:
         self.kinds = set(map(type, every))
         self.operators = {node.operator for node in every if isinstance(node, nodes.Binary)}
 
-    @cached_property
+    @lazy
     def graph(self) -> CallGraph:
         return CallGraph(self.program)
