@@ -95,6 +95,25 @@ def test_a_tape_trace_folds_comparisons(write, tmp_path):
         check_tape_solution("E0", own.prompt, own.solution)
 
 
+def test_an_operation_is_one_line_even_if_it_makes_one_trip():
+    program, codec = lower("input x; output x // 7", "E0"), load_codec("E0", 0)
+    once, often = (TapeTrace(codec, program, [x]).lines() for x in (1, 100))
+    assert len(once) == len(often)
+    assert not any(line.endswith("enter") for line in once)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("constructor", ["hanoi", "subset-sum", "stream-cipher"])
+def test_recursion_and_arrays_have_a_trace_on_the_tape(write, constructor):
+    spec = write(
+        "s.toml",
+        f'extends = "workloads"\nconstructors = ["{constructor}"]\nencodings = ["E0"]\ndials.work = [32]',
+    )
+    stream = TaskStream(spec, seed=1)
+    for task in (stream[0], stream[4]):
+        check_tape_solution("E0", task.prompt, task.solution)
+
+
 def test_a_folded_loop_can_be_stopped_after_any_step():
     program = lower("input x; output u8(x < 3) + x // 2", "E0")
     codec, steps = load_codec("E0", 0), execute(program, b"\4").steps

@@ -27,7 +27,11 @@ class Folder:
         if self._amounts[loop]:
             return [self._costs[loop]] * self._counted_trips(loop, cells)
         trips = self._run(loop, list(cells)) if self._is_operation(loop) else None
-        return trips if trips and len(trips) > 1 else []
+        return trips if trips and (len(trips) > 1 or self._is_no_branch(loop)) else []
+
+    def _is_no_branch(self, loop: int) -> bool:
+        """After one trip, only a test for zero tells an operation from an `if` of the source."""
+        return any(map(self._tests_for_zero, [loop, *self._parts(loop)]))
 
     def _counted_trips(self, loop: int, cells: list[int]) -> int:
         trips: int = cells[self._cells[loop]] * self._amounts[loop] % 256

@@ -66,13 +66,17 @@ class TapeTrace:
         if plan.kinds[op] != OPEN:
             return None
         close = int(plan.partners[op])
-        trip_ends = list(accumulate(self._folder.trips(op, machine.cells(self._width))))
+        before = machine.cells(self._width)
+        trip_ends = list(accumulate(self._folder.trips(op, before)))
         trips, taken = len(trip_ends), bisect_right(trip_ends, left - moves - 1)
         if not taken:
             return None
         machine.run_to(machine.steps + moves + 1 + trip_ends[taken - 1])
         cells = machine.cells(self._width)
-        changed = " ".join(f"c{cell}={cells[cell]}" for cell in dict.fromkeys(plan.cells[op:close].tolist()))
+        shown = list(dict.fromkeys(plan.cells[op:close].tolist()))
+        if not plan.amounts[op]:  # an operation leaves most of its cells as they were
+            shown = [cell for cell in shown if cells[cell] != before[cell]] or shown
+        changed = " ".join(f"c{cell}={cells[cell]}" for cell in shown)
         count = str(trips) if taken == trips else f"{taken} of {trips}"
         passage = self._passage(start, self._end_of(close))
         return passage, f"{count} {'trip' if trips == 1 else 'trips'}, {changed}"
