@@ -11,7 +11,9 @@ from benchfck.base.hashing import canonical_json, sha256
 
 T = TypeVar("T")
 Seed = int | str
-_BLOCK = struct.Struct("<128Q")
+_BLOCK_BYTES = 1024
+# Most streams need only a few words, so a block is unpacked a piece at a time.
+_PIECE = struct.Struct("<16Q")
 
 
 def derive(seed: Seed, *labels: Seed) -> str:
@@ -22,7 +24,7 @@ def derive(seed: Seed, *labels: Seed) -> str:
 def _blocks(seed: Seed, labels: Sequence[Seed]) -> Iterator[tuple[int, ...]]:
     key = derive(seed, *labels)
     for number in itertools.count():
-        yield _BLOCK.unpack(hashlib.shake_128(f"{key}/{number}".encode()).digest(_BLOCK.size))
+        yield from _PIECE.iter_unpack(hashlib.shake_128(f"{key}/{number}".encode()).digest(_BLOCK_BYTES))
 
 
 class Rng:

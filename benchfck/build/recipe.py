@@ -38,6 +38,7 @@ class Recipe:
         # Those that have a template.
         self.families = families_asked_by(self.templates)
         self._serving: dict[int, list[Constructor]] = {}
+        self._asked_of: dict[Constructor, dict[str, Questions]] = {}
 
     @cached_property
     def needs_tape(self) -> bool:
@@ -114,8 +115,10 @@ class Recipe:
         return [dial for dial, values in self.spec.dials if len(values) > 1]
 
     def families_of(self, constructor: Constructor) -> dict[str, Questions]:
-        asked = (name for name in self.families if constructor.serves(name) and self.encodings_of(name))
-        return {name: self.families[name] for name in asked}
+        if constructor not in self._asked_of:
+            asked = (name for name in self.families if constructor.serves(name) and self.encodings_of(name))
+            self._asked_of[constructor] = {name: self.families[name] for name in asked}
+        return self._asked_of[constructor]
 
     def constructor_named(self, name: str) -> Constructor:
         if not (found := next((each for each in self.constructors if each.spec.name == name), None)):

@@ -6,7 +6,7 @@ A run can pause after any unit of work, so a fault is a change made from outside
 import numpy as np
 from numpy.typing import NDArray
 
-from benchfck.base.jit import Bytes, Flags, Ints, jit
+from benchfck.base.jit import Bytes, Flags, Ints, borrowing_jit, jit
 from benchfck.ir import opcodes as op
 from benchfck.ir.nodes import MAX_CALL_DEPTH
 from benchfck.ir.opcodes import LEFT, LENGTH, NO_UNIT, OPERATION, RIGHT, SPREAD, TARGET, UNIT, Code
@@ -31,7 +31,7 @@ NO_LIMIT, NOBODY, BYTE = np.array([2**62, -1, 255]).flat
 _FEW_UNITS = 8
 
 
-@jit
+@borrowing_jit
 def advance(
     code: Code,
     slots: Ints,

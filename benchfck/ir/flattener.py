@@ -181,42 +181,39 @@ class Flattener:
 
     def _last_step(self, expression: Expression) -> Step:
         """Write all rows of an expression but the last, and return that."""
-        step = self._step(expression)
-        if self._watched is None:
-            return step
-        operation, left, right, length = step
-        target = self.slots.new()
-        self._watched[self.rows.add(operation, target, left, right, length)] = expression
-        return op.COPY, target, target, 0
-
-    def _step(self, expression: Expression) -> Step:
+        operation, length = op.COPY, 0
         match expression:
             case nodes.Name():
                 given = self._parameters.get(expression.name)
-                slot = self._variable(expression.name) if given is None else self.slots.constant(given)
+                left = right = (
+                    self._variable(expression.name) if given is None else self.slots.constant(given)
+                )
             case nodes.Constant():
-                slot = self.slots.constant(expression.value)
+                left = right = self.slots.constant(expression.value)
             case nodes.Binary():
+                operation = op.OF_OPERATOR[expression.operator]
                 left, right = self._value(expression.left), self._value(expression.right)
                 if expression.operator in (">", ">="):
                     left, right = right, left
-                return op.OF_OPERATOR[expression.operator], left, right, 0
             case nodes.Unary():
-                minuend = self.slots.constant(1 if expression.operator == "not" else 0)
-                return op.SUBTRACT, minuend, self._value(expression.operand), 0
+                operation, left = op.SUBTRACT, self.slots.constant(1 if expression.operator == "not" else 0)
+                right = self._value(expression.operand)
             case nodes.Element():
-                slot, length = self._body.arrays[expression.name]
-                return op.LOAD if length else op.LOAD_VIA, slot, self._value(expression.index), length
+                left, length = self._body.arrays[expression.name]
+                operation, right = op.LOAD if length else op.LOAD_VIA, self._value(expression.index)
             case nodes.Length():
-                slot, length = self._body.arrays[expression.name]
-                if not length:
-                    return op.LENGTH_VIA, slot, slot, 0
-                slot = self.slots.constant(length)
+                array = self._body.arrays[expression.name]
+                operation = op.COPY if array.length else op.LENGTH_VIA
+                left = right = self.slots.constant(array.length) if array.length else array.slot
             case nodes.Call():
-                slot = self._call(expression)
+                left = right = self._call(expression)
             case _:
                 assert_never(expression)
-        return op.COPY, slot, slot, 0
+        if self._watched is None:
+            return operation, left, right, length
+        target = self.slots.new()
+        self._watched[self.rows.add(operation, target, left, right, length)] = expression
+        return op.COPY, target, target, 0
 
     def _call(self, call: nodes.Call) -> int:
         """The slot of the result."""

@@ -162,7 +162,7 @@ def _samples(syntax: Syntax) -> Iterator[list[Term]]:
 
 def _subject(terms: list[Term]) -> str:
     """The op that a sample is about."""
-    op, parts, _ = terms[-1]
+    op, parts = terms[-1].op, terms[-1].parts
     return parts[0].op if op == "output" and parts[0].op in OPS else op
 
 

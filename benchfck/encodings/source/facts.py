@@ -13,7 +13,7 @@ BYTE = (0, 255)
 
 def given(condition: Term, facts: Facts) -> Facts:
     """The facts where the condition holds. Only a variable compared with a number tells anything."""
-    op, parts, _ = condition
+    op, parts = condition.op, condition.parts
     if op == "and":
         return given(parts[1], given(parts[0], facts))
     if op not in COMPARISONS or (parts[0].op, parts[1].op) != ("variable", "number"):
@@ -38,7 +38,8 @@ def forget(facts: Facts, block: Sequence[Term]) -> None:
 
 
 def _written_in(block: Sequence[Term]) -> Iterator[str]:
-    for op, parts, _ in block:
+    for term in block:
+        op, parts = term.op, term.parts
         if op in ("let", "assign", "input"):
             yield parts[0]
         elif op in FOR_LOOPS:

@@ -28,9 +28,9 @@ class Parser:
         self._syntax = syntax
         self._scanner = Scanner(syntax)
         self._callbacks: dict[str, Callable[[list[Any]], Any]] = {
-            "variable": lambda found: Term("variable", (found[0].value,), found[0].start_pos),
-            "constant": lambda found: Term("number", (_number(found[0]),), found[0].start_pos),
-            "helper": lambda found: Term("helper", (), found[0].start_pos),
+            "variable": lambda found: Term("variable", (found[0].value,), found[0].offset),
+            "constant": lambda found: Term("number", (_number(found[0]),), found[0].offset),
+            "helper": lambda found: Term("helper", (), found[0].offset),
             "empty": lambda found: [],
             "first": lambda found: found,
             "another": _append,
@@ -43,7 +43,7 @@ class Parser:
             program = self._table.parse(self._scanner.tokens(text), len(text))
         except UnexpectedToken as error:
             names = {kind: repr(text) for text, kind in self._scanner.literals.items()} | _TOKEN_NAMES
-            kind, at = error.token.type, error.token.start_pos
+            kind, at = error.token.type, error.token.offset
             found = repr(error.token.value[:40]) if kind in ("NAME", "NUMBER") else names[kind]
             hint = "expected " + ", ".join(sorted(names[kind] for kind in error.expected))
             raise Unreadable(f"did not expect {found}", at, hint) from None
@@ -120,13 +120,13 @@ def _append(found: list[Any]) -> list[Any]:
 def _number(token: Token, most: int = 255) -> int:
     digits = token.value
     if len(digits) > _MAX_DIGITS or int(digits) > most or (digits[0] == "0" and len(digits) > 1):
-        raise Unreadable(f"expected a number from 0 to {most}, with no leading zero", token.start_pos)
+        raise Unreadable(f"expected a number from 0 to {most}, with no leading zero", token.offset)
     return int(digits)
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "name": lambda token: token.value,
-    "numbers": lambda tokens: [Term("number", (_number(token),), token.start_pos) for token in tokens],
+    "numbers": lambda tokens: [Term("number", (_number(token),), token.offset) for token in tokens],
     "length": lambda token: _number(token, 256),
 }
 
@@ -136,18 +136,16 @@ def _builder(syntax: Syntax, op: str, places: dict[str, list[int]]) -> Callable[
         (places[operand][0] if operand in places else None, _READERS.get(syntax.kind(op, operand)))
         for operand in OPS[op].operands
     ]
-    names, branches = places["name"], places["branches"]
+    repeated_names, branches, is_branching = places["name"][1:], places["branches"], op in BRANCHING
 
     def build(found: list[Any]) -> Term:
         parts = [None if at is None else read(found[at]) if read else found[at] for at, read in operands]
-        for at in names[1:]:
+        for at in repeated_names:
             if found[at].value != parts[0]:
-                raise Unreadable(f"expected '{parts[0]}' again", found[at].start_pos)
-        if op in BRANCHING:
+                raise Unreadable(f"expected '{parts[0]}' again", found[at].offset)
+        if is_branching:
             parts.append(found[branches[0]] if branches else [])
-        first = found[0]
-        offset = first.offset if isinstance(first, Term) else getattr(first, "start_pos", 0)
-        return Term(op, tuple(parts), offset)
+        return Term(op, tuple(parts), getattr(found[0], "offset", 0))  # a list has none
 
     return build
 

@@ -23,7 +23,7 @@ Builder = Callable[[list[Any]], Any]
 class Token:
     type: str
     value: str
-    start_pos: int
+    offset: int
 
 
 class UnexpectedToken(Exception):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from benchfck.base.plain import record
+
 OperandKind = Literal["name", "names", "length", "numbers", "expression", "expressions", "block"]
 # What a language may allow with no form of its own. The first four are constructs of ir/rewrites.
 Allowance = Literal[
@@ -10,7 +12,8 @@ Allowance = Literal[
 ]
 
 
-class Term(NamedTuple):
+@record(slots=True)
+class Term:
     """`x = x + 1` is assign("x", add(variable("x"), number(1))). `parts` follow the op's operands.
 
     An `if` or `if_else` has one more part, last: its list of `else_if` terms.
@@ -19,6 +22,10 @@ class Term(NamedTuple):
     op: str
     parts: tuple[Any, ...] = ()
     offset: int = 0
+
+    def same_as(self, op: str, *parts: object) -> bool:
+        """Wherever it stands in the text."""
+        return self.op == op and self.parts == parts
 
 
 class Op(NamedTuple):

@@ -63,7 +63,7 @@ class Printer:
         return self._term(term, 0, {}, set())
 
     def _term(self, term: Term, weakest: int, shown_as: Mapping[str, str], used: set[str]) -> str:
-        op, parts, _ = term
+        op, parts = term.op, term.parts
         if op in ("variable", "number"):
             return str(parts[0])
         used.add(op)

@@ -30,8 +30,8 @@ class ToProgram:
     def _procedure(self, term: Term) -> nodes.Procedure:
         name, arguments, body = term.parts
         bindings = tuple(
-            nodes.Binding(parts[0], "array" if op == "array_argument" else "u8", offset=at)
-            for op, parts, at in arguments
+            nodes.Binding(each.parts[0], "array" if each.op == "array_argument" else "u8", offset=each.offset)
+            for each in arguments
         )
         block = self._block(body, ChainMap({binding.name: None for binding in bindings}))
         if "void_procedure" in self._syntax.forms:
@@ -45,7 +45,7 @@ class ToProgram:
         return tuple([self._statement(term, scope) for term in block if term.op != "pass"])
 
     def _statement(self, term: Term, scope: Scope) -> nodes.Statement:
-        op, parts, at = term
+        op, parts, at = term.op, term.parts, term.offset
         match op:
             case "let" | "assign":
                 name, value = parts[0], self._value(parts[1], scope)
@@ -108,8 +108,8 @@ class ToProgram:
     def _index(self, array: str, index: Term, scope: Scope) -> nodes.Expression:
         """The IR takes an index modulo the length by itself, so `m[i % 8]` is its `m[i]`."""
         is_remainder = self._meanings.get(index.op, index.op) == "remainder"
-        lengths = [("number", (scope.get(array),)), ("length", (array,))]
-        wraps = is_remainder and index.parts[1][:2] in lengths
+        lengths = [("number", scope.get(array)), ("length", array)]
+        wraps = is_remainder and any(index.parts[1].same_as(*length) for length in lengths)
         return self._value(index.parts[0] if wraps else index, scope)
 
     def _call(self, term: Term, scope: Scope) -> nodes.Call:
@@ -121,7 +121,7 @@ class ToProgram:
         return node
 
     def _node(self, term: Term, scope: Scope) -> nodes.Expression:
-        op, parts, at = term
+        op, parts, at = term.op, term.parts, term.offset
         match op:
             case "variable":
                 return nodes.Name(parts[0], offset=at)

@@ -64,7 +64,7 @@ class Wrapper:
         return [Term(term.op, self._statement(term, facts), term.offset) for term in block]
 
     def _statement(self, term: Term, facts: Facts) -> tuple[Any, ...]:
-        op, parts, _ = term
+        op, parts = term.op, term.parts
         match op:
             case "let" | "assign":
                 value = self._stored(parts[1], facts)
@@ -133,7 +133,7 @@ class Wrapper:
         lengths = self._lengths.get(array, (256, 256))
         shortest = lengths[0]
         value, length = self._value(index, facts), Term("length", (array,))
-        is_modulo_length = index.op == "remainder" and index.parts[1][:2] == length[:2]
+        is_modulo_length = index.op == "remainder" and index.parts[1].same_as("length", array)
         if is_modulo_length or (value.range[0] >= 0 and value.range[1] < shortest):
             return value.term
         self._refuse(index, "this index may lie outside the array", "remainder")
@@ -145,7 +145,7 @@ class Wrapper:
         return self._binary(Term("remainder"), value, self._value(length, facts)).term
 
     def _value(self, term: Term, facts: Facts) -> Value:
-        op, parts, offset = term
+        op, parts, offset = term.op, term.parts, term.offset
         match op:
             case "number":
                 return Value(term, (parts[0], parts[0]))
