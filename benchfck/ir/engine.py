@@ -23,6 +23,7 @@ ENDED, PAUSED, WATCHED, GAVE_UP, TOO_DEEP = range(5)
 # element of a row that picks one, and else its target.
 LOG_ROW, LOG_SLOT, LOG_VALUE, LOG_BEFORE, LOG_FRAME = range(5)
 LOG_COLUMNS = 5
+_LARGEST_LOGGED = 2**31 - 1
 # The kinds of fault. faults.py describes them.
 SKIP, SLIP, WRONG_BRANCH, EXTRA_TRIP, MISSED_TRIP, NO_WRAP, LOOPS_ONCE, STOP = range(8)
 
@@ -150,7 +151,7 @@ def advance(
         last = np.int64(here)
         if rows < len(log):
             log[rows, LOG_ROW], log[rows, LOG_SLOT], log[rows, LOG_FRAME] = last, place, frame
-            log[rows, LOG_VALUE], log[rows, LOG_BEFORE] = value, before
+            log[rows, LOG_VALUE], log[rows, LOG_BEFORE] = min(value, _LARGEST_LOGGED), before
         rows += 1
         if unit != NO_UNIT:
             work += 1

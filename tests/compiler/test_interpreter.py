@@ -223,3 +223,7 @@ def test_a_return_to_an_earlier_state_is_found(step, work):
     run = trace(flat(f"input x; array m[2]; let i = 100; while i != 0 {{ {step}; i -= 1 }}; output x"), [7])
     assert measures.first_repeat(run, {"i"}) == work
     assert measures.first_repeat(run) is None
+
+
+def test_a_value_too_large_for_the_log_is_not_small():
+    assert measures.stays_within(flat("input x; output x << 32"), domain(1), 99).sum() == 1  # only 0
