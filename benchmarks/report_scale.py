@@ -52,20 +52,26 @@ def measure(folder: Path) -> bool:
         write_replies(suite, replies)
         subprocess.run([*BENCHFCK, "score", suite, replies, "-o", run], check=True, stdout=subprocess.DEVNULL)
 
+    print(f"{json.loads((run / 'summary.json').read_bytes())['responses']:,} responses")
+    return reports_within(run, LIMITS)
+
+
+def reports_within(folder: Path, limits: dict[str, int]) -> bool:
+    """Runs `benchfck report`, and prints what it took."""
     start = time.perf_counter()
-    report = subprocess.Popen([*BENCHFCK, "report", run], stdout=subprocess.DEVNULL)
+    report = subprocess.Popen([*BENCHFCK, "report", folder], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(report.pid, 0)
     if status:
         return False
     measured = {
         "seconds": time.perf_counter() - start,
+        "seconds of CPU": usage.ru_utime + usage.ru_stime,
         "MB of memory": usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6,
-        "MB of page": (run / "report.html").stat().st_size / 1e6,
+        "MB of page": (folder / "report.html").stat().st_size / 1e6,
     }
-    print(f"{json.loads((run / 'summary.json').read_bytes())['responses']:,} responses")
     for name, value in measured.items():
-        print(f"{value:8.1f} {name} (limit {LIMITS[name]:,})")
-    return all(value < LIMITS[name] for name, value in measured.items())
+        print(f"{value:8.1f} {name}" + (f" (limit {limits[name]:,})" if name in limits else ""))
+    return all(measured[name] < limit for name, limit in limits.items())
 
 
 if __name__ == "__main__":

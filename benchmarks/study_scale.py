@@ -7,14 +7,13 @@ at its output limit. The study is kept in FOLDER, if one is given, and is used a
 """
 
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
+
+from report_scale import reports_within
 
 import benchfck
 from benchfck.api.study.folder import RUNS, StoredCell, is_study, write_study
@@ -63,20 +62,8 @@ def write_cells(folder: Path) -> None:
 def measure(folder: Path) -> bool:
     if not is_study(folder):
         write_cells(folder)
-    start = time.perf_counter()
-    report = subprocess.Popen([sys.executable, "-m", "benchfck", "report", folder], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(report.pid, 0)
-    if status:
-        return False
-    measured = {
-        "seconds of CPU": usage.ru_utime + usage.ru_stime,
-        "MB of memory": usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6,
-        "MB of page": (folder / "report.html").stat().st_size / 1e6,
-    }
-    print(f"{MODELS * len(MAX_TOKENS)} cells, reported in {time.perf_counter() - start:.1f} seconds")
-    for name, value in measured.items():
-        print(f"{value:8.1f} {name} (limit {LIMITS[name]:,})")
-    return all(value < LIMITS[name] for name, value in measured.items())
+    print(f"{MODELS * len(MAX_TOKENS)} cells")
+    return reports_within(folder, LIMITS)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.base.files import read_bytes
 from benchfck.base.hashing import canonical_json, sha256, sha256_file
+from benchfck.base.json_lines import read_versioned
 from benchfck.families.registry import key_from_line
 from benchfck.suite import records
 from benchfck.suite.records import FrozenTask, IndexEntry, Item, Key, Manifest, from_line
@@ -42,14 +42,8 @@ def read_manifest(folder: Path) -> Manifest:
     if not path.is_file():
         cause = f"it has no {records.MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder}: not a suite: {cause}\n  hint: `benchfck compile` makes one")
-    data = read_bytes(path, _MAX_MANIFEST_BYTES)
-    try:
-        version = json.loads(data)["format_version"]
-        if version > records.FORMAT_VERSION:
-            raise InputError(f"{path}: format version {version} needs a newer benchfck")
-        return from_line(Manifest, data)
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path}: this is not the manifest of a benchfck suite") from None
+    what = "the manifest of a benchfck suite"
+    return read_versioned(Manifest, path, what, newest=records.FORMAT_VERSION, max_bytes=_MAX_MANIFEST_BYTES)
 
 
 class FrozenSuite:

@@ -1,6 +1,5 @@
 """Opening a run. Nothing here holds more than one reply in memory."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -10,8 +9,8 @@ from typing import NamedTuple, TypeVar
 from pydantic import ValidationError
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.base.files import read_bytes
 from benchfck.base.hashing import sha256_file
+from benchfck.base.json_lines import read_versioned
 from benchfck.base.messages import Message, messages_sha256
 from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.run.store import records
@@ -43,14 +42,8 @@ def read_summary(folder: Path) -> Summary:
 
 
 def _document(kind: type[R], path: Path) -> R:
-    data = read_bytes(path, _MAX_DOCUMENT_BYTES)
-    try:
-        version = json.loads(data)["format_version"]
-        if version > records.FORMAT_VERSION:
-            raise InputError(f"{path}: format version {version} needs a newer benchfck")
-        return from_line(kind, data)
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path}: this is not the {path.name} of a benchfck run") from None
+    what = f"the {path.name} of a benchfck run"
+    return read_versioned(kind, path, what, newest=records.FORMAT_VERSION, max_bytes=_MAX_DOCUMENT_BYTES)
 
 
 def read_lines(kind: type[R], path: Path) -> Iterator[tuple[int, int, R]]:
