@@ -197,8 +197,8 @@ def test_a_fault_in_an_encoding_is_named(name, damage, words, monkeypatch):
         lower_source(Source(EVERY_STATEMENT), load_codec(name, 0), 0, 0, "default")
 
 
-def test_a_slice_of_the_population(cli):
-    done = cli("selfcheck", "--shard", "3/80", "--jobs", 1)
+def test_a_slice_of_the_population_in_two_workers(cli):
+    done = cli("selfcheck", "--shard", "3/80", "--jobs", 2)
     assert done.stdout.startswith("ok: 125 programs agree"), done.stderr
 
 
