@@ -31,10 +31,10 @@ def check_population(
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise InputError(f"--shard is a part and a total, such as 2/4, not {shard!r}")
     indexes = shard_indexes(count, int(parts[1]), int(parts[2]))
-    encodings = _load(names)
+    encodings = [load_encoding(load_document(n, "encoding")) for n in names or shipped_specs("encoding")]
     pipeline = PipelineSpec(name="everything", passes=list(PASSES), layouts=list(LAYOUTS))
     batches = [indexes[start : start + _BATCH] for start in range(0, len(indexes), _BATCH)]
-    check, done = partial(_check_batch, seed, pipeline, names), 0
+    check, done = partial(_check_batch, seed, pipeline, encodings), 0
     with workers(max(1, min(jobs or os.cpu_count() or 1, len(batches) // 2)), None) as pool:
         for checked in (pool.executor.map if pool.window > 1 else map)(check, batches):
             done += checked
@@ -43,12 +43,7 @@ def check_population(
     return f"ok: {done:,} programs agree on 256 inputs {checks}"
 
 
-def _load(names: Sequence[str]) -> list[EncodingSpec]:
-    return [load_encoding(load_document(name, "encoding")) for name in names or shipped_specs("encoding")]
-
-
-def _check_batch(seed: Seed, pipeline: PipelineSpec, names: Sequence[str], indexes: range) -> int:
-    encodings = _load(names)  # an encoding's parser cannot be sent to a worker
+def _check_batch(seed: Seed, pipeline: PipelineSpec, encodings: list[EncodingSpec], indexes: range) -> int:
     for index in indexes:
         check_member(seed, index, pipeline, encodings)
     return len(indexes)

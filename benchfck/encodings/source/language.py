@@ -1,5 +1,7 @@
 """All that is built once for a source-level spec, and shared by every item."""
 
+from typing import Any
+
 from benchfck.encodings.source.checks import check_complete, checked_parser
 from benchfck.encodings.source.printer import Printer
 from benchfck.encodings.source.syntax import Syntax
@@ -15,6 +17,10 @@ class Language:
         self.syntax = syntax
         self.printer = Printer(syntax)
         self.parser = checked_parser(syntax, self.printer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The parser cannot be pickled, so a worker builds its own, once."""
+        return language_of, (self.syntax,)
 
 
 def language_of(syntax: Syntax) -> Language:
