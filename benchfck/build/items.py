@@ -43,11 +43,14 @@ class Attempts:
 
     causes: dict[str, int] = field(default_factory=dict)
     details: dict[str, str] = field(default_factory=dict)
-    count: int = 0
+
+    @property
+    def count(self) -> int:
+        return sum(self.causes.values())
 
     def after(self, rejection: Rejected) -> "Attempts":
         causes = self.causes | {rejection.cause: self.causes.get(rejection.cause, 0) + 1}
-        return Attempts(causes, self.details | {rejection.cause: rejection.detail}, self.count + 1)
+        return Attempts(causes, self.details | {rejection.cause: rejection.detail})
 
 
 @record()

@@ -81,10 +81,10 @@ class Flattener:
 
     def _block(self, block: Block) -> None:
         for statement in block:
-            number, start = self._body.number, self.rows.count
+            number, start = self._body.number, len(self.rows)
             self._body.number += 1
             self._statement(statement, number)
-            self.spans += number, start, self.rows.count
+            self.spans += number, start, len(self.rows)
 
     def _statement(self, statement: Statement, number: int) -> None:
         match statement:
@@ -97,7 +97,7 @@ class Flattener:
             case nodes.If():
                 self._branch(statement, number)
             case nodes.While():
-                start = self.rows.count
+                start = len(self.rows)
                 self._loop(start, self._value(statement.condition), statement.body, number)
             case nodes.For():
                 self._counted_loop(statement, number)
@@ -181,39 +181,43 @@ class Flattener:
 
     def _last_step(self, expression: Expression) -> Step:
         """Write all rows of an expression but the last, and return that."""
-        operation, length = op.COPY, 0
-        match expression:
-            case nodes.Name():
-                given = self._parameters.get(expression.name)
-                left = right = (
-                    self._variable(expression.name) if given is None else self.slots.constant(given)
-                )
-            case nodes.Constant():
-                left = right = self.slots.constant(expression.value)
-            case nodes.Binary():
-                operation = op.OF_OPERATOR[expression.operator]
-                left, right = self._value(expression.left), self._value(expression.right)
-                if expression.operator in (">", ">="):
-                    left, right = right, left
-            case nodes.Unary():
-                operation, left = op.SUBTRACT, self.slots.constant(1 if expression.operator == "not" else 0)
-                right = self._value(expression.operand)
-            case nodes.Element():
-                left, length = self._body.arrays[expression.name]
-                operation, right = op.LOAD if length else op.LOAD_VIA, self._value(expression.index)
-            case nodes.Length():
-                array = self._body.arrays[expression.name]
-                operation = op.COPY if array.length else op.LENGTH_VIA
-                left = right = self.slots.constant(array.length) if array.length else array.slot
-            case nodes.Call():
-                left = right = self._call(expression)
-            case _:
-                assert_never(expression)
+        step = self._step(expression)
         if self._watched is None:
-            return operation, left, right, length
+            return step
+        operation, left, right, length = step
         target = self.slots.new()
         self._watched[self.rows.add(operation, target, left, right, length)] = expression
         return op.COPY, target, target, 0
+
+    def _step(self, expression: Expression) -> Step:
+        match expression:
+            case nodes.Name() if expression.name in self._parameters:
+                slot = self.slots.constant(self._parameters[expression.name])
+            case nodes.Name():
+                slot = self._variable(expression.name)
+            case nodes.Constant():
+                slot = self.slots.constant(expression.value)
+            case nodes.Binary():
+                left, right = self._value(expression.left), self._value(expression.right)
+                if expression.operator in (">", ">="):
+                    left, right = right, left
+                return op.OF_OPERATOR[expression.operator], left, right, 0
+            case nodes.Unary():
+                minuend = self.slots.constant(1 if expression.operator == "not" else 0)
+                return op.SUBTRACT, minuend, self._value(expression.operand), 0
+            case nodes.Element():
+                slot, length = self._body.arrays[expression.name]
+                return op.LOAD if length else op.LOAD_VIA, slot, self._value(expression.index), length
+            case nodes.Length():
+                slot, length = self._body.arrays[expression.name]
+                if not length:
+                    return op.LENGTH_VIA, slot, slot, 0
+                slot = self.slots.constant(length)
+            case nodes.Call():
+                slot = self._call(expression)
+            case _:
+                assert_never(expression)
+        return op.COPY, slot, slot, 0
 
     def _call(self, call: nodes.Call) -> int:
         """The slot of the result."""
@@ -269,7 +273,7 @@ class Flattener:
         for name, procedure in self._graph.procedures.items():
             if name in self._graph.recursive:
                 self._enter(procedure, result)
-                starts[name] = self.rows.count
+                starts[name] = len(self.rows)
                 arguments[name] = [self._receive(argument) for argument in procedure.arguments]
                 self._procedure_body(procedure)
                 moves.append(self.rows.add(op.RETURN, 0, link, 0))

@@ -7,14 +7,15 @@ from benchfck.ir.opcodes import COLUMNS, JUMP, NO_UNIT, TARGET
 class Rows:
     def __init__(self) -> None:
         self.cells: list[int] = []
-        self.count = 0
+
+    def __len__(self) -> int:
+        return len(self.cells) // COLUMNS
 
     def add(
         self, operation: int, target: int, left: int, right: int, length: int = 0, unit: int = NO_UNIT
     ) -> int:
         self.cells += operation, target, left, right, length, unit
-        self.count += 1
-        return self.count - 1
+        return len(self.cells) // COLUMNS - 1
 
     def jump(self, row: int = 0) -> int:
         return self.add(JUMP, row, 0, 0)
@@ -25,7 +26,7 @@ class Rows:
     def land(self, *jumps: int) -> None:
         """These jumps go to the next row that is written."""
         for jump in jumps:
-            self.set(jump, TARGET, self.count)
+            self.set(jump, TARGET, len(self))
 
 
 class Slots:

@@ -40,17 +40,17 @@ class Filler:
         raise TypeError(f"a grammar's choice cannot hold {statement!r}")
 
     def expression(self, expression: Expression) -> Expression:
-        if isinstance(expression, nodes.Name):
-            name = expression.name
-            if name in self._bound:
-                return nodes.Name(self._bound[name])
-            if name in self._numbers:
-                return nodes.Constant(self._rng.choice(self._numbers[name]))
-            return self.expression(pick(self._tables[name], self._rng).expression)
-        if isinstance(expression, nodes.Binary):
-            left, right = self.expression(expression.left), self.expression(expression.right)
-            return nodes.Binary(expression.operator, left, right)
         match expression:
+            case nodes.Name():
+                name = expression.name
+                if name in self._bound:
+                    return nodes.Name(self._bound[name])
+                if name in self._numbers:
+                    return nodes.Constant(self._rng.choice(self._numbers[name]))
+                return self.expression(pick(self._tables[name], self._rng).expression)
+            case nodes.Binary():
+                left, right = self.expression(expression.left), self.expression(expression.right)
+                return nodes.Binary(expression.operator, left, right)
             case nodes.Constant():
                 return expression
             case nodes.Unary(operator, operand):
