@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from benchfck import legacy as legacy
+
 if TYPE_CHECKING:
     from benchfck.api.curriculum import Curriculum
     from benchfck.api.horizons import horizons

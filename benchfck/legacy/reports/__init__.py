@@ -1,0 +1,1 @@
+"""Earlier methods of a report."""
