@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -56,17 +57,7 @@ def point_at(server, run):
 def test_a_stored_direct_run_resumes(call, tmp_path):
     suite, run = copied(tmp_path, "depth", "depth-run")
     before = records(run, "responses.jsonl")
-    flags = [
-        "--api",
-        "responses",
-        "--model",
-        "my-model",
-        "--no-prefill",
-        "--max-tokens",
-        "100",
-        "--adaptive",
-        "12",
-    ]
+    flags = shlex.split("--api responses --model my-model --no-prefill --max-tokens 100 --adaptive 12")
     with serving(FrozenSuite(suite)) as server:
         point_at(server, run)
         server.script = lambda task_id, tries: vendors.responses(server.answers[task_id])
@@ -74,6 +65,7 @@ def test_a_stored_direct_run_resumes(call, tmp_path):
     assert done.returncode == 0, done.stderr
     assert len(server.asked) == 4
     assert records(run, "responses.jsonl")[:8] == before
+    assert call("report", run).returncode == 0
     assert call("verify", run).returncode == 0
 
 
