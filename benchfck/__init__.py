@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from benchfck import families as families  # isort: skip
+from benchfck import addons as addons
+from benchfck import build as build
 from benchfck import legacy as legacy
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ import pytest
 
 import benchfck
 from benchfck.cli import build_app
-from benchfck.families.asking.questions import Question, Questions, require_answer
+from benchfck.families.asking.questions import Asker, Question, require_answer
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.records import Key
 from benchfck.families.registry import FAMILIES
 from benchfck.machine import stepper
 
 
-class StepQuestions(Questions):
+class StepQuestions(Asker):
     def ask(self, candidate, settings, index):
         return [
             Question({"input": candidate.input}, {"answer": str(candidate.steps), "steps": candidate.steps})

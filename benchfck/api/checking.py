@@ -67,7 +67,7 @@ def verify_folder(
 def audit_suite(folder: Path) -> Iterator[str]:
     """The validation report, and then CheckFailed if the suite misses a threshold."""
     from benchfck.audit.audit import check_report, variety_report
-    from benchfck.audit.frozen import frozen_recipe
+    from benchfck.build.frozen import frozen_recipe
     from benchfck.build.validation_text import missed_thresholds
 
     suite = FrozenSuite(folder)

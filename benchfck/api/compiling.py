@@ -1,4 +1,4 @@
-"""Compiling either kind of suite, and saying what came of it."""
+"""Compiling any kind of suite, and saying what came of it."""
 
 import shlex
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchfck.base.specs import load_document, require_seed
 from benchfck.base.toml import Document
-from benchfck.build.validation_text import caveats, missed_thresholds
-from benchfck.suite import records
+from benchfck.registries import SUITE_KINDS
+from benchfck.suite.kinds import kind_of
 from benchfck.suite.reader import FrozenSuite
 
 _DEFAULT_PARENT = Path("out")
@@ -30,17 +30,9 @@ def compile_spec(
     progress: Callable[[int, int], None],
 ) -> Path:
     document = suite_document(spec, seed, count)
-    # Both kinds refuse a name that is not a plain word before they write anything.
+    # A build refuses a name that is not a plain word before it writes anything.
     folder = out or _DEFAULT_PARENT / str(document.data["name"])
-    if "questions" in document.data:
-        from benchfck.build.question_files.build import compile_questions
-
-        compile_questions(document, folder, progress)
-    else:
-        from benchfck.build.coordinator import build_suite
-        from benchfck.build.recipe import Recipe
-
-        build_suite(Recipe(document), folder, progress, jobs, scheduler)
+    SUITE_KINDS[kind_of(document)].build(document, folder, progress, jobs, scheduler)
     return folder
 
 
@@ -51,19 +43,7 @@ def summary(folder: Path) -> str:
         f"Froze {manifest.items:,} items as {manifest.tasks:,} tasks in {folder}",
         f"  id {manifest.suite_id}",
     ]
-    if manifest.kind == "programs":
-        report = suite.document(records.VALIDATION)
-        if all(e["token_ratio"] for e in report["encodings"]):  # there are none without the tape
-            ratios = ", ".join(f"{e['name']} {e['token_ratio']:.1f}x" for e in report["encodings"])
-            lines.append(f"  tokens, against Brainfuck: {ratios}")
-        causes = ", ".join(f"{cause} {count:,}" for cause, count in report["rejections"].items() if count)
-        lines.append(f"  rejected candidates: {causes or 'none'}")
-        if left_out := sum(encoding["left_out"] for encoding in report["encodings"]):
-            lines.append(f"  left out by max_prompt_tokens: {left_out:,} tasks")
-        lines += [f"  note: {caveat}" for caveat in caveats(report)]
-        lines += [f"  warning: the audit will fail: {missed}" for missed in missed_thresholds(report)]
-    elif unrotated := suite.document(records.VALIDATION)["unrotated"]:
-        lines.append(f"  left unrotated: {len(unrotated):,} questions; {records.VALIDATION_TEXT} says why")
+    lines += [f"  {note}" for note in SUITE_KINDS[manifest.kind].notes(suite)]
     run = shlex.quote(f"{folder}-run")
     lines += [
         "Next:",

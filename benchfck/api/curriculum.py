@@ -1,5 +1,6 @@
 """An endless supply of fresh tasks that follows the learner."""
 
+import json
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
@@ -53,7 +54,7 @@ class Curriculum:
     ) -> None:
         self._supply = supply = load_supply(spec, seed, families, encodings, avoid)
         listed = list(tier_weights(difficulty, supply))
-        usable = listed if isinstance(difficulty, Iterable) else range(1, len(supply.tiers) + 1)
+        usable = listed if isinstance(difficulty, Iterable) else range(1, len(supply.tracks) + 1)
         tiers: dict[Track, list[int]] = {}
         for tier in usable:
             for track in supply.tracks[tier - 1]:
@@ -64,7 +65,8 @@ class Curriculum:
         self._levels = [Level(own, listed[0]) for own in tiers.values()]
         self._given = self._tier = 0
         # Each id ends in this, its track, its tier and its index. So any process can place a key's reward.
-        self._stamp = derive(supply.seed, "curriculum", *supply.tiers, str(tiers), supply.per_program)[:8]
+        settings = [json.dumps(supply.settings_of(tier.number)) for tier in supply.recipe.tiers]
+        self._stamp = derive(supply.seed, "curriculum", *settings, str(tiers), supply.per_program)[:8]
 
     def __iter__(self) -> Iterator[Task]:
         return self
@@ -139,6 +141,10 @@ class Curriculum:
             raise InputError("this is not what Curriculum.state_dict gives") from None
         if saved.stamp != self._stamp or len(saved.results) != len(self._levels):
             raise InputError("this state is from a curriculum with another spec, seed or other arguments")
+        tiers = [{row[1] for row in rows} for rows in saved.results]
+        is_known = all(own <= {*level.tiers} for own, level in zip(tiers, self._levels, strict=True))
+        if not is_known or (saved.given and not any(saved.tier in level.tiers for level in self._levels)):
+            raise InputError("this state names a tier that the curriculum does not have")
         self._given, self._tier = saved.given, saved.tier
         for level, rows in zip(self._levels, saved.results, strict=True):
             level.results = {index: counts for index, *counts in rows}

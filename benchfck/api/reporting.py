@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from benchfck.base.errors import InputError, Source
 from benchfck.families.input.answer import InputFamily
 from benchfck.families.reading.json_answers import NUMBER
-from benchfck.families.registry import family_named
+from benchfck.registries import ASKERS
 from benchfck.run.store.reader import StoredRun
 from benchfck.run.store.records import Slot
 from benchfck.suite.reader import FrozenSuite
@@ -75,7 +75,7 @@ def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:
         level = encoding.name if encoding.shuffle else encoding.on_tape
         if (same := (task.item_id, task.family, task.question, level, answer)) not in known:
             parts = suite.task_at(task.offset), suite.key(task.task_id), item_named(task.item_id)
-            known[same] = family_named(task.family).questions.mistake(WrongAnswer(*parts, encoding, answer))
+            known[same] = ASKERS[task.family].mistake(WrongAnswer(*parts, encoding, answer))
         if kind := known[same]:
             kinds[task.task_id, score.repeat] = kind
     return kinds
@@ -83,6 +83,6 @@ def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:
 
 @lru_cache(maxsize=1)
 def _encodings_of(suite: FrozenSuite) -> dict[str, "EncodingSpec"]:
-    from benchfck.audit.frozen import frozen_recipe  # loads the compiler
+    from benchfck.build.frozen import frozen_recipe  # loads the compiler
 
     return {encoding.name: encoding for encoding in frozen_recipe(suite).encodings}

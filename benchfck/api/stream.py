@@ -86,7 +86,7 @@ class TaskStream:
 
 def tier_weights(difficulty: Difficulty, supply: Supply) -> dict[int, float]:
     """Each tier that has a weight, in order. A tier that is listed twice is drawn twice as often."""
-    tiers, spec = len(supply.tiers), supply.name
+    tiers, spec = len(supply.tracks), supply.name
     pairs: Iterable[tuple[Any, Any]]
     if isinstance(difficulty, Mapping):
         pairs = difficulty.items()

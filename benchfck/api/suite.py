@@ -41,10 +41,9 @@ class Suite:
 @lru_cache(maxsize=64)
 def _encoding_named(folder: Path, suite_id: str, name: str) -> "EncodingSpec":
     """For worked solutions. `suite_id` keeps apart two suites that were compiled into one folder."""
-    from benchfck.audit.frozen import frozen_recipe  # loads the compiler
+    from benchfck.build.frozen import frozen_encodings  # loads numba
 
-    recipe = frozen_recipe(FrozenSuite(folder, check=False))
-    return next(encoding for encoding in recipe.encodings if encoding.name == name)
+    return frozen_encodings(FrozenSuite(folder, check=False))[name]
 
 
 def compile_suite(

@@ -1,9 +1,8 @@
 """Fresh tasks by tier and index: what a stream and a curriculum both draw on."""
 
 import itertools
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,13 +12,14 @@ from benchfck.api.suite import Suite
 from benchfck.api.tasks import Task, public_task
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.seeds import Rng, derive
-from benchfck.base.toml import Document
 from benchfck.build.items import Attempts, make_item
-from benchfck.build.parts import Tier
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier, load_recipe
+from benchfck.build.spec import Probes, Twins
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.candidate import Rejected
+from benchfck.suite.kinds import kind_of
 from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import PROGRAMS
 
 SuiteFolder = str | Path | Suite
 
@@ -36,18 +36,33 @@ class Track(NamedTuple):
 
 @dataclass(frozen=True)
 class Supply:
-    """Plain data, with its specs as JSON, so that it is cheap to send to a worker."""
-
     name: str
-    seed: int | str
-    # The suite's spec, with only the chosen templates and encodings.
-    spec: str
-    # For each tier, what makes that a spec of this one tier.
-    tiers: tuple[str, ...]
+    # With only the chosen templates and encodings.
+    recipe: Recipe
     # For each tier, what it can ask.
     tracks: tuple[tuple[Track, ...], ...]
-    per_program: int
     avoided: frozenset[str]
+
+    @property
+    def seed(self) -> int | str:
+        return self.recipe.spec.seed
+
+    @property
+    def per_program(self) -> int:
+        return self.recipe.spec.inputs_per_item
+
+    def settings_of(self, tier: int) -> dict[str, Any]:
+        """What makes the suite's spec one of this tier alone. T1 probes further up in a higher tier."""
+        _, tokens, dials = self.recipe.tiers[tier - 1]
+        ladder = self.recipe.spec.probes.ladder
+        reached = -(-len(ladder) * tier // len(self.recipe.tiers))
+        return {
+            # Never a suite's own seed, so training on a stream does not replay a test set.
+            "seed": derive(self.seed, "stream", tier),
+            "tiers": [tokens] if tokens else [],
+            "dials": dials,
+            "probes": {"per_item": 1, "ladder": ladder[:reached][-_RUNGS:]},
+        }
 
     def tasks(self, tier: int, program: int, track: Track | None = None, label: str = "") -> list[Task]:
         """`per_program` tasks, in one wording and encoding. A `label` ends each id, with the task's index."""
@@ -62,35 +77,30 @@ def load_supply(
     avoid: SuiteFolder | Iterable[SuiteFolder],
 ) -> Supply:
     document = suite_document(spec, seed, None)
-    if "questions" in document.data:
+    if kind_of(document) != PROGRAMS:
         raise InputError(f"{spec}: a stream needs a suite of programs")
-    whole = Recipe(document)
+    whole = load_recipe(document)
     families = _chosen("family", families, [template.family for template in whole.templates])
     encodings = _chosen("encoding", encodings, [encoding.name for encoding in whole.encodings])
     whole.require_buildable()
-    narrowed = whole.resolved | {
-        "edits": whole.spec.edits.model_dump() | {"per_item": 1},
-        "twins": {},
-        "templates": [each.model_dump() for each in whole.templates if each.family in families],
-        "encodings": [each.model_dump() for each in whole.encodings if each.name in encodings],
-    }
-    narrowed.pop("max_prompt_tokens", None)
+    chosen = replace(
+        whole,
+        templates=[each for each in whole.templates if each.family in families],
+        encodings=[each for each in whole.encodings if each.name in encodings],
+    )
+    edits = whole.spec.edits.model_copy(update={"per_item": 1})
     return Supply(
         name=f"{spec}",
-        seed=whole.spec.seed,
-        spec=json.dumps(narrowed),
-        tiers=tuple(json.dumps(_one_tier(whole, tier)) for tier in whole.tiers),
+        recipe=chosen.with_settings(edits=edits, twins=Twins(), max_prompt_tokens=None),
         tracks=tuple(_tracks(whole, tier, families, encodings) for tier in whole.tiers),
-        per_program=whole.spec.inputs_per_item,
         avoided=frozenset(_fingerprints_in([avoid] if isinstance(avoid, SuiteFolder) else avoid)),
     )
 
 
 def require_asked(supply: Supply, tier: int) -> None:
     if not supply.tracks[tier - 1]:
-        spec = json.loads(supply.spec)
-        families = ", ".join(dict.fromkeys(template["family"] for template in spec["templates"]))
-        encodings = ", ".join(encoding["name"] for encoding in spec["encodings"])
+        families = ", ".join(dict.fromkeys(template.family for template in supply.recipe.templates))
+        encodings = ", ".join(encoding.name for encoding in supply.recipe.encodings)
         raise InputError(f"tier {tier} of {supply.name} does not ask {families} in {encodings}")
 
 
@@ -100,19 +110,6 @@ def _chosen(what: str, wanted: Sequence[str] | None, known: Sequence[str]) -> Se
         if name not in known:
             raise InputError(f"the spec has no {what} '{name}'{hint_line(suggest(name, known))}")
     return names
-
-
-def _one_tier(whole: Recipe, tier: Tier) -> dict[str, Any]:
-    """T1 probes further up its ladder in a higher tier."""
-    ladder = whole.spec.probes.ladder
-    reached = -(-len(ladder) * tier.number // len(whole.tiers))
-    return {
-        # Never a suite's own seed, so training on a stream does not replay a test set.
-        "seed": derive(whole.spec.seed, "stream", tier.number),
-        "tiers": [tier.tokens] if tier.tokens else [],
-        "dials": tier.dials,
-        "probes": {"per_item": 1, "ladder": ladder[:reached][-_RUNGS:]},
-    }
 
 
 def _tracks(
@@ -133,30 +130,28 @@ def _tracks(
 def _fingerprints_in(suites: Iterable[SuiteFolder]) -> Iterator[str]:
     for suite in suites:
         frozen = FrozenSuite(suite.path if isinstance(suite, Suite) else Path(suite))
-        if frozen.manifest.kind != "programs":
+        if frozen.manifest.kind != PROGRAMS:
             raise InputError(f"{frozen.folder}: only a suite of programs can be avoided")
         yield from (item.drawn.function_id for item in frozen.items())
 
 
-@lru_cache(maxsize=128)
-def _recipe(supply: Supply, tier: int) -> Recipe:
-    return Recipe(Document(json.loads(supply.spec) | json.loads(supply.tiers[tier - 1])))
-
-
-def _encoding_named(supply: Supply, tier: int, name: str) -> EncodingSpec:
-    return next(encoding for encoding in _recipe(supply, tier).encodings if encoding.name == name)
+def _encoding_named(supply: Supply, name: str) -> EncodingSpec:
+    return next(encoding for encoding in supply.recipe.encodings if encoding.name == name)
 
 
 @lru_cache(maxsize=4096)
 def _conditions(supply: Supply, tier: int, track: Track | None) -> list[Recipe]:
     """A recipe for each pair of a template and an encoding that this tier can ask, or for the track's."""
-    whole = _recipe(supply, tier)
+    settings = supply.settings_of(tier)
+    probes = Probes(**settings["probes"])
+    whole = supply.recipe.with_settings(seed=settings["seed"], tiers=settings["tiers"], probes=probes)
+    whole = replace(whole, tiers=[whole.tiers[tier - 1]._replace(number=1)])
     pairs = list(itertools.product(whole.templates, whole.encodings))
     if track:
         own = [each for each in whole.constructors if (each.spec.kind or "") == track.kind]
-        whole = whole.narrowed(constructors=own)
+        whole = replace(whole, constructors=own)
         pairs = [(t, e) for t, e in pairs if (t.id, e.name) == (track.template, track.encoding)]
-    recipes = (whole.narrowed(templates=[t], encodings=[e], is_stream=True) for t, e in pairs)
+    recipes = (replace(whole, templates=[t], encodings=[e], is_stream=True) for t, e in pairs)
     return [recipe for recipe in recipes if recipe.constructors_of(recipe.tiers[0])]
 
 
@@ -175,7 +170,7 @@ def _tasks_of(supply: Supply, tier: int, index: int, track: Track | None, label:
             task.tier = tier
             if label:
                 task.task_id = key.task_id = f"{task.task_id}{label}{index * supply.per_program + len(tasks)}"
-            tasks.append(public_task(task, key, partial(_encoding_named, supply, tier)))
+            tasks.append(public_task(task, key, partial(_encoding_named, supply)))
         if len(tasks) >= supply.per_program:
             return tasks[: supply.per_program]
         attempts = made.attempts.after(Rejected("inputs", "it gave too few tasks"))

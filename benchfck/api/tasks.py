@@ -12,8 +12,9 @@ from benchfck.base.errors import InputError
 from benchfck.base.messages import Message, user, without_prefill
 from benchfck.families.family import Verdict
 from benchfck.families.reading.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
-from benchfck.families.registry import family_named
+from benchfck.registries import ASKERS
 from benchfck.suite import records
+from benchfck.suite.dials import DIALS
 
 if TYPE_CHECKING:
     from benchfck.encodings.spec import EncodingSpec
@@ -96,11 +97,7 @@ def public_task(
         tier=task.tier,
         prompt=task.prompt,
         key=key_to_text(key, task) if key else None,
-        work=task.work,
-        size=task.size,
-        memory=task.memory,
-        depth=task.depth,
-        forks=task.forks,
+        **{dial.name: getattr(task, dial.name) for dial in DIALS},
         constructor=task.constructor,
         kind=task.kind or "",
         _turns=task.messages or (),
@@ -113,7 +110,7 @@ def _solve(
 ) -> str | None:
     if key.direct:  # a trace would be `reasoned`
         return key.answer
-    if not family_named(task.family).about_programs:
+    if task.family not in ASKERS:
         return None
     from benchfck.families.traces.solutions import worked_solution  # loads the VM
 

@@ -1,21 +1,24 @@
 """Auditing a frozen suite against its own thresholds, and against another suite."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Any
+from itertools import groupby
+from typing import Any, TypeVar
 
-from benchfck.audit.frozen import frozen_recipe, items_with_tasks
 from benchfck.audit.variety import SHAPES, shared_lines, variety_of, variety_text
 from benchfck.base.errors import CheckFailed
 from benchfck.build.duplicates import FunctionIndex
 from benchfck.build.entries import entry_of
+from benchfck.build.frozen import frozen_recipe
 from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
 from benchfck.build.validation import validation_report
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import Item, Key, TaskInfo
 
+T = TypeVar("T", bound=TaskInfo)
 _LATER_PARTS = ("revision", "dials", "rung_baselines", "not_asked", "sampled_inputs")
 
 
@@ -73,3 +76,21 @@ def variety_report(suite: FrozenSuite, recipe: Recipe) -> tuple[str, list[str]]:
 def likeness(first: FrozenSuite, second: FrozenSuite) -> Iterator[str]:
     yield "  alike, with constants and names masked:"
     yield from (f"    {line}" for line in shared_lines(variety_of(first), variety_of(second)))
+
+
+def items_with_tasks(suite: FrozenSuite, tasks: Iterable[T]) -> Iterator[tuple[Item, list[tuple[T, Key]]]]:
+    """An item has no tasks if max_prompt_tokens left them all out."""
+    keys = suite.keys()
+    groups = groupby(((task, next(keys, None)) for task in tasks), key=lambda pair: pair[0].item_id)
+    group = next(groups, None)
+    for item in suite.items():
+        pairs = []
+        if group and group[0] == item.item_id:
+            for task, key in group[1]:
+                if key is None or (key.task_id, key.family) != (task.task_id, task.family):
+                    raise CheckFailed(f"{suite.folder}: {task.task_id} has no key in its place")
+                pairs.append((task, key))
+            group = next(groups, None)
+        yield item, pairs
+    if group or next(keys, None):
+        raise CheckFailed(f"{suite.folder}: it has tasks or keys that belong to no item")

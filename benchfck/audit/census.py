@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,8 +70,8 @@ def take_census(
     for position, constructor in enumerate(recipe.constructors):
         rng, own_buckets = Rng(recipe.spec.seed, "census", constructor.spec.name), set()
         own, forms = set[str](), set[str]()
-        alone = recipe.narrowed(constructors=[constructor])
-        alone.tiers = [tier for tier in recipe.tiers if alone.constructors_of(tier)]
+        alone = replace(recipe, constructors=[constructor])
+        alone = replace(alone, tiers=[tier for tier in recipe.tiers if alone.constructors_of(tier)])
         if not alone.tiers:
             raise InputError(
                 f"no tier of the suite '{recipe.spec.name}' suits '{constructor.spec.name}'"

@@ -1,11 +1,11 @@
 """One task laid open: its prompt, its key, and the run that gives the key."""
 
-from benchfck.audit.frozen import frozen_recipe
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.messages import transcript
+from benchfck.build.frozen import frozen_encodings
 from benchfck.encodings.codec import codec_with
 from benchfck.families.asking.listing import read_listing
-from benchfck.families.registry import family_named
+from benchfck.registries import ASKERS
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import FrozenTask
 
@@ -16,13 +16,13 @@ def show_task(suite: FrozenSuite, task_id: str) -> str:
     if not suite.has_private:
         sections["key"] = ["not shown: the suite's private/ folder is absent"]
     else:
-        key, family = suite.key(task.task_id), family_named(task.family)
+        key = suite.key(task.task_id)
         sections["key"] = [key.answer]
-        if family.about_programs:
+        if task.family in ASKERS:
             item = suite.item(task.item_id)
-            spec = next(spec for spec in frozen_recipe(suite).encodings if spec.name == task.encoding)
+            spec = frozen_encodings(suite)[task.encoding]
             listing = read_listing(codec_with(spec, task.variables["symbols"]), task.variables["program"])
-            sections |= family.questions.explain(task, key, item, listing)
+            sections |= ASKERS[task.family].explain(task, key, item, listing)
     return "\n\n".join("\n".join([f"== {title} ==", *lines]) for title, lines in sections.items())
 
 

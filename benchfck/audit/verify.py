@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from benchfck.audit import leaks
-from benchfck.audit.audit import check_report
-from benchfck.audit.frozen import frozen_recipe, items_with_tasks
+from benchfck.audit.audit import check_report, items_with_tasks
 from benchfck.base.errors import CheckFailed, InputError, Mismatch, require
-from benchfck.build.real_work import dials_of
+from benchfck.build.frozen import frozen_recipe
+from benchfck.build.measured_run import MeasuredRun
 from benchfck.build.recipe import Recipe
 from benchfck.build.second_opinion import check_by_walking
 from benchfck.compiler.equivalence import Disagreement
@@ -19,12 +19,13 @@ from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.listing import Listing, function_of, printed_by, read_listing
 from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.reading.scoring import score_reply
-from benchfck.families.registry import family_named
 from benchfck.families.traces.solutions import worked_solution
 from benchfck.ir.measures import loop_counters
 from benchfck.ir.trace import trace
 from benchfck.ir.walker import Walked
+from benchfck.registries import ASKERS
 from benchfck.suite import records
+from benchfck.suite.dials import DIALS
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.suite.templates import RENDERER_VERSION, Template
@@ -64,7 +65,7 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
 
 
 def _check_key(recipe: Recipe, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
-    questions = family_named(task.family).questions
+    questions = ASKERS[task.family]
     data = questions.input_of(task, key, item)
     is_own = data in item.all_inputs and task.variables.get("input", data) == data
     require(is_own, "the prompt's input is not the item's")
@@ -72,7 +73,7 @@ def _check_key(recipe: Recipe, task: FrozenTask, key: Key, item: Item, listing: 
     if not item.brainfuck:
         _walk(item.drawn.ir, bytes(data))
     if not recipe.spec.tiers:
-        recorded = {dial: getattr(task, dial) for dial in (*records.DIALS, *records.SET_DIALS)}
+        recorded = {dial.name: getattr(task, dial.name) for dial in DIALS}
         measured = _dials(item.drawn.ir, bytes(data), frozenset(recipe.tiers[item.tier - 1].dials))
         require(recorded == dict.fromkeys(recorded) | measured, "its dials are not those of its run")
     require(score_reply(key, key.answer).strict_exact.correct, "the key's own answer does not score")
@@ -119,7 +120,7 @@ def _walk(ir: str, data: bytes) -> None:
 @lru_cache(maxsize=128)
 def _dials(ir: str, data: bytes, wanted: frozenset[str]) -> dict[str, int]:
     flat = function_of(ir).flat
-    return dials_of(trace(flat, [*data]), loop_counters(flat), wanted)
+    return MeasuredRun(trace(flat, [*data]), loop_counters(flat)).dials(wanted)
 
 
 def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:

@@ -12,7 +12,7 @@ from benchfck.base.seeds import Rng
 from benchfck.base.specs import Invalid, SeedValue, Spec, resolve, validate
 from benchfck.base.toml import Document, read_toml
 from benchfck.build.constructor import load_constructor
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, load_recipe
 from benchfck.build.spec import Dials, Reference
 from benchfck.compiler.pipeline import MAX_SIZE
 from benchfck.ir.checker import load_program
@@ -101,4 +101,4 @@ def load_case(path: Path) -> Case:
 def _with_recipe(document: Document, spec: CaseSpec, program: Program) -> Case:
     suite = resolve(document, ("suite",), spec.suite, "suite")
     own = spec.model_dump(include={"encodings", "templates", "pipeline"}, exclude_none=True)
-    return Case(spec, program, Recipe(Document(suite.data | own, document.origins + suite.origins)))
+    return Case(spec, program, load_recipe(Document(suite.data | own, document.origins + suite.origins)))

@@ -8,7 +8,7 @@ from benchfck.authoring.cases import CaseSpec
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.specs import KINDS, load_document, shipped_specs
-from benchfck.build.constructor import ConstructorSpec
+from benchfck.build.constructor_spec import ConstructorSpec
 from benchfck.build.question_files.spec import QuestionSuite
 from benchfck.build.spec import SuiteSpec
 from benchfck.compiler.pipeline import PipelineSpec

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from benchfck.authoring.cases import CASE_SUFFIX, load_case
@@ -17,9 +18,8 @@ from benchfck.base.toml import MAX_NESTING, Document, read_toml
 from benchfck.build.constructor import load_constructor
 from benchfck.build.constructor_spec import ConstructorSpec
 from benchfck.build.items import Attempts, make_item
-from benchfck.build.parts import Tier
 from benchfck.build.question_files.plan import make_plan
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier, load_recipe
 from benchfck.compiler.equivalence import Proof, prove
 from benchfck.compiler.lowerings import LOWERINGS
 from benchfck.compiler.pipeline import PipelineSpec, Stage, lower
@@ -27,11 +27,11 @@ from benchfck.compiler.selfcheck import check_member
 from benchfck.encodings.codec import SourceCodec, codec_for, print_in
 from benchfck.encodings.legend import legend
 from benchfck.encodings.spec import EncodingSpec, load_encoding
-from benchfck.families.registry import family_named
 from benchfck.ir.checker import load_program
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.rewrites import CONSTRUCTS
 from benchfck.machine.program import STEP_CAP
+from benchfck.registries import ASKERS
 from benchfck.suite.distinct import require_distinct_in_any_suite
 from benchfck.suite.records import Item
 from benchfck.suite.templates import load_template
@@ -68,7 +68,7 @@ def check_spec(reference: str, kind: str | None, base_suite: str, run: bool = Fa
         raise InputError(f"there is no kind of spec called '{kind}'{hint_line(suggest(kind, KINDS))}")
     found = next((known for known in KINDS if known == kind), None) or _kind_of(reference)
     document = load_document(reference, found)
-    yield from _SAMPLERS[found](document, Recipe(load_document(base_suite, "suite")))
+    yield from _SAMPLERS[found](document, load_recipe(load_document(base_suite, "suite")))
     if found == "encoding":
         yield from _against_the_language(load_encoding(document), run)
     yield f"ok: {reference} is a valid {found}"
@@ -141,11 +141,11 @@ def _pipeline(document: Document, base: Recipe) -> Iterator[str]:
 
 def _template(document: Document, base: Recipe) -> Iterator[str]:
     template = load_template(document)
-    if not family_named(template.family).about_programs:
+    if template.family not in ASKERS:
         require_distinct_in_any_suite(template, _SAMPLE_QUESTION)
         yield template.render(_SAMPLE_QUESTION)
         return
-    base = base.narrowed(templates=[template])
+    base = replace(base, templates=[template])
     base.require_buildable()
     for encoding in base.encodings:
         for _, prompt, key in sample_prompts(_sample(), _SAMPLE_INPUT, codec_for(encoding, 0), base):
@@ -157,7 +157,7 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
     if base.spec.name == DEFAULT_SUITE and not constructor.spec.reference:
         # The default suite pads, and asks for an expression. This constructor is not meant for that.
         base = _unpadded_suite(constructor.spec)
-    base = base.narrowed(constructors=[constructor])
+    base = replace(base, constructors=[constructor])
     item, fitting = _first_item(base)
     yield f"{item.drawn.ir.strip()}\n"
     if item.drawn.reference:
@@ -176,11 +176,11 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
 def _first_item(suite: Recipe) -> tuple[Item, list[Tier]]:
     """An item of the lowest tier that gives one, and the constructor's tiers from there up."""
     fitting = [tier for tier in suite.tiers if suite.constructors_of(tier)]
-    suite.narrowed(tiers=fitting or suite.tiers).require_buildable()
+    replace(suite, tiers=fitting or suite.tiers).require_buildable()
     failures = []
     for place, tier in enumerate(fitting[:_TIERS_TRIED]):
         try:
-            made = make_item(suite.narrowed(tiers=[tier._replace(number=1)]), 0, Attempts())
+            made = make_item(replace(suite, tiers=[tier._replace(number=1)]), 0, Attempts())
             return made.item, fitting[place:]
         except CheckFailed as error:
             failures.append(error)
@@ -192,15 +192,15 @@ def _first_item(suite: Recipe) -> tuple[Item, list[Tier]]:
 def _unpadded_suite(spec: ConstructorSpec) -> Recipe:
     """The shipped suite whose constructors are most like this one."""
     if spec.grammar and spec.grammar.chain:
-        return Recipe(load_document(CHAIN_SUITE, "suite"))
+        return load_recipe(load_document(CHAIN_SUITE, "suite"))
     if spec.ir and (spec.kind or spec.solve or spec.grammar):
-        return Recipe(load_document(ALGORITHM_SUITE, "suite"))
+        return load_recipe(load_document(ALGORITHM_SUITE, "suite"))
     data = load_document(UNPADDED_SUITE, "suite").data
-    suite = Recipe(Document(data if spec.grammar else data | {"dials": {}}))
+    suite = load_recipe(Document(data if spec.grammar else data | {"dials": {}}))
     if spec.families:
         return suite
-    asked = [each for each in suite.templates if not suite.families[each.family].needs_reference]
-    return suite.narrowed(templates=asked)
+    asked = [each for each in suite.templates if not suite.askers[each.family].needs_reference]
+    return replace(suite, templates=asked)
 
 
 def _suite(document: Document, base: Recipe) -> Iterator[str]:
@@ -209,7 +209,7 @@ def _suite(document: Document, base: Recipe) -> Iterator[str]:
         task, key = next(iter(plan.tasks(*plan.chosen[0])))
         yield f"{task.prompt}\n\nKey: {key.answer}\n\n{len(plan.chosen):,} questions"
         return
-    recipe = Recipe(document)
+    recipe = load_recipe(document)
     recipe.require_buildable()
     made = [make_item(recipe, index, Attempts()) for index in range(min(recipe.spec.count, _ITEMS_TRIED))]
     for task, key in made[0].tasks[:1]:

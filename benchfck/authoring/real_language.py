@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from textwrap import indent
 
-from benchfck.audit.frozen import frozen_recipe
 from benchfck.authoring.shrinking import shrink
 from benchfck.base.errors import CheckFailed, InputError, Source
 from benchfck.base.files import shipped
 from benchfck.base.specs import load_document, shipped_specs, validate
+from benchfck.build.frozen import frozen_recipe
 from benchfck.compiler.pipeline import PipelineSpec, lower
 from benchfck.compiler.population import random_program
 from benchfck.encodings.codec import SourceCodec, usual_codec

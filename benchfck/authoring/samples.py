@@ -7,7 +7,6 @@ from benchfck.build.worked_examples import worked_examples
 from benchfck.compiler.equivalence import Proof
 from benchfck.encodings.codec import AnyCodec, print_in
 from benchfck.families.asking.listing import listing_of
-from benchfck.families.registry import family_named
 from benchfck.suite.distinct import require_distinct_in_any_suite
 from benchfck.suite.templates import Template
 
@@ -18,10 +17,9 @@ def sample_prompts(
     """Each template that has a question to ask of this program, with its prompt and, if known, its key."""
     listing = listing_of(codec, print_in(codec, proof.source, proof.program), proof)
     for template in recipe.templates:
-        family = family_named(template.family)
-        applies = family.about_programs and family.questions.applies_to(codec.spec)
-        if applies and (question := family.questions.sample(proof.program, data)):
-            variables = family.questions.variables(question, listing)
+        asker = recipe.askers[template.family]
+        if asker.applies_to(codec.spec) and (question := asker.sample(proof.program, data)):
+            variables = asker.variables(question, listing)
             if template.examples:
                 variables["examples"] = worked_examples(recipe, template, codec)
             if codec.spec.shuffle:

@@ -12,11 +12,11 @@ class Registry(Mapping[Name, Entry]):
     def __init__(self) -> None:
         self._loaders: dict[Name, Callable[[], Entry]] = {}
 
-    def offer(self, name: Name) -> Callable[[Callable[[], Entry]], None]:
+    def offer(self, *names: Name) -> Callable[[Callable[[], Entry]], None]:
         """Decorates the function that imports the entry and returns it."""
 
         def keep(load: Callable[[], Entry]) -> None:
-            self._loaders[name] = cache(load)
+            self._loaders.update(dict.fromkeys(names, cache(load)))
 
         return keep
 

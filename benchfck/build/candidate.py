@@ -4,16 +4,12 @@ from collections.abc import Iterator
 
 from benchfck.base.jit import Flags
 from benchfck.base.seeds import Rng
-from benchfck.build import gates
 from benchfck.build.constructor import Constructor
 from benchfck.build.inputs import Inputs
-from benchfck.build.parts import Tier
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier
 from benchfck.build.second_opinion import check_by_walking
-from benchfck.build.tape import Tape, chooses_by_tape
+from benchfck.build.tape import Tape, lowered
 from benchfck.families.asking.candidate import Candidate, Case, Function, Reference, Rejected
-from benchfck.families.asking.settings import Gates
-from benchfck.families.function.shortcuts.search import find_short_expression
 from benchfck.ir.evaluation import Unfinished
 from benchfck.ir.walker import Walked
 
@@ -24,25 +20,25 @@ def draw_candidate(recipe: Recipe, constructor: Constructor, tier: Tier, seed: s
     function, reference = constructor.draw(Rng(seed, "parameters"), tier.dials), Reference()
     if any(questions.needs_reference for questions in recipe.families_of(constructor).values()):
         reference = constructor.reference(function)
-        _require_long_answer(function, reference, limits)
+        for hook in recipe.hooks:
+            hook.check_reference(function, reference, limits)
     try:
         inputs = Inputs(function, limits, tier.dials, constructor.spec, seed)
     except Unfinished:
         raise Rejected("step_cap", "it takes too long to run on every input") from None
-    if limits.sensitive_input:
-        inputs.require("input_sensitivity", gates.sensitive_inputs(function), "no input is sensitive")
 
     tape: Tape | None
-    if tier.tokens or chooses_by_tape(limits) or (limits.sensitive_input and reach):
-        tape = Tape(function, recipe.pipeline, limits, tier.tokens, seed)
-        tape.narrow(inputs)
+    if tier.tokens or limits.choose_by_tape or (limits.sensitive_input and reach):
+        tape = lowered(recipe, function, tier.tokens, seed)
+        for hook in recipe.hooks:
+            hook.narrow(inputs, tape)
         inputs.prefer(tape.steps > reach)
         cases = inputs.take(count)
     else:  # most candidates are rejected for their inputs, so those come first
         cases = inputs.take(count)
-        tape = Tape(function, recipe.pipeline, limits, 0, seed) if recipe.needs_tape else None
+        tape = lowered(recipe, function, 0, seed) if recipe.needs_tape else None
 
-    measures = tape.measures(cases[0]) if tape else {}
+    measures = _tape_measures(recipe, tape, cases[0]) if tape else {}
     if reference.text:
         measures["reference_tokens"] = reference.tokens
 
@@ -59,12 +55,13 @@ def draw_candidate(recipe: Recipe, constructor: Constructor, tier: Tier, seed: s
     return Candidate(seed, function, reference, proof, bool(tier.tokens), cases, other_cases, measures)
 
 
+def _tape_measures(recipe: Recipe, tape: Tape, first: Case) -> dict[str, float]:
+    steps = {"steps": int(tape.steps[first.lane]), "most_steps": int(tape.steps.max())}
+    measures = tape.text_measures | steps
+    for hook in recipe.hooks:
+        measures |= hook.measure_run(tape, first)
+    return measures
+
+
 def _walk(function: Function, case: Case) -> None:
     check_by_walking(function.program, case.input, Walked(case.output, case.dials["work"], case.work_at))
-
-
-def _require_long_answer(function: Function, reference: Reference, limits: Gates) -> None:
-    if reference.tokens < limits.min_answer_tokens:
-        raise Rejected("short_answer", f"the reference has {reference.tokens} tokens")
-    if short := find_short_expression(function.table, limits.min_answer_tokens):
-        raise Rejected("short_answer", f"{short.text} has {short.tokens} tokens")

@@ -17,23 +17,21 @@ from benchfck.base.specs import validate
 from benchfck.base.toml import Document
 from benchfck.build import references
 from benchfck.build.constructor_spec import ConstructorSpec, WorkRange
+from benchfck.build.gates import REAL_WORK
 from benchfck.build.grammar.growing import grow, why_not
 from benchfck.build.grammar.rules import Rules
 from benchfck.build.ranges import values_of
 from benchfck.build.written.holes import Template
 from benchfck.build.written.solving import Solver
 from benchfck.families.asking.candidate import Function, Reference, Rejected
-from benchfck.families.asking.settings import REAL_WORK
 from benchfck.ir.evaluation import Unfinished
 from benchfck.ir.nodes import Program
 from benchfck.ir.parser import parse
-
-__all__ = ["Constructor", "ConstructorSpec", "load_constructor"]
+from benchfck.suite.dials import SHORT_DIALS
 
 _MAX_DRAWS = 10_000
-_ONLY_GROWN = ("depth", "forks")
 
-Dials = Mapping[str, int]
+DialValues = Mapping[str, int]
 
 
 class Constructor(ABC):
@@ -46,7 +44,7 @@ class Constructor(ABC):
     def serves(self, family: str) -> bool:
         return self.spec.families is None or family in self.spec.families
 
-    def objection(self, dials: Dials) -> str | None:
+    def objection(self, dials: DialValues) -> str | None:
         """Why it cannot fill a tier with these dials."""
         if not self._work.min <= dials.get("work", self._work.min) <= self._work.max:
             return f"it is for work from {self._work.min:,} to {self._work.max:,}"
@@ -56,7 +54,7 @@ class Constructor(ABC):
         """Where no constructor can fill a tier: raise this one's fault, if it has one."""
 
     @abstractmethod
-    def draw(self, rng: Rng, dials: Dials | None = None) -> Function:
+    def draw(self, rng: Rng, dials: DialValues | None = None) -> Function:
         """Raises Rejected."""
 
     @abstractmethod
@@ -120,13 +118,13 @@ class _Written(Constructor):
                 raise error(("coprime", index), f"'{name}' is not drawn", suggest(name, free))
         references.check_names(self.spec.reference or "", program, self._document)
 
-    def objection(self, dials: Dials) -> str | None:
-        for dial in _ONLY_GROWN:
+    def objection(self, dials: DialValues) -> str | None:
+        for dial in SHORT_DIALS:
             if dial in dials:
                 return f"only a grammar with no `ir` can set `{dial}`"
         return super().objection(dials) or (self._solver.objection(dials) if self._solver else None)
 
-    def draw(self, rng: Rng, dials: Dials | None = None) -> Function:
+    def draw(self, rng: Rng, dials: DialValues | None = None) -> Function:
         solved = {}
         if self._solver:
             solved = self._solver.solve(dials, rng) if dials else self._solver.least
@@ -171,12 +169,12 @@ class _Grown(Constructor):
         assert spec.grammar
         self._rules, self.input_count = Rules(spec.grammar, document), spec.grammar.input_count
 
-    def _aim(self, dials: Dials) -> Dials:
+    def _aim(self, dials: DialValues) -> DialValues:
         """Where no dial sets the work, there is enough for the size and the memory."""
         usual = max(REAL_WORK, 8 * dials.get("size", 0), 32 * dials.get("memory", 0))
         return {"work": min(max(usual, self._work.min), self._work.max), **dials}
 
-    def objection(self, dials: Dials) -> str | None:
+    def objection(self, dials: DialValues) -> str | None:
         if objection := super().objection(dials):
             return objection
         aim = self._aim(dials)
@@ -186,7 +184,7 @@ class _Grown(Constructor):
     def require_usable(self) -> None:
         self._rules.require_usable()
 
-    def draw(self, rng: Rng, dials: Dials | None = None) -> Function:
+    def draw(self, rng: Rng, dials: DialValues | None = None) -> Function:
         aim = self._aim(dials or {})
         program = grow(self._rules, aim, rng)
         if not program:

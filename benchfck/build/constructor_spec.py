@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 from benchfck.base.specs import Invalid, Name, Spec
 from benchfck.build.grammar.spec import GrammarSpec
 from benchfck.build.ranges import Range
-from benchfck.families.asking.settings import MAX_WORK
 from benchfck.families.registry import FamilyName
+from benchfck.suite.dials import MAX_WORK
 
 
 class WorkRange(Spec):

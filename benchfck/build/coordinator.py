@@ -9,43 +9,45 @@ from pathlib import Path
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.hashing import json_document
+from benchfck.base.toml import Document
 from benchfck.build.entries import Entry
 from benchfck.build.executors import Workers, workers
 from benchfck.build.items import Attempts, Made, make_item
 from benchfck.build.ledger import Ledger
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, load_recipe
 from benchfck.build.validation import validation_report
 from benchfck.build.validation_text import validation_text
-from benchfck.families.function.shortcuts.search import certificate
 from benchfck.suite import records
 from benchfck.suite.records import Manifest
 from benchfck.suite.writer import staged_suite
 
 # A worker takes about as long to start as this many items take to make.
 _ITEMS_PER_WORKER = 50
+_NO_SEARCH = "No search was made."
 
 
 def build_suite(
-    recipe: Recipe,
+    document: Document,
     destination: Path,
     progress: Callable[[int, int], None],
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Manifest:
+    recipe = load_recipe(document)
     recipe.require_secret_seed()
     recipe.require_buildable()
     spec, count = recipe.spec, recipe.spec.count
     jobs = min(jobs, count) if jobs else max(1, min(os.cpu_count() or 1, count // _ITEMS_PER_WORKER))
     with (
         workers(jobs, scheduler) as pool,
-        staged_suite(destination, recipe.resolved) as writer,
+        staged_suite(destination, recipe.as_data) as writer,
         closing(Ledger(recipe)) as ledger,
     ):
         for entry in writer.recovered():
             ledger.add(Entry.model_validate(entry))
         progress(writer.items, count)
-        # It takes the search's tables, which only a worker needs to build.
-        searched = pool.executor.submit(certificate, spec.gates.min_answer_tokens)
+        # A hook may need large tables for this, which a worker builds anyway.
+        hook_reports = [pool.executor.submit(hook.report, spec.gates) for hook in recipe.hooks]
         for made in _accepted(recipe, ledger, pool):
             writer.add(made.item, made.tasks, made.entry.model_dump(mode="json"))
             progress(writer.items, count)
@@ -55,12 +57,15 @@ def build_suite(
             raise CheckFailed(
                 too_long if ledger.counts.left_out else f"nothing can be asked; {'; '.join(reasons)}"
             )
-        report = validation_report(recipe, ledger) | {"search": searched.result()}
+        unsearched = {"under_tokens": spec.gates.min_answer_tokens, "claim": _NO_SEARCH, "searched": []}
+        report = validation_report(recipe, ledger) | {"search": unsearched}
+        for parts in hook_reports:
+            report |= parts.result()
         files = {
             records.VALIDATION: json_document(report),
             records.VALIDATION_TEXT: validation_text(report).encode(),
         }
-        return writer.finish("programs", spec.name, recipe.templates, files)
+        return writer.finish(records.PROGRAMS, spec.name, recipe.templates, files)
 
 
 def _accepted(recipe: Recipe, ledger: Ledger, pool: Workers) -> Iterator[Made]:

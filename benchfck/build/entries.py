@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from benchfck.build.guesses import Asked, questions_of
 from benchfck.build.recipe import Recipe
 from benchfck.families.asking.listing import function_of
-from benchfck.families.registry import family_named
+from benchfck.registries import ASKERS
 from benchfck.suite.records import Item, Key, TaskInfo
 
 
@@ -84,7 +84,7 @@ def new_entry(item: Item, tasks: Iterable[TaskInfo], questions: list[Asked]) -> 
             counts.prompt_tokens[task.encoding] += task.prompt_tokens
             counts.probes[task.step] += 1
     for question in questions:
-        hits = [name for name in family_named(question.family).questions.baselines if question.hits[name]]
+        hits = [name for name in ASKERS[question.family].baselines if question.hits[name]]
         counts.blind_hits.setdefault(question.family, Counter()).update(hits * question.tasks)
     twin_errors = defaultdict(list)
     for (template, _, twin), tokens in lengths.items():

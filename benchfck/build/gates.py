@@ -1,22 +1,209 @@
-"""What the gates measure on one program."""
+"""The gates: what a candidate must pass, how a spec sets each one, and what is said when one rejects it.
 
-import re
-from collections.abc import Sequence
-from itertools import product
+A gate on one run has its test here. The others raise `Rejected` at the step of the build that can tell.
+"""
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar, NamedTuple
 
-from benchfck.base.jit import Flags
+from pydantic import Field
+
 from benchfck.base.seeds import Rng
-from benchfck.families.asking.candidate import Function, Rejected
-from benchfck.ir.interpreter import interpret
-from benchfck.machine.plan import plan_program
-from benchfck.machine.program import ADD, OUTPUT, codes_of
-from benchfck.machine.variants import End, Variants
+from benchfck.base.specs import Spec
+from benchfck.build.cycles import cycling_part
+from benchfck.build.measured_run import MeasuredRun
+from benchfck.families.asking.candidate import Rejected
+from benchfck.ir import measures, nodes
+from benchfck.ir.printer import print_program
+from benchfck.machine.lanes import MAX_STEP_CAP
+from benchfck.machine.program import STEP_CAP
+from benchfck.suite.dials import DIAL_TOLERANCE
 
-WINDOW = 100
-_HASH_BASE = 0x9E3779B97F4A7C15
-_MUTABLE = "+-,."
+# From this much work up, a grown program must show that its work cannot be skipped.
+REAL_WORK = 64
+_ZEROS = (nodes.Constant(0), nodes.Constant(0, "bool"))
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Steps = Annotated[int, Field(ge=0, le=MAX_STEP_CAP)]
+
+
+class Gates(Spec):
+    """A candidate that misses one of these is rejected, and another is drawn. 0 or false turns a gate off."""
+
+    step_cap: Steps = STEP_CAP
+    """No input may need more steps."""
+    min_steps: Steps = 2_000
+    """The fewest steps on the chosen input."""
+    max_steps: Steps = 2_000_000
+    """The most steps on the chosen input."""
+    min_work_share: Share = 0.30
+    """Of executed steps, the share that are not pointer moves: on the chosen input, and over all inputs."""
+    min_mutation_share: Share = 0.60
+    """Of single substitutions among `+ - , .`, the share that change the outcome on the chosen input."""
+    mutation_positions: int = Field(default=64, ge=0, le=10_000)
+    """How many positions get each of their three substitutions."""
+    idioms: list[Annotated[str, Field(pattern=r"^[\[\]<>+,.-]+$")]] = Field(
+        default=["[-]", "[->+<]", "[->+>+<<]", "[<+>-]", "[->++<]"], max_length=100
+    )
+    """Brainfuck that a model may know by heart."""
+    max_idiom_share: Share = 0.08
+    """The idioms must cover less of the text than this."""
+    min_distinct_windows: Share = 0.50
+    """Of all 100-character windows of the text, the share that are distinct."""
+    size_tolerance: float = Field(default=0.20, ge=0, le=1000)
+    """How far a program's token count may lie from its tier's, as a share of the tier's."""
+    min_answer_tokens: int = Field(default=25, ge=0, le=31)
+    """Reject a function when the search finds an expression with fewer tokens."""
+    near_duplicate_inputs: int = Field(default=4, ge=0, le=15)
+    """Reject a function that, give or take a constant, differs from another on this many inputs or fewer."""
+    cover_statements: bool = True
+    """Every statement runs on the chosen input."""
+    cover_loops: bool = True
+    """Every loop of the tape program is entered on the chosen input."""
+    sensitive_input: bool = True
+    """Changing the chosen input by 1, either way, changes the output."""
+    spread_outputs: bool = False
+    """Choose inputs so that each output is as likely as another, and short runs are avoided."""
+    no_idle_statements: bool = True
+    """Programs from a grammar: deleting any statement changes the output."""
+    max_same_output: Share = 0.05
+    """Programs from a grammar: the largest share of all inputs that may print what a task's input does."""
+    min_branch_share: float = Field(default=0.2, ge=0, le=0.5)
+    """Grown programs, from work 64: there is an `if`, and each goes either way at least this often.
+
+    In a written algorithm with a grammar, each need only go both ways.
+    """
+    no_repeated_state: bool = True
+    """Grown programs, from work 64: the data never comes back to an earlier state."""
+    no_cycling_part: bool = False
+    """Programs from a grammar, from work 64: no variable or array falls into a cycle of its own."""
+    min_slip_share: Share = 0.90
+    """Programs from a grammar, from work 64: how often a slip of 1 in live data changes the output."""
+    max_attempts: int = Field(default=200, ge=1, le=100_000)
+    """Stop the build when this many candidates for one item are rejected."""
+
+    dial_tolerance: ClassVar[float] = DIAL_TOLERANCE
+
+    @property
+    def most_steps(self) -> int:
+        return self.step_cap or MAX_STEP_CAP
+
+    @property
+    def choose_by_tape(self) -> bool:
+        """Whether the inputs can be chosen only once the tape program has run."""
+        return any((self.min_steps, self.max_steps, self.min_work_share, self.cover_loops))
+
+    @property
+    def need_tape(self) -> bool:
+        others = self.step_cap, self.min_mutation_share, self.max_idiom_share, self.min_distinct_windows
+        return self.choose_by_tape or any(others)
+
+
+# The defaults above guard questions about a padded tape. Any other suite has these instead.
+OPEN_GATES = {
+    **dict.fromkeys(("step_cap", "min_steps", "max_steps", "min_work_share", "min_mutation_share"), 0),
+    **dict.fromkeys(("max_idiom_share", "min_distinct_windows", "min_answer_tokens"), 0),
+    **dict.fromkeys(("cover_statements", "cover_loops", "sensitive_input"), False),
+    "near_duplicate_inputs": 0,
+    "spread_outputs": True,
+}
+
+
+@dataclass
+class Trial:
+    """One run of a program from a grammar, on its way through the gates."""
+
+    run: MeasuredRun
+    # False for a written algorithm whose holes a grammar fills.
+    is_grown: bool
+    # Whether it, or its tier, has REAL_WORK.
+    is_long: bool
+    seed: str
+    measured: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def rarer_ways(self) -> list[float]:
+        """For each `if` that ran, how often it went its rarer way."""
+        return [min(share, 1 - share) for share in measures.branch_shares(self.run.trace).values()]
+
+
+def _one_way_branch(trial: Trial, least: float) -> str | None:
+    """A written algorithm has rare cases by nature, so a branch need only go each way once."""
+    return "an `if` always goes the same way" if not trial.is_grown and 0 in trial.rarer_ways else None
+
+
+def _idle_statement(trial: Trial, is_on: float) -> str | None:
+    """An algorithm needs its `let low = 0`, though a variable whose `let` is deleted starts at 0 as well."""
+    trace = trial.run.trace
+    for number in measures.idle_statements(trace):
+        statement = trace.flat.statements[number]
+        if trial.is_grown or not (isinstance(statement, nodes.Let) and statement.value in _ZEROS):
+            text = print_program(nodes.Program((), (), (), (statement,))).splitlines()[0]
+            return f"`{text}` can be deleted"
+    return None
+
+
+def _lopsided_branch(trial: Trial, least: float) -> str | None:
+    if not (trial.is_long and trial.is_grown):
+        return None
+    if not (shares := trial.rarer_ways):
+        return "there is no `if`"
+    share = trial.measured["branch_share"] = round(min(shares), 9)
+    return f"an `if` goes one way only {share:.2f} of the time" if share < least else None
+
+
+def _repeated_state(trial: Trial, is_on: float) -> str | None:
+    """A written algorithm's counters say where in its data it is, so the same data twice is no cycle."""
+    if not (trial.is_long and trial.is_grown):
+        return None
+    repeat = measures.first_repeat(trial.run.trace, trial.run.counters)
+    return None if repeat is None else f"the data repeats after {repeat:,} units of work"
+
+
+def _cycling_part(trial: Trial, is_on: float) -> str | None:
+    name = trial.is_long and cycling_part(trial.run.trace, trial.run.counters)
+    return f"the values of '{name}' repeat from trip to trip" if name else None
+
+
+def _harmless_slips(trial: Trial, least: float) -> str | None:
+    if not trial.is_long:
+        return None
+    rng = Rng(trial.seed, "slips", *trial.run.trace.data)
+    share = trial.measured["slip_share"] = measures.slip_share(trial.run.trace, trial.run.counters, rng)
+    return f"{share:.2f} of slips change the output" if share < least else None
+
+
+class Gate(NamedTuple):
+    # Its key under [gates], and the cause that its rejections are counted under.
+    key: str
+    cause: str
+    # Given the key's value, it says what is wrong with a run.
+    test: Callable[[Trial, float], str | None] | None = None
+    # Its line in the validation report: a title, and how the worst value of a measure stands to the key's.
+    line: tuple[str, str, str] | None = None
+    has_line_when_off: bool = False
+
+
+# In the order in which they are tried, and reported.
+GATES = (
+    Gate("step_cap", "step_cap", line=("steps on any input", "most_steps", "<=")),
+    Gate("min_steps", "step_range", line=("fewest steps on a chosen input", "steps", ">=")),
+    Gate("max_steps", "step_range", line=("most steps on a chosen input", "steps", "<=")),
+    Gate("min_work_share", "work_share", line=("work share", "work_share", ">=")),
+    Gate("min_mutation_share", "mutation", line=("mutation share", "mutation_share", ">=")),
+    Gate("max_idiom_share", "idioms", line=("idiom share", "idiom_share", "<")),
+    Gate("min_distinct_windows", "variety", line=("distinct windows", "distinct_windows", ">=")),
+    Gate("size_tolerance", "size", line=("size error", "size_error", "<=")),
+    Gate("min_answer_tokens", "short_answer", None, ("reference tokens", "reference_tokens", ">="), True),
+    Gate("dial_tolerance", "dials", line=("distance from the dials", "dial_error", "<=")),
+    Gate("min_branch_share", "branch", _one_way_branch),
+    Gate("no_idle_statements", "idle_statement", _idle_statement),
+    Gate("min_branch_share", "branch", _lopsided_branch, ("a branch's rarer way", "branch_share", ">=")),
+    Gate("no_repeated_state", "repeated_state", _repeated_state),
+    Gate("no_cycling_part", "cycling_part", _cycling_part),
+    Gate("min_slip_share", "slips", _harmless_slips, ("slips that change the output", "slip_share", ">=")),
+)
 
 # Each cause of rejection, with what a spec can change when it blocks a build.
 CAUSES = {
@@ -49,48 +236,9 @@ CAUSES = {
 }
 
 
-def idiom_share(program: str, idioms: Sequence[str]) -> float:
-    pattern = "|".join(map(re.escape, sorted(idioms, key=len, reverse=True)))
-    return sum(map(len, re.findall(pattern, program))) / len(program)
-
-
-def distinct_windows(program: str) -> float:
-    """Windows are told apart by a rolling 64-bit hash. A collision could only make the share lower."""
-    if len(program) <= WINDOW:
-        return 1.0
-    powers = np.cumprod(np.full(len(program), _HASH_BASE, np.uint64))
-    sums = np.cumsum(np.append(np.uint64(0), powers * codes_of(program)))
-    hashes = np.sort((sums[WINDOW:] - sums[:-WINDOW]) * powers[::-1][: len(sums) - WINDOW])
-    return (1 + int(np.count_nonzero(np.diff(hashes)))) / len(hashes)
-
-
-def sensitive_inputs(function: Function) -> Flags:
-    """Where adding 1 to any one input, or taking 1 from it, changes the output."""
-    inputs, printed = function.inputs, function.run.printed
-    sensitive = np.ones(inputs.shape[1], np.bool_)
-    for row, shift in product(range(len(inputs)), (1, 255)):
-        moved = inputs.copy()
-        moved[row] += shift
-        sensitive &= interpret(function.flat, moved).printed.differs_from(printed)
-    return sensitive
-
-
-def mutation_share(program: str, data: Sequence[int], positions: int, step_cap: int, rng: Rng) -> float:
-    """Of the three substitutions at each sampled position, the share that print otherwise or fail to halt."""
-    codes = codes_of(program)
-    mutable = np.flatnonzero((codes >= ADD) & (codes <= OUTPUT))
-    if len(mutable) < positions:
-        raise Rejected("mutation", f"only {len(mutable)} positions to change, not {positions}")
-    offsets = mutable[rng.sample(len(mutable), positions)]
-    apart = np.zeros(len(codes), np.bool_)
-    apart[offsets] = True
-    plan = plan_program(program, apart)
-    assert plan, "the program has already run as lanes"
-    variants = Variants(plan, data, step_cap)
-    output = variants.unchanged(1).output
-    changed = 0
-    for offset in offsets.tolist():
-        for symbol in _MUTABLE.replace(program[offset], ""):
-            mutant = variants.changed(offset, symbol, len(output), find_cycles=False)
-            changed += mutant.end != End.HALTED or mutant.output != output
-    return changed / (positions * (len(_MUTABLE) - 1))
+def pass_gates(trial: Trial, limits: Gates) -> dict[str, float]:
+    """What was measured. Raises Rejected."""
+    for gate in GATES:
+        if gate.test and (limit := getattr(limits, gate.key)) and (fault := gate.test(trial, limit)):
+            raise Rejected(gate.cause, fault)
+    return trial.measured

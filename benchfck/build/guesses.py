@@ -9,7 +9,9 @@ from benchfck.build.recipe import Recipe
 from benchfck.families.asking.candidate import Function, Rejected
 from benchfck.families.family import Family
 from benchfck.families.registry import family_named
-from benchfck.suite.records import SET_DIALS, STEPS, Item, Key, TaskInfo, rung_of
+from benchfck.registries import ASKERS
+from benchfck.suite.dials import SHORT_DIALS
+from benchfck.suite.records import STEPS, Item, Key, TaskInfo, rung_of
 
 # Below these, so few answers are possible that a guess or a shortcut will often hit one.
 HELD_FROM_WORK, HELD_FROM_STEP = 16, 64
@@ -49,10 +51,10 @@ def _asked(recipe: Recipe, item: Item, function: Function, task: TaskInfo, key: 
     else:
         rungs = {dial: dials[dial] for dial in recipe.varied_dials} or {"tier": item.tier}
         has_work = dials.get("work", task.work or HELD_FROM_WORK) >= HELD_FROM_WORK
-        high = has_work or any(dial in dials for dial in SET_DIALS)
+        high = has_work or any(dial in dials for dial in SHORT_DIALS)
     held = high and bool(recipe.spec.audit.max_rung_baseline)
 
-    questions = family.questions
+    questions = ASKERS[task.family]
     guesses = {name: questions.blind_answer(name, task, key, item) for name in questions.baselines}
     if held or not recipe.is_stream:  # else they could only be reported, and a stream has no report
         guesses |= family.guesses(task, key) | questions.shortcuts(task, key, item, function)
@@ -80,7 +82,7 @@ def require_unguessed(recipe: Recipe, item: Item, questions: Iterable[Asked]) ->
     if may_be_guessable(recipe, item.constructor, item.drawn.rejections):
         return
     for question in questions:
-        blind = family_named(question.family).questions.baselines
+        blind = ASKERS[question.family].baselines
         for name, hit in question.hits.items():
             if hit and (question.held or name in blind):
                 raise Rejected("blind_guess", f"the baseline {name} answers a {question.family} question")

@@ -1,19 +1,21 @@
 """Choosing the inputs that a program's questions are about."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
 from benchfck.base.jit import Flags, Ints
 from benchfck.base.plain import lazy
 from benchfck.base.seeds import Rng
-from benchfck.build import real_work
 from benchfck.build.constructor_spec import ConstructorSpec
+from benchfck.build.gates import REAL_WORK, Gates, Trial, pass_gates
+from benchfck.build.measured_run import MeasuredRun
 from benchfck.families.asking.candidate import Case, Function, Rejected
-from benchfck.families.asking.settings import DIAL_TOLERANCE, Gates
+from benchfck.ir.interpreter import interpret
 from benchfck.ir.measures import loop_counters, stays_within
 from benchfck.ir.trace import trace
+from benchfck.suite.dials import DIAL_TOLERANCE
 
 MAX_NUMBERS_PRINTED = 256
 _TRIED_FOR_EACH = 16
@@ -79,6 +81,8 @@ class Inputs:
             self.require("input_sensitivity", function.share_alike < 1, "every input prints the same")
             if not self._grammar:  # such as gcd(200, 0), which takes no work
                 self.prefer(run.work >= np.median(run.work[self._eligible]))
+        if gates.sensitive_input:
+            self.require("input_sensitivity", sensitive_inputs(function), "no input is sensitive")
 
     def require(self, cause: str, holds: Flags, detail: str) -> None:
         self._eligible &= holds
@@ -153,14 +157,33 @@ class Inputs:
 
     def _case(self, lane: int) -> Case:
         data = self._function.input(lane)
-        run = trace(self._function.flat, data)
+        run = MeasuredRun(trace(self._function.flat, data), self._counters)
         measures: dict[str, float] = {}
         if self._grammar:
-            aim = self._dials.get("work", 0)
-            measures = real_work.check_real_work(
-                run, self._counters, self._gates, aim, self._seed, is_grown=self._is_grown
-            )
-        dials = real_work.dials_of(run, self._counters, self._dials)
+            # A run that falls just short of its tier's work is held to the same gates.
+            is_long = max(run.work, self._dials.get("work", 0)) >= REAL_WORK
+            measures = pass_gates(Trial(run, self._is_grown, is_long, self._seed), self._gates)
+        dials = run.dials(self._dials)
         if self._dials:
-            measures["dial_error"] = real_work.dial_error(dials, self._dials)
-        return Case(lane, data, run.output, run.work_at, dials, measures)
+            measures["dial_error"] = _dial_error(dials, self._dials)
+        return Case(lane, data, run.trace.output, run.trace.work_at, dials, measures)
+
+
+def _dial_error(measured: dict[str, int], wanted: dict[str, int]) -> float:
+    """Raises Rejected past the tolerance."""
+    errors = {dial: abs(measured[dial] - value) / value for dial, value in wanted.items()}
+    for dial, error in errors.items():
+        if error > DIAL_TOLERANCE:
+            raise Rejected("dials", f"{dial} is {measured[dial]:,}, for a dial of {wanted[dial]:,}")
+    return max(errors.values())
+
+
+def sensitive_inputs(function: Function) -> Flags:
+    """Where adding 1 to any one input, or taking 1 from it, changes the output."""
+    inputs, printed = function.inputs, function.run.printed
+    sensitive = np.ones(inputs.shape[1], np.bool_)
+    for row, shift in product(range(len(inputs)), (1, 255)):
+        moved = inputs.copy()
+        moved[row] += shift
+        sensitive &= interpret(function.flat, moved).printed.differs_from(printed)
+    return sensitive

@@ -18,17 +18,15 @@ from benchfck.build.candidate import draw_candidate
 from benchfck.build.entries import Entry, new_entry
 from benchfck.build.gates import CAUSES
 from benchfck.build.guesses import Asked, questions_of, require_unguessed
-from benchfck.build.parts import Tier
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import Recipe, Tier
 from benchfck.build.spec import SuiteSpec
 from benchfck.build.tasks import word_tasks
-from benchfck.build.twins import twin_tasks
 from benchfck.compiler.equivalence import Disagreement, Proof
 from benchfck.encodings.codec import codec_for, print_in
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.candidate import Candidate, Case, NotAsked, Rejected
 from benchfck.families.asking.listing import checked_listing
-from benchfck.families.asking.questions import Question, Questions
+from benchfck.families.asking.questions import Asker, Question
 from benchfck.machine.explicit import Carrier
 from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
 
@@ -114,8 +112,8 @@ def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:
         edits=[question.edit for question in questions if question.edit],
     )
     tasks = [pair for listing in listings for pair in word_tasks(recipe, item, candidate, asked, listing)]
-    if tier.tokens and tier.number <= spec.twins.tiers:
-        tasks += twin_tasks(recipe, item, candidate, asked, listings)
+    for hook in recipe.hooks:
+        tasks += hook.more_tasks(recipe, item, candidate, asked, listings)
     limit = spec.max_prompt_tokens or math.inf
     details = item.details = _details(candidate, cases, attempts)
     details.not_asked = not_asked or None
@@ -151,7 +149,7 @@ def _details(candidate: Candidate, cases: Collection[Case], attempts: Attempts) 
 
 
 def _ask(
-    families: dict[str, Questions], candidate: Candidate, spec: SuiteSpec, index: int
+    families: dict[str, Asker], candidate: Candidate, spec: SuiteSpec, index: int
 ) -> tuple[dict[str, list[Question]], dict[str, str]]:
     """By family: its questions, or else why it has none."""
     asked, not_asked = {}, {}

@@ -44,7 +44,7 @@ class Ledger:
         # How many of a family's questions may have the same answer.
         self._quotas = {
             name: max(1, int(spec.audit.max_baseline[name] * questions.per_item(spec) * spec.count))
-            for name, questions in recipe.families.items()
+            for name, questions in recipe.askers.items()
         }
 
     def close(self) -> None:

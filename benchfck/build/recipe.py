@@ -1,64 +1,96 @@
 """A suite spec with everything that it names loaded and checked."""
 
 import json
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import product
 from math import lcm
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.seeds import derive
-from benchfck.base.specs import resolve
+from benchfck.base.specs import Kind, resolve, validate
 from benchfck.base.toml import Document
 from benchfck.build.constructor import Constructor, load_constructor
-from benchfck.build.parts import Parts, Tier, families_asked_by, load_parts
-from benchfck.build.tape import gates_need_tape
-from benchfck.build.turns import whose_turn
-from benchfck.encodings.spec import EncodingSpec
-from benchfck.families.asking.questions import Questions
-from benchfck.suite.templates import Template
+from benchfck.build.gates import OPEN_GATES, Gates
+from benchfck.build.hooks import BuildHook
+from benchfck.build.spec import SuiteSpec
+from benchfck.compiler.pipeline import PipelineSpec
+from benchfck.encodings.spec import EncodingSpec, load_encoding
+from benchfck.families.asking.questions import Asker
+from benchfck.registries import ASKERS, BUILD_HOOKS
+from benchfck.suite.templates import Template, load_template
+
+T = TypeVar("T")
 
 # A shorter seed would turn up in public files by chance, and could be found by trying.
 MIN_SECRET_SEED = 16
 
 
+class Tier(NamedTuple):
+    number: int
+    # The size to pad to, or 0.
+    tokens: int
+    dials: dict[str, int]
+
+
+@dataclass(eq=False)
 class Recipe:
-    def __init__(self, document: Document, parts: Parts | None = None) -> None:
-        """`parts` stand in for what the document names."""
-        self._document, self.error = document, document.error
-        parts = parts or load_parts(document)
-        self.spec, self.pipeline, self.tiers = parts.spec, parts.pipeline, parts.tiers
-        self.constructors, self.encodings, self.templates = (
-            parts.constructors,
-            parts.encodings,
-            parts.templates,
-        )
-        # A stream freezes nothing, so what is only recorded, such as a count of tokens, is not worked out.
-        self.is_stream = parts.is_stream
-        # Those that have a template.
-        self.families = families_asked_by(self.templates)
-        self._serving: dict[int, list[Constructor]] = {}
-        self._asked_of: dict[Constructor, dict[str, Questions]] = {}
+    """`dataclasses.replace` gives one with other parts."""
+
+    # Only for the places of errors, and for files that the spec names.
+    document: Document
+    # With the gates and limits that follow from its families filled in.
+    spec: SuiteSpec
+    constructors: list[Constructor]
+    encodings: list[EncodingSpec]
+    templates: list[Template]
+    pipeline: PipelineSpec
+    tiers: list[Tier]
+    # Loads it once, since most suites show no examples.
+    example_constructor: Callable[[], Constructor]
+    # A stream freezes nothing, so what is only recorded, such as a count of tokens, is not worked out.
+    is_stream: bool = False
+    _serving: dict[int, list[Constructor]] = field(default_factory=dict, init=False)
+    _asked_of: dict[Constructor, dict[str, Asker]] = field(default_factory=dict, init=False)
+
+    def with_settings(self, **settings: Any) -> "Recipe":
+        return replace(self, spec=self.spec.model_copy(update=settings))
+
+    @cached_property
+    def askers(self) -> dict[str, Asker]:
+        """Of the families that have a template."""
+        return _askers_of(self.templates)
+
+    @cached_property
+    def hooks(self) -> list[BuildHook]:
+        is_set = (name for name in BUILD_HOOKS if reduce(getattr, name.split("."), self.spec))
+        return list(dict.fromkeys(BUILD_HOOKS[name] for name in is_set))
 
     @cached_property
     def needs_tape(self) -> bool:
         """Whether programs are lowered to Brainfuck. A family that needs the tape is asked only in it."""
         shown = any(encoding.level != "source" for encoding in self.encodings)
-        return shown or bool(self.spec.tiers) or gates_need_tape(self.spec.gates)
+        return shown or bool(self.spec.tiers) or self.spec.gates.need_tape
 
     def require_buildable(self) -> None:
         """Refuse at once what no number of draws could give. A frozen suite is never asked this."""
-        if not any(map(self.encodings_of, self.families)):
+        if not any(map(self.encodings_of, self.askers)):
             hint = "add an encoding such as E0, or a template such as t4-plain"
-            raise self.error(
-                ("encodings",), f"{', '.join(self.families)} can be asked only on the tape", hint
+            raise self.document.error(
+                ("encodings",), f"{', '.join(self.askers)} can be asked only on the tape", hint
             )
         for template, encoding in product(self.templates, self.encodings):
             if encoding.shuffle and encoding in self.encodings_of(template.family):
                 template.require_symbols(encoding.name)
         for index, template in enumerate(self.templates):
-            if template.examples and not template.direct and not self.families[template.family].solve:
-                raise self.error(("templates", index), f"{template.family} has no worked solutions to show")
+            if template.examples:
+                self.example_constructor()
+            if template.examples and not template.direct and not self.askers[template.family].solve:
+                raise self.document.error(
+                    ("templates", index), f"{template.family} has no worked solutions to show"
+                )
         for constructor in self.constructors:
             for name, questions in self.families_of(constructor).items():
                 if questions.needs_reference:
@@ -70,24 +102,23 @@ class Recipe:
                 wanted = ", ".join(f"{dial} {value:,}" for dial, value in tier.dials.items())
                 reasons = [f"'{each.spec.name}': {self._objection(each, tier)}" for each in self.constructors]
                 message = f"no constructor can give {wanted or 'a task'}\n    " + "\n    ".join(reasons)
-                raise self.error(("dials",) if tier.dials else ("constructors",), message)
+                raise self.document.error(("dials",) if tier.dials else ("constructors",), message)
 
     def require_secret_seed(self) -> None:
         if self.spec.private and len(str(self.spec.seed)) < MIN_SECRET_SEED:
             message = (
                 f"a private suite's seed has at least {MIN_SECRET_SEED} characters, or it could be guessed"
             )
-            raise self.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
+            raise self.document.error(("seed",), message, "`benchfck new suite NAME --private` draws one")
 
     @cached_property
-    def resolved(self) -> dict[str, Any]:
+    def as_data(self) -> dict[str, Any]:
         """The whole spec, naming no other file."""
         spec = self.spec.model_dump(exclude_none=True)
         examples = spec.pop("examples")
         if any(template.examples for template in self.templates):
-            place = ("examples", "constructor")
-            source = load_constructor(resolve(self._document, place, examples["constructor"], "constructor"))
-            spec["examples"] = examples | {"constructor": source.spec.model_dump(exclude_none=True)}
+            source = self.example_constructor().spec.model_dump(exclude_none=True)
+            spec["examples"] = examples | {"constructor": source}
         return spec | {
             "constructors": [
                 constructor.spec.model_dump(exclude_none=True) for constructor in self.constructors
@@ -97,27 +128,22 @@ class Recipe:
             "pipeline": self.pipeline.model_dump(),
         }
 
-    def narrowed(self, **lists: Any) -> "Recipe":
-        """The same, with other constructors, encodings, templates or tiers. For use in this process only."""
-        own = {name: getattr(self, name) for name in Parts._fields}
-        return Recipe(self._document, Parts(**own | lists))
-
     def __reduce__(self) -> tuple[Any, ...]:
         """Travels to a worker as text, so that workers need none of the user's files."""
         return _from_json, (self._json,)
 
     @cached_property
     def _json(self) -> str:
-        return json.dumps(self.resolved)
+        return json.dumps(self.as_data)
 
     @cached_property
     def varied_dials(self) -> list[str]:
         return [dial for dial, values in self.spec.dials if len(values) > 1]
 
-    def families_of(self, constructor: Constructor) -> dict[str, Questions]:
+    def families_of(self, constructor: Constructor) -> dict[str, Asker]:
         if constructor not in self._asked_of:
-            asked = (name for name in self.families if constructor.serves(name) and self.encodings_of(name))
-            self._asked_of[constructor] = {name: self.families[name] for name in asked}
+            asked = (name for name in self.askers if constructor.serves(name) and self.encodings_of(name))
+            self._asked_of[constructor] = {name: self.askers[name] for name in asked}
         return self._asked_of[constructor]
 
     def constructor_named(self, name: str) -> Constructor:
@@ -126,7 +152,7 @@ class Recipe:
         return found
 
     def encodings_of(self, family: str) -> list[EncodingSpec]:
-        return [spec for spec in self.encodings if self.families[family].applies_to(spec)]
+        return [spec for spec in self.encodings if self.askers[family].applies_to(spec)]
 
     def constructors_of(self, tier: Tier) -> list[Constructor]:
         if tier.number not in self._serving:
@@ -156,13 +182,101 @@ class Recipe:
             tier = self.tiers[(index + index // lcm(len(constructors), tiers)) % tiers]
             return constructors[index % len(constructors)], tier
         turn, place = divmod(index, tiers)
-        return whose_turn(self.constructors_of(self.tiers[place]), turn, place), self.tiers[place]
+        return _whose_turn(self.constructors_of(self.tiers[place]), turn, place), self.tiers[place]
 
     def label(self, name: str) -> str:
         """A constructor's name in public files."""
         return "c-" + derive(self.spec.seed, "label", name)[:8] if self.spec.private else name
 
 
+def _whose_turn(constructors: Sequence[Constructor], turn: int, tier: int) -> Constructor:
+    """Kinds take turns, and so do the constructors of a kind. `turn` and `tier` count from 0.
+
+    So the kinds are as even on a rung that few constructors can serve as on any other.
+    """
+    kinds: dict[str | None, list[Constructor]] = {}
+    for constructor in constructors:
+        kinds.setdefault(constructor.spec.kind, []).append(constructor)
+    if len(kinds) > 1:  # each tier starts further on, so that a small suite is varied too
+        turn += tier * (len(kinds) + 1)
+    own_turn, place = divmod(turn, len(kinds))
+    own = list(kinds.values())[place]
+    return own[own_turn % len(own)]
+
+
 @lru_cache(maxsize=4)
 def _from_json(text: str) -> Recipe:
-    return Recipe(Document(json.loads(text)))
+    return load_recipe(Document(json.loads(text)))
+
+
+def load_recipe(document: Document) -> Recipe:
+    _require_keys(document)
+    spec = validate(SuiteSpec, document)
+    constructors = _load_each(document, "constructor", spec.constructors, load_constructor)
+    encodings = _load_each(document, "encoding", spec.encodings, load_encoding)
+    templates = _load_each(document, "template", spec.templates, load_template)
+    pipeline = load_pipeline(document, spec.pipeline or ("default" if spec.tiers else "plain"))
+    for index, template in enumerate(templates):
+        if template.family not in ASKERS:
+            raise document.error(("templates", index), f"{template.family} is not asked about programs")
+
+    families = _askers_of(templates)
+    limits = {name: questions.max_baseline for name, questions in families.items()}
+    audit = spec.audit.model_copy(update={"max_baseline": limits | spec.audit.max_baseline})
+    spec = spec.model_copy(update={"audit": audit, "gates": _gates(document, spec, families)})
+
+    @cache
+    def for_examples() -> Constructor:
+        place = ("examples", "constructor")
+        return load_constructor(resolve(document, place, spec.examples.constructor, "constructor"))
+
+    return Recipe(document, spec, constructors, encodings, templates, pipeline, _tiers(spec), for_examples)
+
+
+def load_pipeline(suite: Document, reference: Any) -> PipelineSpec:
+    return validate(PipelineSpec, resolve(suite, ("pipeline",), reference, "pipeline"))
+
+
+def _askers_of(templates: Sequence[Template]) -> dict[str, Asker]:
+    asked = {template.family for template in templates}
+    return {name: ASKERS[name] for name in ASKERS if name in asked}
+
+
+def _require_keys(document: Document) -> None:
+    if document.data.keys() - SuiteSpec.model_fields.keys():
+        return  # a misspelt key is the better thing to report
+    for key, setting in SuiteSpec.model_fields.items():
+        if setting.is_required() and key not in document.data:
+            hint = 'set it, or take the usual settings with a first line extends = "quick"'
+            raise document.error((key,), "this key is required", hint)
+
+
+def _load_each(suite: Document, kind: Kind, entries: list[Any], load: Callable[[Document], T]) -> list[T]:
+    loaded, names = [], set()
+    key = "id" if kind == "template" else "name"
+    for index, entry in enumerate(entries):
+        place = (f"{kind}s", index)
+        document = resolve(suite, place, entry, kind)
+        loaded.append(load(document))
+        name = document.data[key]
+        if name.casefold() in names:
+            message = f"the suite already has a {kind} called '{name}'"
+            raise suite.error(place, message, f"give one of them another `{key}`")
+        names.add(name.casefold())
+    return loaded
+
+
+def _tiers(spec: SuiteSpec) -> list[Tier]:
+    if spec.tiers:
+        return [Tier(number, tokens, {}) for number, tokens in enumerate(spec.tiers, 1)]
+    return [Tier(number, 0, dials) for number, dials in enumerate(spec.dials.combinations(), 1)]
+
+
+def _gates(document: Document, spec: SuiteSpec, families: dict[str, Asker]) -> Gates:
+    gates = spec.gates
+    if not spec.tiers or not any(questions.minds_padding for questions in families.values()):
+        gates = Gates.model_validate(OPEN_GATES | gates.model_dump(exclude_unset=True))
+    if gates.min_steps > min(gates.max_steps or gates.most_steps, gates.most_steps):
+        message = "no run can meet this: it is above max_steps or step_cap"
+        raise document.error(("gates", "min_steps"), message)
+    return gates

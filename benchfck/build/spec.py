@@ -1,28 +1,50 @@
 """The suite spec: what to generate, and the thresholds that every item must meet."""
 
-from itertools import product
+from itertools import pairwise, product
 from math import prod
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, create_model, model_validator
 
 from benchfck.base.specs import Invalid, Name, SeedValue, Spec
+from benchfck.build.gates import Gates, Share
 from benchfck.compiler.pipeline import MAX_SIZE
-from benchfck.families.asking.settings import MAX_WORK, Edits, Gates, Probes, Share, require_rising
 from benchfck.families.registry import FamilyName
+from benchfck.machine.program import STEP_CAP
+from benchfck.suite.dials import DIAL_NAMED, DIALS, Dial
 from benchfck.suite.records import FORMAT_VERSION
 
 MAX_COUNT = 10_000_000
 MAX_TIERS = 100
-MAX_STATEMENTS = 2048
-MAX_MEMORY = 256
-MAX_DEPTH = 256
-MAX_FORKS = 255
 # A statement that runs once is idle on about one input in 200, so a longer text has to run in a loop.
 _LONG_TEXT, _WORK_PER_STATEMENT = 1536, 6
 
 # A shipped name, a path or an inline table. It is checked when it is resolved.
 Reference = Annotated[Any, PlainValidator(lambda value: value, json_schema_input_type=str | dict[str, Any])]
+
+
+class Probes(Spec):
+    """T1's questions."""
+
+    per_item: int = Field(default=3, ge=1, le=64)
+    """The ladder is cut into this many bands, and an item is probed once in each."""
+    ladder: list[Annotated[int, Field(ge=1, le=STEP_CAP)]] = Field(
+        default=[2**power for power in range(2, 17)], min_length=1, max_length=1000
+    )
+    """The steps that may be probed, rising."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require_rising(self.ladder, "ladder")
+        return self
+
+
+class Edits(Spec):
+    """T3's questions."""
+
+    per_item: int = Field(default=1, ge=1, le=16)
+    endless_every: int = Field(default=11, ge=0)
+    """One edit in this many makes a program that never halts. A prime falls on all tiers alike. 0 is none."""
 
 
 class Twins(Spec):
@@ -39,20 +61,7 @@ _Listed = BeforeValidator(
 )
 
 
-class Dials(Spec):
-    """Each combination is one tier. A dial that is not set is left to the constructor."""
-
-    work: Annotated[list[Annotated[int, Field(ge=1, le=MAX_WORK)]], _Listed] = []
-    """Assignments, outputs and tests that the IR executes on a task's input."""
-    size: Annotated[list[Annotated[int, Field(ge=1, le=MAX_STATEMENTS)]], _Listed] = []
-    """Statements in the IR's text."""
-    memory: Annotated[list[Annotated[int, Field(ge=1, le=MAX_MEMORY)]], _Listed] = []
-    """Bytes of state that bear on the output, loop counters aside."""
-    depth: Annotated[list[Annotated[int, Field(ge=1, le=MAX_DEPTH)]], _Listed] = []
-    """Steps on the longest chain from the start value to the printed number, each using the one before."""
-    forks: Annotated[list[Annotated[int, Field(ge=1, le=MAX_FORKS)]], _Listed] = []
-    """Tests on the data between one printed number and the next."""
-
+class _Dials(Spec):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for name, values in self:
@@ -66,12 +75,30 @@ class Dials(Spec):
         return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
 
 
+def _dial_field(dial: Dial) -> Any:
+    value = Annotated[int, Field(ge=1, le=dial.limit)]
+    return Annotated[list[value], _Listed], Field(default=[], description=dial.meaning)
+
+
+if TYPE_CHECKING:
+    Dials = _Dials
+else:
+    Dials = create_model(
+        "Dials",
+        __base__=_Dials,
+        __doc__="Each combination is one tier. A dial that is not set is left to the constructor.",
+        **{dial.name: _dial_field(dial) for dial in DIALS},
+    )
+
+_Depth = Annotated[int, Field(ge=1, le=DIAL_NAMED["depth"].limit)]
+
+
 class Examples(Spec):
     """Where the worked examples come from, for a template that shows some."""
 
     constructor: Reference = "mixing"
     work: int = Field(default=16, ge=2, le=1000)
-    depth: list[Annotated[int, Field(ge=1, le=MAX_DEPTH)]] = Field(default=[], max_length=16)
+    depth: list[_Depth] = Field(default=[], max_length=16)
     """In place of `work`: the depth of each example in turn."""
 
 
@@ -134,7 +161,7 @@ class SuiteSpec(Spec):
             )
         # An empty list takes back an inherited dial, and a frozen spec writes every dial out.
         emptied = sorted(self.dials.model_fields_set)
-        is_frozen = {"work", "size", "memory"} <= {*emptied}
+        is_frozen = all(dial.name in emptied for dial in DIALS if not dial.is_short)
         if emptied and not is_frozen and not self.tiers and self.dials.combinations() == [{}]:
             hint = "list the values, as in [8, 16, 32]"
             raise Invalid("this is empty, and no other dial is set", "dials", emptied[0], hint=hint)
@@ -142,15 +169,17 @@ class SuiteSpec(Spec):
         return self
 
     def _require_work_for_size(self) -> None:
-        size = max(self.dials.size, default=0)
+        dials = dict(self.dials)
+        size = max(dials["size"], default=0)
         least = _WORK_PER_STATEMENT * size
-        if (
-            self.gates.no_idle_statements
-            and size > _LONG_TEXT
-            and min(self.dials.work, default=least) < least
-        ):
+        if self.gates.no_idle_statements and size > _LONG_TEXT and min(dials["work"], default=least) < least:
             message = (
                 "with so little work most statements run once, and one of them is idle on nearly every input"
             )
             hint = f"raise work to {least:,}, or set gates.no_idle_statements = false"
             raise Invalid(message, "dials", "size", hint=hint)
+
+
+def require_rising(values: list[int], key: str) -> None:
+    if any(low >= high for low, high in pairwise(values)):
+        raise Invalid("each number must be larger than the one before", key)

@@ -8,27 +8,33 @@ from benchfck.build.worked_examples import Ceiling, ceiling_for, example_questio
 from benchfck.families.asking.candidate import Candidate, Rejected
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.questions import Question
-from benchfck.families.registry import family_named, new_key
+from benchfck.families.registry import new_key
+from benchfck.registries import ASKERS
 from benchfck.suite.distinct import require_distinct
 from benchfck.suite.records import FrozenTask, Item, Key
 from benchfck.suite.templates import Template
 
 # An item's questions, by family.
-Asked = Mapping[str, Sequence[Question]]
+QuestionsByFamily = Mapping[str, Sequence[Question]]
 
 
 def word_tasks(
-    recipe: Recipe, item: Item, candidate: Candidate, asked: Asked, listing: Listing, twin: str = ""
+    recipe: Recipe,
+    item: Item,
+    candidate: Candidate,
+    asked: QuestionsByFamily,
+    listing: Listing,
+    twin: str = "",
 ) -> Iterator[tuple[FrozenTask, Key]]:
     encoding = listing.codec.spec.name
     kind = None if recipe.spec.private else recipe.constructor_named(item.constructor).spec.kind
     for family, questions in asked.items():
-        if not recipe.families[family].applies_to(listing.codec.spec):
+        if not recipe.askers[family].applies_to(listing.codec.spec):
             continue
         for number, question in enumerate(questions):
             # Padding does work that the dials do not count.
             dials = {} if candidate.padded else (question.case or candidate.cases[0]).dials
-            variables = family_named(family).questions.variables(question, listing)
+            variables = ASKERS[family].variables(question, listing)
             for template in recipe.templates_of(family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
                 easy = template.examples_no_harder

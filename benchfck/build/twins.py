@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from benchfck.base.domain import domain
+from benchfck.build.hooks import BuildHook
 from benchfck.build.recipe import Recipe
-from benchfck.build.tasks import Asked, word_tasks
+from benchfck.build.tasks import QuestionsByFamily, word_tasks
 from benchfck.compiler.equivalence import check_encodings, prove
 from benchfck.compiler.pipeline import MAX_SIZE, lower
 from benchfck.families.asking.candidate import Candidate, Rejected
@@ -14,27 +15,37 @@ from benchfck.suite.records import FrozenTask, Item, Key
 _TRIES = 8
 
 
-def twin_tasks(
-    recipe: Recipe, item: Item, candidate: Candidate, asked: Asked, listings: Sequence[Listing]
-) -> list[tuple[FrozenTask, Key]]:
-    """A twin for each explicit encoding that padding can match. Also records its text in `item`."""
-    asked = {name: questions for name, questions in asked.items() if recipe.families[name].has_twins}
-    # By name: a codec is shared, and its spec may be another suite's copy.
-    by_name = {listing.codec.spec.name: listing for listing in listings}
-    plain = by_name.get(recipe.reference_encoding.name) if recipe.reference_encoding else None
-    if not plain or not asked or "pad" not in recipe.pipeline.passes:
-        return []
+class LengthTwins(BuildHook):
+    def more_tasks(
+        self,
+        recipe: Recipe,
+        item: Item,
+        candidate: Candidate,
+        asked: QuestionsByFamily,
+        listings: Sequence[Listing],
+    ) -> list[tuple[FrozenTask, Key]]:
+        """A twin for each explicit encoding that padding can match. Also records its text in `item`."""
+        if not candidate.padded or item.tier > recipe.spec.twins.tiers:
+            return []
+        asked = {name: questions for name, questions in asked.items() if recipe.askers[name].has_twins}
+        # By name: a codec is shared, and its spec may be another suite's copy.
+        by_name = {listing.codec.spec.name: listing for listing in listings}
+        plain = by_name.get(recipe.reference_encoding.name) if recipe.reference_encoding else None
+        if not plain or not asked or "pad" not in recipe.pipeline.passes:
+            return []
 
-    def prompt_tokens(listing: Listing) -> list[int]:
-        return [task.prompt_tokens for task, _ in word_tasks(recipe, item, candidate, asked, listing)]
+        def prompt_tokens(listing: Listing) -> list[int]:
+            return [task.prompt_tokens for task, _ in word_tasks(recipe, item, candidate, asked, listing)]
 
-    tasks: list[tuple[FrozenTask, Key]] = []
-    for listing in listings:
-        spec = listing.codec.spec
-        if spec.level == "explicit" and (twin := _padded(recipe, candidate, plain, listing, prompt_tokens)):
-            item.twins[spec.name] = twin.text
-            tasks += word_tasks(recipe, item, candidate, asked, twin, spec.name)
-    return tasks
+        tasks: list[tuple[FrozenTask, Key]] = []
+        for listing in listings:
+            spec = listing.codec.spec
+            if spec.level == "explicit" and (
+                twin := _padded(recipe, candidate, plain, listing, prompt_tokens)
+            ):
+                item.twins[spec.name] = twin.text
+                tasks += word_tasks(recipe, item, candidate, asked, twin, spec.name)
+        return tasks
 
 
 def _padded(

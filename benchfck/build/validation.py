@@ -8,13 +8,12 @@ import numpy as np
 
 from benchfck.base.domain import MAX_LISTED_INPUTS, SAMPLE_SIZE
 from benchfck.base.tokens import TOKENIZER
-from benchfck.build.gates import CAUSES
+from benchfck.build.gates import CAUSES, GATES, Gates
 from benchfck.build.ledger import Ledger
 from benchfck.build.recipe import Recipe
-from benchfck.families.asking.settings import DIAL_TOLERANCE, Gates
 from benchfck.families.edit.choosing import BANDS
 from benchfck.families.family import MOST_COMMON
-from benchfck.families.registry import family_named
+from benchfck.registries import ASKERS
 from benchfck.suite.records import FORMAT_VERSION
 
 # A report without this number lacks the parts on dials and rungs, and the newer gates.
@@ -93,9 +92,7 @@ def _lengths(ledger: Ledger, encoding: str) -> dict[str, Any]:
 def _baselines(ledger: Ledger, family: str) -> dict[str, float]:
     hits = dict(ledger.counts.blind_hits[family]) | {MOST_COMMON: ledger.most_common(family)[1]}
     tasks = ledger.counts.tasks[family]
-    return {
-        name: hits.get(name, 0) / tasks for name in (MOST_COMMON, *family_named(family).questions.baselines)
-    }
+    return {name: hits.get(name, 0) / tasks for name in (MOST_COMMON, *ASKERS[family].baselines)}
 
 
 def _rung_baselines(ledger: Ledger) -> Iterator[dict[str, Any]]:
@@ -109,7 +106,7 @@ def _rung_baselines(ledger: Ledger) -> Iterator[dict[str, Any]]:
 
 
 def _rung_checks(recipe: Recipe, rungs: list[dict[str, Any]]) -> Iterator[_Check]:
-    for family in recipe.families:
+    for family in recipe.askers:
         if held := [
             max(row["baselines"].values()) for row in rungs if row["held"] and row["family"] == family
         ]:
@@ -117,7 +114,7 @@ def _rung_checks(recipe: Recipe, rungs: list[dict[str, Any]]) -> Iterator[_Check
 
 
 def _not_asked(recipe: Recipe, ledger: Ledger) -> Iterator[dict[str, Any]]:
-    for family in recipe.families:
+    for family in recipe.askers:
         if names := [each.name for each in recipe.encodings if each not in recipe.encodings_of(family)]:
             yield {"family": family, "where": f"in {', '.join(names)}", "reason": "it needs the tape"}
         for reason, items in sorted(ledger.counts.not_asked.get(family, {}).items()):
@@ -126,23 +123,12 @@ def _not_asked(recipe: Recipe, ledger: Ledger) -> Iterator[dict[str, Any]]:
 
 def _gate_checks(gates: Gates, measures: Mapping[str, Sequence[float]]) -> Iterator[_Check]:
     """A gate that is off, or that applies to no item, has no line."""
-    limits = [
-        ("steps on any input", "most_steps" if gates.step_cap else "", "<=", gates.step_cap),
-        ("fewest steps on a chosen input", "steps" if gates.min_steps else "", ">=", gates.min_steps),
-        ("most steps on a chosen input", "steps" if gates.max_steps else "", "<=", gates.max_steps),
-        ("work share", "work_share", ">=", gates.min_work_share),
-        ("mutation share", "mutation_share", ">=", gates.min_mutation_share),
-        ("idiom share", "idiom_share", "<", gates.max_idiom_share),
-        ("distinct windows", "distinct_windows", ">=", gates.min_distinct_windows),
-        ("size error", "size_error", "<=", gates.size_tolerance),
-        ("reference tokens", "reference_tokens", ">=", gates.min_answer_tokens),
-        ("distance from the dials", "dial_error", "<=", DIAL_TOLERANCE),
-        ("a branch's rarer way", "branch_share", ">=", gates.min_branch_share),
-        ("slips that change the output", "slip_share", ">=", gates.min_slip_share),
-    ]
-    for name, measure, relation, limit in limits:
-        if values := measures.get(measure):
-            yield name, min(values) if relation == ">=" else max(values), relation, limit
+    for gate in GATES:
+        limit = getattr(gates, gate.key)
+        if gate.line and (limit or gate.has_line_when_off):
+            title, measure, relation = gate.line
+            if values := measures.get(measure):
+                yield title, min(values) if relation == ">=" else max(values), relation, limit
 
 
 def _checks(recipe: Recipe, ledger: Ledger, baselines: dict[str, dict[str, float]]) -> Iterator[_Check]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from benchfck.base.columns import columns
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import VALIDATION
 
 
 def missed_thresholds(report: Mapping[str, Any]) -> list[str]:
@@ -20,6 +22,19 @@ def caveats(report: Mapping[str, Any]) -> list[str]:
     if sample := report["sampled_inputs"]:
         lines.append(f"a program of more than two inputs is checked on a sample of {sample:,} of them")
     return lines
+
+
+def build_notes(suite: FrozenSuite) -> list[str]:
+    report, notes = suite.document(VALIDATION), []
+    if all(e["token_ratio"] for e in report["encodings"]):  # there are none without the tape
+        ratios = ", ".join(f"{e['name']} {e['token_ratio']:.1f}x" for e in report["encodings"])
+        notes.append(f"tokens, against Brainfuck: {ratios}")
+    causes = ", ".join(f"{cause} {count:,}" for cause, count in report["rejections"].items() if count)
+    notes.append(f"rejected candidates: {causes or 'none'}")
+    if left_out := sum(encoding["left_out"] for encoding in report["encodings"]):
+        notes.append(f"left out by max_prompt_tokens: {left_out:,} tasks")
+    notes += [f"note: {caveat}" for caveat in caveats(report)]
+    return notes + [f"warning: the audit will fail: {missed}" for missed in missed_thresholds(report)]
 
 
 def _tier(tier: Mapping[str, int]) -> str:

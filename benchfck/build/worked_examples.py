@@ -1,16 +1,18 @@
 """Worked examples for a prompt: small programs of their own, solved in the task's encoding."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.seeds import derive
-from benchfck.base.toml import Document
 from benchfck.build.candidate import draw_candidate
-from benchfck.build.parts import Tier
-from benchfck.build.recipe import Recipe
+from benchfck.build.constructor import Constructor
+from benchfck.build.gates import OPEN_GATES, Gates
+from benchfck.build.recipe import Recipe, Tier, load_pipeline
+from benchfck.build.spec import Edits, Probes
 from benchfck.encodings.codec import AnyCodec
 from benchfck.families.asking.candidate import Candidate, NotAsked, Rejected
 from benchfck.families.asking.listing import checked_listing
@@ -62,7 +64,7 @@ def _solve(recipe: Recipe, template: Template, codec: AnyCodec, ceiling: Ceiling
     examples = []
     for candidate, question in example_questions(recipe, template, ceiling):
         listing = checked_listing(candidate, codec, recipe.spec.gates.most_steps)
-        variables = recipe.families[template.family].variables(question, listing)
+        variables = recipe.askers[template.family].variables(question, listing)
         solution = question.key["answer"]
         if not template.direct:
             solution = worked_solution(template.family, codec.spec, variables, solution)
@@ -79,9 +81,9 @@ def example_questions(
     recipe: Recipe, template: Template, ceiling: Ceiling | None = None
 ) -> list[tuple[Candidate, Question]]:
     """Every task of a template has the same ones, or every task under one ceiling."""
-    sources = [recipe.resolved["examples"]["constructor"]]
+    sources = [recipe.example_constructor()]
     if ceiling:
-        sources.append(recipe.constructor_named(ceiling.constructor).spec.model_dump(exclude_none=True))
+        sources.append(recipe.constructor_named(ceiling.constructor))
     for source in sources:
         found = _draw(recipe, template, source, ceiling)
         if len(found) == template.examples:
@@ -92,15 +94,15 @@ def example_questions(
 
 
 def _draw(
-    recipe: Recipe, template: Template, source: dict[str, Any], ceiling: Ceiling | None
+    recipe: Recipe, template: Template, source: Constructor, ceiling: Ceiling | None
 ) -> list[tuple[Candidate, Question]]:
     dials = _example_dials(recipe, template, ceiling)
-    own, found = _own_recipe(recipe, template, source, dials[0]), list[tuple[Candidate, Question]]()
+    own, found = _for_examples(recipe, template, source), list[tuple[Candidate, Question]]()
     for attempt in range(own.spec.gates.max_attempts):
         tier = Tier(1, 0, dials[len(found)])
         try:
-            candidate = draw_candidate(own, own.constructors[0], tier, derive(own.spec.seed, attempt), 0)
-            question = own.families[template.family].ask(candidate, own.spec, len(found))[0]
+            candidate = draw_candidate(own, source, tier, derive(own.spec.seed, attempt), 0)
+            question = own.askers[template.family].ask(candidate, own.spec, len(found))[0]
         except (Rejected, NotAsked):
             continue
         # With no working to go by, an answer that is shown twice would teach a guess.
@@ -125,18 +127,15 @@ def _is_above(candidate: Candidate, ceiling: Ceiling) -> bool:
     return too_long or (candidate.function.has_loop and not ceiling.loops)
 
 
-def _own_recipe(recipe: Recipe, template: Template, source: dict[str, Any], dials: dict[str, int]) -> Recipe:
-    settings = {
-        "name": "examples",
-        "seed": derive(recipe.spec.seed, "examples", template.family),
-        "count": template.examples,
-        "constructors": [source],
-        "encodings": recipe.resolved["encodings"],
-        "templates": [template.model_dump()],
-        "dials": dials,
-        "probes": {"per_item": 1, "ladder": _PROBED_STEPS},
-        "edits": {"endless_every": 0},
-    }
-    if "depth" in dials:  # the usual gates are for programs with an input
-        settings["gates"] = recipe.resolved["gates"]
-    return Recipe(Document(settings))
+def _for_examples(recipe: Recipe, template: Template, source: Constructor) -> Recipe:
+    """Examples are never padded, and have a seed of their own."""
+    plain = load_pipeline(recipe.document, "plain")
+    return replace(recipe, constructors=[source], templates=[template], pipeline=plain).with_settings(
+        seed=derive(recipe.spec.seed, "examples", template.family),
+        tiers=[],
+        inputs_per_item=1,
+        # The usual gates are for programs with an input.
+        gates=recipe.spec.gates if recipe.spec.examples.depth else Gates.model_validate(OPEN_GATES),
+        probes=Probes(per_item=1, ladder=_PROBED_STEPS),
+        edits=Edits(endless_every=0),
+    )

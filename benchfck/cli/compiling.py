@@ -1,6 +1,7 @@
 """Commands that make and check suites."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -87,12 +88,12 @@ def census(
     from benchfck.audit.census import census_text, take_census
     from benchfck.base.specs import load_document
     from benchfck.build.constructor import load_constructor
-    from benchfck.build.recipe import Recipe
+    from benchfck.build.recipe import load_recipe
 
-    recipe = Recipe(suite_document(suite, seed, None))
+    recipe = load_recipe(suite_document(suite, seed, None))
     if constructors:
         own = [load_constructor(load_document(name, "constructor")) for name in constructors]
-        recipe = recipe.narrowed(constructors=own)
+        recipe = replace(recipe, constructors=own)
     with progress("draws") as report:
         result = take_census(recipe, samples, gated, report)
     print(json.dumps(result, indent=2) if as_json else census_text(result))

@@ -1,6 +1,7 @@
 """`export tasks`: a stream's tasks, as a file for a trainer."""
 
 import os
+from collections import defaultdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -69,14 +70,15 @@ def _listed(values: list[str]) -> list[str]:
 
 
 def _tier_weights(text: str) -> dict[int, float]:
-    """`1,3-4:2` gives {1: 1, 3: 2, 4: 2}."""
-    weights: dict[int, float] = {}
+    """`1,1,3-4:2` gives {1: 2, 3: 2, 4: 2}."""
+    weights: dict[int, float] = defaultdict(float)
     for part in text.split(","):
         span, _, weight = part.partition(":")
         first, _, last = span.partition("-")
         try:
             tiers = range(int(first), int(last or first) + 1)
-            weights |= dict.fromkeys(tiers[:1_000], float(weight or 1))  # no spec has so many
+            for tier in tiers[:1_000]:  # no spec has so many
+                weights[tier] += float(weight or 1)
         except ValueError:
             tiers = range(0)
         if not tiers:

@@ -12,6 +12,7 @@ from benchfck.families.family import MOST_COMMON
 from benchfck.families.output.answer import OutputFamily, OutputKey
 from benchfck.families.reading.json_answers import NUMBER, output_answer
 from benchfck.families.registry import FAMILIES
+from benchfck.registries import ASKERS
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry
 
@@ -25,13 +26,11 @@ def control_families(name: str) -> list[str]:
     """The families that the control has replies for."""
     if name in ("perfect", MOST_COMMON):
         return [*FAMILIES]
-    guesses = {key: family.questions.baselines for key, family in FAMILIES.items() if family.about_programs}
     if name in _MACHINES or _DRIFT.fullmatch(name):
-        return [*guesses]
-    if _STOP.fullmatch(name):
+        return [*ASKERS]
+    if _STOP.fullmatch(name) or _SLIP.fullmatch(name):
         return [OutputFamily.name]
-    if _SLIP.fullmatch(name):
-        return [family for family in guesses if FAMILIES[family].questions.can_slip]
+    guesses = {family: asker.baselines for family, asker in ASKERS.items()}
     if families := [family for family, baselines in guesses.items() if name in baselines]:
         return families
     known = [
@@ -61,7 +60,7 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
         return partial(_slipping, int(slip[1]), suite)
     if stop := _STOP.fullmatch(name):
         return lambda task: _stopping(int(stop[1]), OutputKey.of(suite.key(task.task_id)))
-    from benchfck.audit.frozen import items_on_tape  # numba takes a second to load
+    from benchfck.build.frozen import items_on_tape  # numba takes a second to load
     from benchfck.machine.flawed import Flaw
 
     drift = _DRIFT.fullmatch(name)
@@ -74,7 +73,7 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
     def reply(task: IndexEntry) -> str:
         if (asked := (task.item_id, task.family, task.question)) not in replies:
             questions, key, item = (
-                FAMILIES[task.family].questions,
+                ASKERS[task.family],
                 suite.key(task.task_id),
                 item_named(task.item_id),
             )
@@ -102,7 +101,7 @@ def _slipping(every: int, suite: FrozenSuite, task: IndexEntry) -> str:
     key, item = OutputKey.of(suite.key(task.task_id)), suite.item(task.item_id)
     at = _work_before_a_slip(every, rng)
     while at < max(key.work_at or [0]):
-        reply = FAMILIES[task.family].questions.slipped(task, item, at, rng)
+        reply = ASKERS[task.family].slipped(task, item, at, rng)
         if reply != key.answer:
             return reply
         at += 1 + _work_before_a_slip(every, rng)

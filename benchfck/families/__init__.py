@@ -1,5 +1,82 @@
-"""The kinds of question. Each is one folder, and one line of `registry.py`.
+"""The kinds of question about a program. Each has a file that judges replies, and one that asks.
 
-In a family's folder, `answer.py` reads and judges replies, and `questions.py` draws questions and works out
-their keys. Scoring loads only the first, so it never needs the compiler or the VM.
+Scoring loads only the first, so it never needs the compiler or the VM.
 """
+
+from typing import TYPE_CHECKING, Any
+
+from benchfck.registries import ASKERS, FAMILIES
+
+if TYPE_CHECKING:
+    from benchfck.families.asking.questions import Asker
+    from benchfck.families.family import Family
+
+
+@FAMILIES.offer("T1")
+def _state_family() -> "Family[Any]":
+    from benchfck.families.state.answer import StateFamily
+
+    return StateFamily()
+
+
+@ASKERS.offer("T1")
+def _state_asker() -> "Asker":
+    from benchfck.families.state.questions import StateAsker
+
+    return StateAsker()
+
+
+@FAMILIES.offer("T2")
+def _function_family() -> "Family[Any]":
+    from benchfck.families.function.answer import FunctionFamily
+
+    return FunctionFamily()
+
+
+@ASKERS.offer("T2")
+def _function_asker() -> "Asker":
+    from benchfck.families.function.questions import FunctionAsker
+
+    return FunctionAsker()
+
+
+@FAMILIES.offer("T3")
+def _edit_family() -> "Family[Any]":
+    from benchfck.families.edit.answer import EditFamily
+
+    return EditFamily()
+
+
+@ASKERS.offer("T3")
+def _edit_asker() -> "Asker":
+    from benchfck.families.edit.questions import EditAsker
+
+    return EditAsker()
+
+
+@FAMILIES.offer("T4")
+def _output_family() -> "Family[Any]":
+    from benchfck.families.output.answer import OutputFamily
+
+    return OutputFamily()
+
+
+@ASKERS.offer("T4")
+def _output_asker() -> "Asker":
+    from benchfck.families.output.questions import OutputAsker
+
+    return OutputAsker()
+
+
+@FAMILIES.offer("T5")
+def _input_family() -> "Family[Any]":
+    from benchfck.families.input.answer import InputFamily
+
+    return InputFamily()
+
+
+@ASKERS.offer("T5")
+def _input_asker() -> "Asker":
+    from benchfck.families.input.questions import InputAsker
+
+    return InputAsker()

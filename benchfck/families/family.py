@@ -5,16 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from benchfck.base.errors import CheckFailed
 from benchfck.families.reading import reasoning
 from benchfck.families.records import Key, TaskInfo
-
-if TYPE_CHECKING:
-    from benchfck.families.asking.questions import Questions
 
 Outcome = Literal[
     "correct", "wrong", "unparsed", "over_token_cap", "truncated", "refused", "missing", "reasoned"
@@ -138,9 +133,3 @@ class Family(ABC, Generic[Answer]):
     def guesses(self, task: TaskInfo, key: Key) -> dict[str, str]:
         """Blind answers that need no program, by name. A report scores them where a suite froze no score."""
         return {}
-
-    @cached_property
-    def questions(self) -> "Questions":
-        """The `Questions` of the family's folder. They need the VM, so they are loaded only on demand."""
-        found: Questions = import_module(type(self).__module__.rpartition(".")[0] + ".questions").QUESTIONS
-        return found

@@ -1,4 +1,4 @@
-"""Every family, by name."""
+"""Finding a family by its name, and making its keys."""
 
 from typing import Annotated, Any
 
@@ -7,20 +7,9 @@ from pydantic import AfterValidator
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.json_lines import from_line
 from benchfck.base.specs import Invalid
-from benchfck.families.choice.answer import ChoiceFamily
-from benchfck.families.edit.answer import EditFamily
 from benchfck.families.family import Family
-from benchfck.families.function.answer import FunctionFamily
-from benchfck.families.input.answer import InputFamily
-from benchfck.families.output.answer import OutputFamily
 from benchfck.families.records import Key
-from benchfck.families.state.answer import StateFamily
-
-FAMILIES: dict[str, Family[Any]] = {}
-
-
-def register(family: Family[Any]) -> None:
-    FAMILIES[family.name] = family
+from benchfck.registries import FAMILIES as FAMILIES
 
 
 def family_named(name: str) -> Family[Any]:
@@ -46,10 +35,3 @@ def _known_family(name: str) -> str:
 
 # A family's name in a spec, in any letter case.
 FamilyName = Annotated[str, AfterValidator(_known_family)]
-
-register(StateFamily())
-register(FunctionFamily())
-register(EditFamily())
-register(OutputFamily())
-register(InputFamily())
-register(ChoiceFamily())

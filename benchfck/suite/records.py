@@ -1,7 +1,6 @@
 """A suite's files, and what each holds. Fields may be added, with defaults; none may change its meaning."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from benchfck.base.json_lines import from_line as from_line
 from benchfck.base.json_lines import to_line as to_line
@@ -13,6 +12,10 @@ from benchfck.families.records import Key as Key
 from benchfck.families.records import ProgramDetails as ProgramDetails
 from benchfck.families.records import RowDetails as RowDetails
 from benchfck.families.records import TaskInfo as TaskInfo
+from benchfck.suite import dials
+
+# The kind of suite that the core builds.
+PROGRAMS = "programs"
 
 MANIFEST = "manifest.json"
 TASKS = "public/tasks.jsonl"
@@ -27,9 +30,8 @@ SPEC = "private/spec.toml"
 
 # What difficulty is counted in: T1's steps, or a dial.
 STEPS = "steps"
-DIALS = ("work", "size", "memory")
-# These are recorded only where a suite sets them. Where one varies, it is the difficulty.
-SET_DIALS = ("depth", "forks")
+DIALS = tuple(dial.name for dial in dials.DIALS if not dial.is_short)
+SET_DIALS = dials.SHORT_DIALS
 
 
 def rung_of(step: int) -> int:
@@ -40,7 +42,7 @@ def rung_of(step: int) -> int:
 @dataclass(slots=True, kw_only=True)
 class Manifest:
     format_version: int = FORMAT_VERSION
-    kind: Literal["programs", "questions"]
+    kind: str
     name: str
     suite_id: str
     items: int

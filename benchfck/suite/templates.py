@@ -25,6 +25,7 @@ from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.tokens import count_tokens, count_tokens_around
 from benchfck.base.toml import Document
 from benchfck.families.registry import FAMILIES, FamilyName
+from benchfck.registries import ASKERS
 from benchfck.suite.records import FrozenTask
 from benchfck.suite.sandbox import SANDBOX, run_template
 
@@ -243,7 +244,7 @@ def load_template(document: Document) -> Template:
     except (RecursionError, SyntaxError):
         raise source.error("the template is nested too deeply", 1) from None
     family = FAMILIES[template.family]
-    if template.examples and not family.about_programs:
+    if template.examples and template.family not in ASKERS:
         raise document.error(("examples",), "only programs have examples", "write yours into `text`")
     shows = ("examples",) if template.examples and template.examples_as == "text" else ()
     known = (*family.variables, *shows, "first")

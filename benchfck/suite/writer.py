@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import tomli_w
 from filelock import FileLock, Timeout
@@ -95,7 +95,7 @@ class SuiteWriter:
 
     def finish(
         self,
-        kind: Literal["programs", "questions"],
+        kind: str,
         name: str,
         templates: Sequence[Template],
         extra_files: Mapping[str, bytes],

@@ -10,8 +10,8 @@ from suite_files import checksums, document, records
 
 from benchfck import CheckFailed, InputError, compile_suite
 from benchfck.api.checking import verify_folder
-from benchfck.audit.frozen import frozen_recipe
 from benchfck.base.tokens import tokenizer
+from benchfck.build.frozen import frozen_recipe
 from benchfck.encodings.codec import codec_for
 from benchfck.suite.reader import FrozenSuite
 

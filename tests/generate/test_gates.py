@@ -8,10 +8,10 @@ from outsider import run_brainfuck
 from suite_files import document, records
 
 from benchfck import CheckFailed, InputError
+from benchfck.addons.padded import tape_gates as gates
 from benchfck.audit.census import profile
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import load_document
-from benchfck.build import gates
 from benchfck.build.constructor import load_constructor
 from benchfck.build.duplicates import FunctionIndex
 

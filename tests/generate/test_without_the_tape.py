@@ -8,8 +8,8 @@ from suite_files import keyed_tasks, records
 
 from benchfck import CheckFailed, TaskStream, compile_suite
 from benchfck.api.checking import verify_folder
-from benchfck.audit.frozen import items_on_tape
 from benchfck.build import tape
+from benchfck.build.frozen import items_on_tape
 from benchfck.families.asking import candidate
 from benchfck.families.asking.listing import function_of
 from benchfck.ir import flat, opcodes

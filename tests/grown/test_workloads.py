@@ -15,7 +15,7 @@ from benchfck.api.checking import audit_suite
 from benchfck.audit.variety import SHAPES, arithmetic_per_unit, shape_of, variety_of
 from benchfck.base.specs import load_document
 from benchfck.build.cycles import cycling_part
-from benchfck.build.recipe import Recipe
+from benchfck.build.recipe import load_recipe
 from benchfck.families.asking.listing import function_of
 from benchfck.ir.measures import first_repeat, loop_counters
 from benchfck.ir.trace import trace
@@ -60,7 +60,7 @@ def test_cpython_gives_the_keys_of_every_algorithm(workloads, held_out):
 
 @pytest.mark.parametrize(("name", "each"), [("workloads", 4), ("workloads-held-out", 2)])
 def test_every_rung_has_the_six_kinds_evenly(name, each):
-    recipe = Recipe(load_document(name, "suite"))
+    recipe = load_recipe(load_document(name, "suite"))
     slots = [recipe.slot(index) for index in range(recipe.spec.count)]
     places = Counter((tier.dials["work"], constructor.spec.kind) for constructor, tier in slots)
     assert {work for work, _ in places} == {2**power for power in range(4, 15)}

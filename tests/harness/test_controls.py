@@ -5,8 +5,8 @@ import json
 import pytest
 from harness.small import TASKS, lines, outcomes
 
-from benchfck.families.registry import family_named
 from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.registries import ASKERS
 from benchfck.run.store.reader import StoredRun
 from benchfck.suite.reader import FrozenSuite
 
@@ -33,7 +33,7 @@ def test_the_machine_without_a_flaw_prints_every_key(quick_suite):
             printed = [FlawedMachine(Flaw(), item.brainfuck).run([x])[2] for x in range(0, 256, 51)]
             assert printed == [[byte] for byte in bytes.fromhex(key.table)[::51]]
         elif task.encoding == "E0":
-            assert family_named(task.family).questions.flawed(Flaw(), task, key, item) == key.answer
+            assert ASKERS[task.family].flawed(Flaw(), task, key, item) == key.answer
 
 
 def test_a_pointer_off_by_one_fails_that_field_and_nothing_else(control, quick_suite):

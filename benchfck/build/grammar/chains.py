@@ -12,12 +12,12 @@ from benchfck.base.domain import domain
 from benchfck.base.seeds import Rng
 from benchfck.build.grammar.filling import ARRAY, Filler, NoFit, pick
 from benchfck.build.grammar.rules import STATEMENTS, TABLE, THIS, Choice, Rules
-from benchfck.families.asking.settings import DIAL_TOLERANCE
 from benchfck.ir import nodes
 from benchfck.ir.flat import flatten
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.measures import stays_within
 from benchfck.ir.nodes import Block, Program, Statement
+from benchfck.suite.dials import DIAL_TOLERANCE
 
 _VARIABLES = "xyzabcde"
 _CHOICES_TRIED = 40

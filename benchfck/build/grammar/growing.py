@@ -8,15 +8,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from benchfck.base.seeds import Rng
+from benchfck.build.gates import REAL_WORK
 from benchfck.build.grammar.chains import grow_chain
 from benchfck.build.grammar.filling import ARRAY, NoFit
 from benchfck.build.grammar.loops import COUNTERS, MAX_TRIPS, STATEMENTS_PER_LOOP, Nest, nest_for
 from benchfck.build.grammar.rules import PLACEHOLDERS, STATEMENTS, TABLE, Rules
 from benchfck.build.grammar.statements import Drawer
 from benchfck.build.grammar.steady import grow_forks, grow_unrolled
-from benchfck.families.asking.settings import DIAL_TOLERANCE, REAL_WORK
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Program, Statement
+from benchfck.suite.dials import DIAL_TOLERANCE
 
 _TRIES = 100
 _DEPTHS = {"straight": (0,), "loop": (1,), "nested": (2, 3)}

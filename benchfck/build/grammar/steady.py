@@ -7,9 +7,9 @@ from benchfck.build.grammar.filling import NoFit
 from benchfck.build.grammar.loops import COUNTERS, MAX_TRIPS, Nest, counter_step, counter_test
 from benchfck.build.grammar.rules import Choice, Rules
 from benchfck.build.grammar.statements import Drawer
-from benchfck.families.asking.settings import DIAL_TOLERANCE
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Program, Statement
+from benchfck.suite.dials import DIAL_TOLERANCE
 
 # A test of the counter, and its decrement.
 _OVERHEAD = 2

@@ -9,7 +9,8 @@ from benchfck.build.question_files.plan import QuestionSet, make_plan
 from benchfck.build.question_files.spec import LABELS
 from benchfck.build.question_files.validation import companion_files
 from benchfck.suite.distinct import require_distinct
-from benchfck.suite.records import Manifest
+from benchfck.suite.reader import FrozenSuite
+from benchfck.suite.records import VALIDATION, VALIDATION_TEXT, Manifest
 from benchfck.suite.writer import staged_suite
 
 # With fewer questions, one label may be right in all of them by chance.
@@ -17,8 +18,9 @@ _FEWEST_FOR_SAME_KEY = 5
 
 
 def compile_questions(
-    document: Document, destination: Path, progress: Callable[[int, int], None]
+    document: Document, destination: Path, progress: Callable[[int, int], None], *workers: object
 ) -> Manifest:
+    """It is quick, so it uses no workers."""
     plan = make_plan(document)
     for warning in _warnings(plan):
         logging.getLogger("benchfck").warning("warning: %s", warning)
@@ -32,6 +34,11 @@ def compile_questions(
             writer.add(plan.item(question, orders), tasks)
             progress(done, len(plan.chosen))
         return writer.finish("questions", plan.spec.name, plan.templates, companion_files(plan))
+
+
+def rotation_notes(suite: FrozenSuite) -> list[str]:
+    count = len(suite.document(VALIDATION)["unrotated"])
+    return [f"left unrotated: {count:,} questions; {VALIDATION_TEXT} says why"] if count else []
 
 
 def _warnings(plan: QuestionSet) -> Iterator[str]:

@@ -17,7 +17,8 @@ from benchfck.build.question_files.objects import read_json
 from benchfck.build.question_files.rotation import Rotation
 from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, READER_VERSION, QuestionSuite
 from benchfck.build.question_files.table import MAX_SOURCE_BYTES, fold
-from benchfck.families.registry import family_named, new_key
+from benchfck.families.choice.answer import ChoiceFamily
+from benchfck.families.registry import new_key
 from benchfck.suite.records import FrozenTask, Item, Key, RowDetails
 from benchfck.suite.templates import Template, load_template
 
@@ -165,7 +166,7 @@ def _templates(document: Document, spec: QuestionSuite) -> list[Template]:
     for place, entry in enumerate(spec.templates or [DEFAULT_TEMPLATE[spec.questions.labels]]):
         key = ("templates", place)
         template = load_template(resolve(document, key, entry, "template"))
-        if family_named(template.family).about_programs:
+        if template.family != ChoiceFamily.name:
             raise document.error(key, f"{template.id} words {template.family} tasks", 'use family = "choice"')
         if template.id in templates:
             raise document.error(key, f"two templates have the id {template.id!r}")

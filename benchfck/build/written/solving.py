@@ -8,15 +8,15 @@ from math import inf, prod
 from benchfck.base.domain import domain
 from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
-from benchfck.build.real_work import dials_of
+from benchfck.build.measured_run import MeasuredRun
 from benchfck.families.asking.candidate import Rejected
-from benchfck.families.asking.settings import DIAL_TOLERANCE, MAX_WORK
 from benchfck.ir.evaluation import Unfinished
 from benchfck.ir.flat import flatten
 from benchfck.ir.interpreter import interpret
 from benchfck.ir.measures import loop_counters
 from benchfck.ir.nodes import Program
 from benchfck.ir.trace import trace
+from benchfck.suite.dials import DIAL_TOLERANCE, MAX_WORK
 
 Values = tuple[int, ...]
 
@@ -97,7 +97,7 @@ class Solver:
             if dial == "work":
                 return float(interpret(flat, inputs, max_work=2 * MAX_WORK).work.mean())
             run = trace(flat, inputs[:, 0].tolist(), max_work=2 * MAX_WORK)
-            return dials_of(run, loop_counters(flat))[dial]
+            return MeasuredRun(run, loop_counters(flat)).dials()[dial]
         except Unfinished:
             return inf
 

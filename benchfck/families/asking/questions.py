@@ -8,11 +8,11 @@ from typing import Any
 from benchfck.base.errors import Mismatch
 from benchfck.base.plain import record
 from benchfck.base.seeds import Rng
+from benchfck.build.spec import SuiteSpec
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.candidate import Candidate, Case, Function
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.mistakes import WrongAnswer
-from benchfck.families.asking.settings import Settings
 from benchfck.families.records import Edit, FrozenTask, Item, Key, TaskInfo
 from benchfck.machine.flawed import Flaw
 
@@ -33,7 +33,7 @@ class Question:
 IGNORE_INPUT, LOOPS_ONCE = "ignore-input", "loops-once"
 
 
-class Questions(ABC):
+class Asker(ABC):
     # The blind guesses that `blind_answer` knows, and the most that any may score unless a spec says.
     baselines: tuple[str, ...] = ()
     max_baseline = 0.03
@@ -45,22 +45,21 @@ class Questions(ABC):
     minds_padding = True
     # Whether it is also asked of an item's twins.
     has_twins = False
-    can_slip = False
     # From the program and a template's variables: a worked solution's lines, and the answer they lead to.
     solve: Callable[[Listing, Mapping[str, Any]], tuple[list[str], str]] | None = None
 
     def applies_to(self, encoding: EncodingSpec) -> bool:
         return encoding.on_tape or not self.needs_tape
 
-    def per_item(self, settings: Settings) -> int:
+    def per_item(self, settings: SuiteSpec) -> int:
         return 1
 
-    def reach(self, settings: Settings, index: int) -> int:
+    def reach(self, settings: SuiteSpec, index: int) -> int:
         """The build prefers an input on which item `index` runs for more steps than this."""
         return 0
 
     @abstractmethod
-    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+    def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
         """The questions of item `index`. Raises Rejected to draw another program, or NotAsked to keep it."""
 
     def variables(self, question: Question, listing: Listing) -> dict[str, Any]:
@@ -92,7 +91,7 @@ class Questions(ABC):
         """The reply of a machine with that flaw."""
 
     def slipped(self, task: TaskInfo, item: Item, at: int, rng: Rng) -> str:
-        """The reply of a solver that slips once, after `at` units of work. Only if `can_slip`."""
+        """The reply of a solver that slips once, after `at` units of work."""
         raise NotImplementedError
 
     def mistake(self, wrong: WrongAnswer) -> str | None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from benchfck.base.jit import Ints
 from benchfck.base.seeds import Rng
+from benchfck.build.spec import SuiteSpec
 from benchfck.compiler.equivalence import Disagreement
 from benchfck.families.asking.candidate import Candidate, Rejected
-from benchfck.families.asking.settings import Settings
 from benchfck.families.records import Edit
 from benchfck.machine import stepper
 from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
@@ -37,7 +37,7 @@ def most_output(output: Sequence[int]) -> int:
     return len(output) + 3
 
 
-def choose_edits(candidate: Candidate, serials: Sequence[int], settings: Settings) -> list[Edit]:
+def choose_edits(candidate: Candidate, serials: Sequence[int], settings: SuiteSpec) -> list[Edit]:
     """Edits are numbered through the suite, and the number decides which third of the program is edited."""
     program, every = candidate.proof.program, settings.edits.endless_every
     step_cap = min(settings.gates.most_steps, edit_step_cap(candidate.steps))

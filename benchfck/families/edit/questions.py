@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from benchfck.base.errors import Mismatch, Source, require
+from benchfck.build.spec import SuiteSpec
 from benchfck.encodings.edits import show_edit
 from benchfck.families.asking.candidate import Candidate, Function
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.mistakes import WrongAnswer
-from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
-from benchfck.families.asking.settings import Settings
+from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.families.edit.choosing import choose_edits, edit_step_cap, edited, flipped, most_output
 from benchfck.families.edit.solution import solve
 from benchfck.families.output.mistakes import tape_mistake
@@ -23,16 +23,16 @@ from benchfck.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.machine.variants import End, Variants
 
 
-class EditQuestions(Questions):
+class EditAsker(Asker):
     baselines = ("unedited-output", "echo-input")
     needs_tape = True
     solve = staticmethod(solve)
     max_baseline = 0.10
 
-    def per_item(self, settings: Settings) -> int:
+    def per_item(self, settings: SuiteSpec) -> int:
         return settings.edits.per_item
 
-    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+    def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
         count = settings.edits.per_item
         edits = choose_edits(candidate, range(index * count, (index + 1) * count), settings)
         return [
@@ -118,6 +118,3 @@ def _proven_answer(program: str, data: bytes, step_cap: int) -> str:
     )
     require(repeats, "the edited program neither halts within the step cap nor provably repeats")
     return output_answer(None)
-
-
-QUESTIONS = EditQuestions()

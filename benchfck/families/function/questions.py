@@ -2,10 +2,10 @@
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
+from benchfck.build.spec import SuiteSpec
 from benchfck.families.asking.candidate import Candidate, Function
 from benchfck.families.asking.listing import Listing, output_of, printed_by
-from benchfck.families.asking.questions import IGNORE_INPUT, Question, Questions
-from benchfck.families.asking.settings import Settings
+from benchfck.families.asking.questions import IGNORE_INPUT, Asker, Question
 from benchfck.families.function.answer import FunctionKey, function_answer
 from benchfck.families.function.expression import MAX_TOKEN_CAP, token_cap
 from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
@@ -15,11 +15,11 @@ from benchfck.machine.program import STEP_CAP
 _INPUTS_TRIED = 256
 
 
-class FunctionQuestions(Questions):
+class FunctionAsker(Asker):
     baselines = ("echo-input",)
     needs_reference = has_twins = True
 
-    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+    def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
         cap, table = token_cap(candidate.reference.tokens), candidate.function.table.tobytes().hex()
         key = {"answer": function_answer(candidate.reference.text), "table": table, "token_cap": cap}
         return [Question({"input_count": len(candidate.input), "token_cap": cap}, key)]
@@ -59,6 +59,3 @@ class FunctionQuestions(Questions):
         prefix = "" if len(outputs) == 256 else "0, "
         rows = [[f"from [{prefix}{at}]:", *map(str, outputs[at : at + 16])] for at in range(0, 256, 16)]
         return {"source": [item.drawn.ir.strip()], "first outputs": columns(rows)}
-
-
-QUESTIONS = FunctionQuestions()

@@ -8,10 +8,10 @@ import numpy as np
 
 from benchfck.base.domain import MAX_LISTED_INPUTS, domain
 from benchfck.base.errors import require
+from benchfck.build.spec import SuiteSpec
 from benchfck.families.asking.candidate import Candidate, Function, NotAsked
 from benchfck.families.asking.listing import Listing, output_of, printed_by
-from benchfck.families.asking.questions import LOOPS_ONCE, Question, Questions
-from benchfck.families.asking.settings import Settings
+from benchfck.families.asking.questions import LOOPS_ONCE, Asker, Question
 from benchfck.families.input.answer import InputKey, input_answer
 from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.ir.evaluation import Printed
@@ -23,14 +23,14 @@ MAX_SHARE = 0.02
 _INPUTS_SHOWN = 50
 
 
-class InputQuestions(Questions):
+class InputAsker(Asker):
     max_baseline = 0.05
     minds_padding = False
 
-    def per_item(self, settings: Settings) -> int:
+    def per_item(self, settings: SuiteSpec) -> int:
         return settings.inputs_per_item
 
-    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+    def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
         """It avoids the item's own inputs, or another family's prompt would show its answer."""
         function, count = candidate.function, len(candidate.input)
         if count > MAX_LISTED_INPUTS:
@@ -110,6 +110,3 @@ def _inputs_giving(printed: Printed, output: list[int], count: int) -> list[list
 @lru_cache(maxsize=1)
 def _printed_with_loops_once(flat: FlatProgram, count: int) -> Printed:
     return interpret(flat.with_loops_once(), domain(count)).printed
-
-
-QUESTIONS = InputQuestions()

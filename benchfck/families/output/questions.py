@@ -3,11 +3,11 @@
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
+from benchfck.build.spec import SuiteSpec
 from benchfck.families.asking.candidate import Candidate, Function
 from benchfck.families.asking.listing import Listing, function_of, output_of
 from benchfck.families.asking.mistakes import WrongAnswer
-from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
-from benchfck.families.asking.settings import Settings
+from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.families.output.answer import OutputFamily, OutputKey
 from benchfck.families.output.chain_guesses import chain_guesses
 from benchfck.families.output.mistakes import mistake
@@ -20,17 +20,16 @@ from benchfck.ir.trace import trace
 from benchfck.machine.flawed import Flaw, FlawedMachine
 
 
-class OutputQuestions(Questions):
+class OutputAsker(Asker):
     baselines = ("echo-input",)
     max_baseline = 0.05
     minds_padding = False
-    can_slip = True
     solve = staticmethod(solve)
 
-    def per_item(self, settings: Settings) -> int:
+    def per_item(self, settings: SuiteSpec) -> int:
         return settings.inputs_per_item
 
-    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+    def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
         return [
             Question(
                 {"input": case.input},
@@ -88,6 +87,3 @@ class OutputQuestions(Questions):
             *((f"{w:,}", str(n)) for w, n in zip(run.work_at, run.output, strict=True)),
         ]
         return {"source": [item.drawn.ir.strip()], "output": columns(rows)}
-
-
-QUESTIONS = OutputQuestions()

@@ -5,11 +5,11 @@ import json
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
+from benchfck.build.spec import SuiteSpec
 from benchfck.families.asking.candidate import Candidate, Function, NotAsked, Rejected
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.mistakes import WrongAnswer
-from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Question, Questions, require_answer
-from benchfck.families.asking.settings import Settings
+from benchfck.families.asking.questions import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.families.records import FrozenTask, Item, Key, TaskInfo
 from benchfck.families.state.answer import state_answer
 from benchfck.families.state.mistakes import mistake
@@ -24,15 +24,15 @@ _SAMPLE_STEP = 32
 _SHOWN_BEFORE, _SHOWN_AFTER = 6, 2
 
 
-class StateQuestions(Questions):
+class StateAsker(Asker):
     baselines = ("initial-state", "echo-input")
     needs_tape = True
     solve = staticmethod(solve)
 
-    def per_item(self, settings: Settings) -> int:
+    def per_item(self, settings: SuiteSpec) -> int:
         return min(settings.probes.per_item, len(settings.probes.ladder))
 
-    def _planned(self, settings: Settings, index: int) -> list[int]:
+    def _planned(self, settings: SuiteSpec, index: int) -> list[int]:
         """A step from each part of the ladder. Items take turns, so that every step is asked as often."""
         ladder, bands = settings.probes.ladder, self.per_item(settings)
         steps = []
@@ -42,10 +42,10 @@ class StateQuestions(Questions):
             steps.append(Rng(settings.seed, "rungs", band, block).shuffled(rungs)[place])
         return steps
 
-    def reach(self, settings: Settings, index: int) -> int:
+    def reach(self, settings: SuiteSpec, index: int) -> int:
         return max(self._planned(settings, index))
 
-    def ask(self, candidate: Candidate, settings: Settings, index: int) -> list[Question]:
+    def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
         """A planned step that the run does not reach is replaced by the highest one that it does."""
         planned, length = self._planned(settings, index), candidate.steps
         # Before the input is read, every program of a layout is in the same state.
@@ -122,6 +122,3 @@ def _probe(program: str, data: list[int], steps: list[int]) -> list[Question]:
         Question({"input": data, "step": step, "cells": cells}, {"answer": answer}, step=step)
         for step, answer in zip(steps, answers, strict=True)
     ]
-
-
-QUESTIONS = StateQuestions()

@@ -7,15 +7,15 @@ from benchfck.base.errors import CheckFailed
 from benchfck.encodings.codec import codec_with
 from benchfck.encodings.spec import EncodingSpec
 from benchfck.families.asking.listing import read_listing
-from benchfck.families.registry import family_named
 from benchfck.families.traces.lines import TooLong
+from benchfck.registries import ASKERS
 
 
 def worked_solution(
     family: str, encoding: EncodingSpec, variables: Mapping[str, Any], key: str
 ) -> str | None:
     """`variables` are the template's. None if the family has no solutions, or this one is too long."""
-    if (solve := family_named(family).questions.solve) is None:
+    if family not in ASKERS or not (solve := ASKERS[family].solve):
         return None
     try:
         lines, answer = solve(

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchfck.base.jit import Bytes
+from benchfck.build.gates import Gates
+from benchfck.build.hooks import BuildHook
+from benchfck.families.asking.candidate import Function, Reference, Rejected
 from benchfck.families.function.expression import parse_expression
 from benchfck.families.function.shortcuts.enumeration import MAX_OPERATORS, enumerated
 from benchfck.families.function.shortcuts.families import MAX_DEGREE, expansions, masked, other_moduli
@@ -17,6 +20,17 @@ from benchfck.families.function.shortcuts.two_inputs import expansions_of_two, s
 class ShortExpression(NamedTuple):
     text: str
     tokens: int
+
+
+class ShortAnswerGate(BuildHook):
+    def check_reference(self, function: Function, reference: Reference, limits: Gates) -> None:
+        if reference.tokens < limits.min_answer_tokens:
+            raise Rejected("short_answer", f"the reference has {reference.tokens} tokens")
+        if short := find_short_expression(function.table, limits.min_answer_tokens):
+            raise Rejected("short_answer", f"{short.text} has {short.tokens} tokens")
+
+    def report(self, limits: Gates) -> dict[str, Any]:
+        return {"search": certificate(limits.min_answer_tokens)} if limits.min_answer_tokens > 1 else {}
 
 
 def find_short_expression(table: Bytes, under: int) -> ShortExpression | None:
@@ -58,8 +72,6 @@ def _proposals_of_two(table: Bytes, budget: int) -> Iterator[str]:
 
 def certificate(under: int) -> dict[str, Any]:
     """What the gate looked for, for a suite's validation report."""
-    if under <= 1:
-        return {"under_tokens": under, "claim": "No search was made.", "searched": []}
     alone, paired = bank_sizes()
     return {
         "under_tokens": under,
