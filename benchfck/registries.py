@@ -9,6 +9,7 @@ from benchfck.base.registry import Registry
 
 if TYPE_CHECKING:
     from benchfck.build.hooks import BuildHook
+    from benchfck.build.question_files.reader import QuestionReader
     from benchfck.families.asking.questions import Asker
     from benchfck.families.family import Family
     from benchfck.suite.kinds import SuiteKind
@@ -21,3 +22,5 @@ ASKERS: Registry[str, "Asker"] = Registry()
 BUILD_HOOKS: Registry[str, "BuildHook"] = Registry()
 # By the `kind` in a suite's manifest.
 SUITE_KINDS: Registry[str, "SuiteKind"] = Registry()
+# By version: the rules of earlier releases.
+OLD_READERS: Registry[int, "QuestionReader"] = Registry()

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from benchfck.build.question_files.reader import reader_of
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
 
@@ -28,7 +29,7 @@ def key_leak(suite: FrozenSuite) -> str:
     """How the keys can be guessed without reading the questions, or "". It needs private/."""
     validation = suite.document(records.VALIDATION)
     settings = tomllib.loads(suite.path(records.SPEC).read_text(encoding="utf-8"))["questions"]
-    shows_file_order = not settings["rotate"] or validation.get("reader_version", 1) < 3
+    shows_file_order = not settings["rotate"] or not reader_of(suite).rotation.hides_file_order
     if settings["answer"] in settings["options"] and shows_file_order:
         return "the right option has one place in the file, so the end of a task's id gives its key"
     questions = _first_tasks(suite, set(validation["unrotated"]))

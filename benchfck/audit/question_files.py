@@ -9,6 +9,7 @@ from benchfck.audit.guessable_keys import key_leak
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.toml import read_toml
 from benchfck.build.question_files.plan import make_plan
+from benchfck.build.question_files.reader import reader_of
 from benchfck.build.question_files.validation import companion_files
 from benchfck.suite import records
 from benchfck.suite.reader import FrozenSuite
@@ -24,9 +25,9 @@ def verify_questions(suite: FrozenSuite) -> str:
             )
     if not suite.has_private:
         return f"{suite.manifest.tasks:,} prompts match their templates; checking keys needs private/"
-    reader_version = suite.document(records.VALIDATION).get("reader_version", 1)
+    reader = reader_of(suite)
     try:
-        plan = make_plan(read_toml(suite.path(records.SPEC)), reader_version)
+        plan = make_plan(read_toml(suite.path(records.SPEC)), reader)
     except InputError as error:
         raise CheckFailed(f"{suite.folder}: the frozen spec and source no longer compile: {error}") from None
 

@@ -1,5 +1,22 @@
 """The rules of earlier releases, which only their stored files need. Importing this registers them."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 from benchfck.legacy import reports, runs
+from benchfck.registries import OLD_READERS
+
+if TYPE_CHECKING:
+    from benchfck.build.question_files.reader import QuestionReader
 
 __all__ = ["reports", "runs"]
+
+
+def _question_reader(version: int) -> "QuestionReader":
+    from benchfck.legacy.question_readers import READERS
+
+    return READERS[version]
+
+
+for _version in (1, 2, 3):
+    OLD_READERS.offer(_version)(partial(_question_reader, _version))

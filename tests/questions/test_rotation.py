@@ -14,6 +14,7 @@ from benchfck.audit.guessable_keys import key_leak
 from benchfck.audit.question_files import verify_questions
 from benchfck.base.errors import InputError
 from benchfck.build.question_files import build as building
+from benchfck.legacy.question_readers import READER_2, READER_3
 from benchfck.report.build import write_report
 
 CASES = Path(__file__).parents[1] / "cases/question-files"
@@ -42,11 +43,16 @@ def own_options(number):
 
 @pytest.fixture
 def as_version_2(monkeypatch):
-    monkeypatch.setattr(building, "make_plan", partial(building.make_plan, reader_version=2))
+    monkeypatch.setattr(building, "make_plan", partial(building.make_plan, reader=READER_2))
 
 
 @pytest.mark.parametrize(
-    ("name", "why"), [("options-in-question", ["listed"]), ("first-two-answers", ["refers"] * 2)]
+    ("name", "why"),
+    [
+        ("options-in-question", ["listed"]),
+        ("labels-in-option", ["refers"]),
+        ("first-two-answers", ["refers"] * 2),
+    ],
 )
 def test_published_questions_keep_their_one_order(tmp_path, name, why):
     content = (CASES / f"{name}.jsonl").read_bytes()
@@ -155,3 +161,50 @@ def test_figures_without_keys_are_not_put_beside_figures_with_them(tmp_path):
         write_report([run], figures=tmp_path / "keyed", keys=False)
     for parser in ("strict_exact", "permissive_extract"):
         write_report([run], figures=tmp_path / "clean", keys=False, parser=parser)
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        ("أيها؟", ["الخشب", "الحديد", "النحاس", "(أ) و (ت) معاً"]),
+        ("أيها؟", ["الخشب", "الحديد", "النحاس", "الخيار ث"]),
+        ("أيها؟", ["أ) الخشب", "ب) الحديد", "ت) النحاس", "ث) الذهب"]),
+        ("أيها؟ أ) خشب ب) حديد ت) نحاس ث) ذهب", ["الخشب", "الحديد", "النحاس", "الذهب"]),
+    ],
+)
+def test_labels_in_the_order_of_the_alphabet_keep_a_question_still(tmp_path, question, options):
+    assert len(keys_of(rotated(tmp_path, [(question, options, "B")]))) == 1
+
+
+def test_a_suite_that_rotated_such_labels_still_verifies(tmp_path, monkeypatch):
+    monkeypatch.setattr(building, "make_plan", partial(building.make_plan, reader=READER_3))
+    content = (CASES / "labels-in-option.jsonl").read_bytes()
+    suite = build(tmp_path, content, "rotate = true", file="q.jsonl", columns=LISTED)
+    assert verify_questions(suite).startswith("4 prompts and keys match")
+
+
+@pytest.mark.parametrize(
+    ("question", "options", "more", "warns"),
+    [
+        ("Что из этого металл?", ["дерево", "железо", "всё перечисленное"], "", True),
+        ("Что из этого металл?", ["дерево", "железо", "медь"], 'keep_order = ["перечисленное"]', False),
+        ("Which letter names an angle?", ["θ", "π", "the third"], "", False),
+    ],
+)
+def test_rotating_an_unknown_script_warns(tmp_path, caplog, question, options, more, warns):
+    rotated(tmp_path, [(question, options, "B")], more)
+    assert ("in Cyrillic script" in caplog.text) == warns
+    assert ("script" in caplog.text) == warns
+
+
+def test_json_lines_in_a_text_file_are_read(tmp_path):
+    row = json.dumps({"question": "Which?", "options": ["iron", "tin"], "answer": "B"})
+    suite = build(tmp_path, f"\ufeff{row}\r\n{row}", file="q.txt", columns=LISTED)
+    assert [key.answer for key in keys_of(suite)] == ["B", "B"]
+    assert verify_questions(suite).startswith("2 prompts")
+
+
+def test_a_list_of_questions_inside_an_object_is_named(tmp_path):
+    wrapped = {"version": 1, "questions": [{"question": "Which?", "options": ["iron", "tin"], "answer": "B"}]}
+    with pytest.raises(InputError, match="in a list inside the field 'questions'"):
+        build(tmp_path, json.dumps(wrapped), file="q.json", columns=LISTED)

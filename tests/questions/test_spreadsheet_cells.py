@@ -8,6 +8,7 @@ from question_files import build, parquet, workbook
 from benchfck.audit.question_files import verify_questions
 from benchfck.base.errors import InputError
 from benchfck.build.question_files import build as building
+from benchfck.legacy.question_readers import READER_2
 
 NUMBERED = 'question = "1"\noptions = ["2", "3", "4"]\nanswer = "5"\nheader = false'
 MONEY = '"$"#,##0.00_);("$"#,##0.00)'
@@ -57,7 +58,7 @@ def test_a_cell_that_cannot_be_told_is_named(tmp_path, cell, message):
 
 
 def test_a_suite_of_the_earlier_reader_still_verifies(tmp_path, monkeypatch):
-    monkeypatch.setattr(building, "make_plan", partial(building.make_plan, reader_version=2))
+    monkeypatch.setattr(building, "make_plan", partial(building.make_plan, reader=READER_2))
     suite = sheet_with(tmp_path, (0.25, 9))
     assert next(suite.tasks()).variables["options"] == ["x", "0.25", "y"]
     assert verify_questions(suite).startswith("1 prompts and keys match")

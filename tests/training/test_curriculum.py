@@ -158,3 +158,11 @@ def test_trl_draws_rows_from_it_and_gives_it_rewards(tmp_path):
     tiers = [tier for _, tier, _, _ in results]
     assert len(tiers) == 24
     assert tiers[0] >= 4 > tiers[-1]  # the model knows nothing
+
+
+@pytest.mark.parametrize("change", [{"tier": 99}, {"results": [[[0, 99, 1, 1]]]}])
+def test_a_state_with_a_tier_that_it_lacks_is_refused(change):
+    curriculum = Curriculum("ladder-short", seed=1, encodings=["python"])
+    next(curriculum)
+    with pytest.raises(InputError, match="names a tier"):
+        curriculum.load_state_dict(curriculum.state_dict() | change)

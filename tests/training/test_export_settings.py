@@ -21,3 +21,13 @@ def test_export_names_a_setting_that_holds_the_longest_row(name, setting, tmp_pa
     printed = int(re.search(r"longest completion ([\d,]+),", summary)[1].replace(",", ""))
     assert completion > 512 and printed == pytest.approx(completion, rel=0 if name == "sft" else 0.2)
     assert int(re.search(rf"{setting}=(\d+)", summary)[1]) > (row if name == "sft" else completion)
+
+
+def test_a_tier_that_is_listed_twice_weighs_twice_as_in_python(call, tmp_path):
+    path = tmp_path / "a.jsonl"
+    flags = ("--difficulty", "1,1,2", "--encoding", "python", "--count", 40, "--seed", 1)
+    assert call("export", "tasks", "ladder-short", "-o", path, *flags).returncode == 0
+    stream = TaskStream("ladder-short", seed=1, difficulty=[1, 1, 2], encodings=["python"])
+    assert [json.loads(line)["tier"] for line in path.read_text().splitlines()] == [
+        stream[n].tier for n in range(40)
+    ]

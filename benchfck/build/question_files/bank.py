@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from benchfck.base.errors import InputError, Source, hint_line
 from benchfck.build.question_files.answers import DESCRIPTIONS, UnreadRow, infer_reading, places_named
@@ -22,6 +22,9 @@ MAX_GROUPS = 1_000
 _OTHER_LINES_NAMED = 10
 # How pandas saves a list of one answer in a CSV file.
 _LIST_OF_ONE = re.compile(r"""\[ *(['"]?)(\w{1,2})\1 *\]""")
+
+
+RowCleaner = Callable[[UnreadRow, Row, Questions, bool], tuple[UnreadRow, str]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Bank:
     skipped: dict[int, str]
 
 
-def read_bank(source: Source, table: Table, settings: Questions, version: int) -> Bank:
+def read_bank(source: Source, table: Table, settings: Questions, clean: RowCleaner) -> Bank:
     if not 0 < len(table.rows) <= MAX_QUESTIONS:
         raise InputError(
             f"{source.name}: it has {len(table.rows):,} rows; a suite takes 1 to {MAX_QUESTIONS:,}"
@@ -63,7 +66,7 @@ def read_bank(source: Source, table: Table, settings: Questions, version: int) -
     labelled = usually_labelled([_options(row, settings) for row in table.rows])
     candidates, skipped = {}, {}
     for number, row in enumerate(table.rows, 1):
-        candidate, fault = _unread(row, settings, labelled, version)
+        candidate, fault = _unread(row, settings, labelled, clean)
         if cause := fault or _incomplete(cell(row, settings.question), candidate, settings):
             skipped[row.line] = cause
         else:
@@ -106,21 +109,27 @@ def _options(row: Row, settings: Questions) -> list[str]:
     return [text for column in settings.options for text in row.cells[column]]
 
 
-def _unread(row: Row, settings: Questions, labelled: bool, version: int) -> tuple[UnreadRow, str]:
+def _unread(row: Row, settings: Questions, labelled: bool, clean: RowCleaner) -> tuple[UnreadRow, str]:
     """The row's answer and options, and what is wrong with them, if anything."""
     options, answers = _options(row, settings), row.cells[settings.answer]
     # With no header, a column's name is only its number, which no answer means.
     columns = [column if settings.header else "" for column in settings.options for _ in row.cells[column]]
-    answer, shown, fault = "".join(answers), options, ""
-    if version > 1:
-        if answer not in options and (listed := _LIST_OF_ONE.fullmatch(answer)):
-            answer = listed[2]
-        labels, shown = own_labels(options, labelled)
-        labels = labels or row.cells.get(labels_column(settings), [])
-        fault = row.fault or misplaced(labels)
+    unread, fault = clean(
+        UnreadRow(row.line, "".join(answers), options, columns, options), row, settings, labelled
+    )
     if len(answers) > 1:
         fault = f"{settings.answer!r} holds a list of {len(answers)} answers, and a question takes one"
-    return UnreadRow(row.line, answer, options, columns, shown), fault
+    return unread, fault
+
+
+def cleaned_row(unread: UnreadRow, row: Row, settings: Questions, labelled: bool) -> tuple[UnreadRow, str]:
+    """With the options' own labels taken off, and its fault."""
+    answer = unread.answer
+    if answer not in unread.options and (listed := _LIST_OF_ONE.fullmatch(answer)):
+        answer = listed[2]
+    labels, shown = own_labels(unread.options, labelled)
+    labels = labels or row.cells.get(labels_column(settings), [])
+    return replace(unread, answer=answer, shown=shown), row.fault or misplaced(labels)
 
 
 def _incomplete(question: str, row: UnreadRow, settings: Questions) -> str:

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 
 from benchfck.base.errors import InputError, Source, hint_line, suggest
 from benchfck.base.files import read_bytes
-from benchfck.build.question_files.cell_formats import Look, cell_looks, column_number
+from benchfck.build.question_files.cell_formats import Look, column_number
 from benchfck.build.question_files.objects import parents_of_columns, table_of_objects
 from benchfck.build.question_files.spec import Questions
 from benchfck.build.question_files.table import (
@@ -36,6 +36,8 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Za-z]+)(\d{1,10})"[
 _NARROW_FLOATS = {"float": np.float32, "halffloat": np.float16}
 
 Grid = list[list[Any]]
+# From a workbook, a sheet's name and the columns that matter: by row and column, how a cell looks.
+CellLooks = Callable[[bytes, str, set[int]], dict[tuple[int, int], Look]]
 
 
 @contextmanager
@@ -56,7 +58,9 @@ def _refuse_over(path: Path, size: int, limit: int, unit: str) -> None:
         raise InputError(f"{path}: it holds {size:,} {unit}, over the limit of {limit:,}")
 
 
-def read_parquet(path: Path, settings: Questions, version: int) -> tuple[Source, Table]:
+def read_parquet(
+    path: Path, settings: Questions, records_of: Callable[[Any], list[dict[str, Any]]]
+) -> tuple[Source, Table]:
     """Where an error would give a line, it gives the number of the row."""
     source = Source("", str(path))
     wanted = {
@@ -76,12 +80,17 @@ def read_parquet(path: Path, settings: Questions, version: int) -> tuple[Source,
         if not parents_of_columns(settings):
             require(source, 1, names, settings)
         columns = [name for name in names if fold(name) in wanted] or names
-        table = file.read(columns, use_threads=False)
-        records = table.to_pylist()
-        for field in table.schema if version > 2 else ():
-            for record in records if "float" in str(field.type) else ():
-                record[field.name] = _shortest_floats(record[field.name], field.type)
+        records = records_of(file.read(columns, use_threads=False))
     return source, table_of_objects(source, enumerate(records, 1), settings)
+
+
+def typed_records(table: Any) -> list[dict[str, Any]]:
+    """The rows of an Arrow table, with its floats as they were typed."""
+    records: list[dict[str, Any]] = table.to_pylist()
+    for field in table.schema:
+        for record in records if "float" in str(field.type) else ():
+            record[field.name] = _shortest_floats(record[field.name], field.type)
+    return records
 
 
 def _shortest_floats(value: Any, kind: Any) -> Any:
@@ -95,7 +104,7 @@ def _shortest_floats(value: Any, kind: Any) -> Any:
     return value
 
 
-def read_xlsx(path: Path, settings: Questions, version: int) -> tuple[Source, Table]:
+def read_xlsx(path: Path, settings: Questions, cell_looks: CellLooks) -> tuple[Source, Table]:
     """Where an error would give a line, it gives the sheet's number for the row."""
     source = Source("", str(path))
     with _library_errors(path):
@@ -120,7 +129,7 @@ def read_xlsx(path: Path, settings: Questions, version: int) -> tuple[Source, Ta
     (start, header), grid = headers[name], sheets[name]
     places = locate_in_header(source, start or 1, header, settings)
     with _library_errors(path):
-        looks = cell_looks(data, name, set(places.values())) if version > 2 else {}
+        looks = cell_looks(data, name, set(places.values()))
     rows = [
         _row(line, cells, places, looks)
         for line, cells in enumerate(grid[start:], start + 1)

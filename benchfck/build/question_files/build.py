@@ -1,6 +1,8 @@
 """Freezing a question suite."""
 
 import logging
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from benchfck.suite.writer import staged_suite
 
 # With fewer questions, one label may be right in all of them by chance.
 _FEWEST_FOR_SAME_KEY = 5
+# By the first word of a letter's name in Unicode. A few others, such as Greek in a formula, are no language.
+_KNOWN_SCRIPTS, _SHARE_OF_LETTERS = ("LATIN", "ARABIC", "CJK"), 0.2
 
 
 def compile_questions(
@@ -56,5 +60,19 @@ def _warnings(plan: QuestionSet) -> Iterator[str]:
             f"{settings.file}:{lines[0]}: an option refers to the others, but the file does not say in which "
             f"order they stood, so the question may not make sense ({len(lines):,} like this)"
         )
+    if settings.rotate and not settings.keep_order and (script := _unknown_script(plan)):
+        yield (
+            f'the questions are in {script} script, in which an option such as "all of the above" is not '
+            "recognised, and rotating it would make its key wrong; list such phrases in keep_order"
+        )
     if settings.answer_is == "label_or_number" and not plan.spec.questions.answer_is:
         yield "the answers mix labels and numbers; 1 was read as the first option"
+
+
+def _unknown_script(plan: QuestionSet) -> str:
+    letters = Counter(c for each, _ in plan.chosen for c in each.text + "".join(each.options) if c.isalpha())
+    scripts: Counter[str] = Counter()
+    for letter, count in letters.items():
+        scripts[unicodedata.name(letter, "another").split()[0]] += count
+    common = (name for name, count in scripts.most_common() if count > _SHARE_OF_LETTERS * letters.total())
+    return next((name.title() for name in common if name not in _KNOWN_SCRIPTS), "")

@@ -30,7 +30,18 @@ _BETWEEN_OBJECTS = re.compile(r"[\s\ufeff,\[\]]*")
 
 def read_json(path: Path, settings: Questions) -> tuple[Source, Table]:
     source = read_source(path, MAX_SOURCE_BYTES)
-    return source, table_of_objects(source, _objects(source), settings)
+    objects = list(_objects(source))
+    if len(objects) == 1:
+        _refuse_wrapped_list(source, *objects[0], settings)
+    return source, table_of_objects(source, objects, settings)
+
+
+def _refuse_wrapped_list(source: Source, line: int, record: dict[str, Any], settings: Questions) -> None:
+    column = settings.question.split(".")[0]
+    for name, value in record.items() if fold(column) not in map(fold, record) else ():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            hint = "save that list alone as the file, or write one question a line"
+            raise source.error(f"the questions are in a list inside the field {name!r:.60}", line, hint=hint)
 
 
 def parents_of_columns(settings: Questions) -> set[str]:

@@ -1,10 +1,12 @@
 """Everything that a question suite holds, derived from its spec and its source file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from benchfck.base.errors import suggest
+from benchfck.base.errors import Source, suggest
 from benchfck.base.files import read_bytes
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.base.seeds import Rng
@@ -14,30 +16,25 @@ from benchfck.build.question_files.bank import Bank, Question, read_bank
 from benchfck.build.question_files.binary import read_parquet, read_xlsx
 from benchfck.build.question_files.delimited import read_delimited
 from benchfck.build.question_files.objects import read_json
+from benchfck.build.question_files.reader import NEWEST, QuestionReader
 from benchfck.build.question_files.rotation import Rotation
-from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, READER_VERSION, QuestionSuite
-from benchfck.build.question_files.table import MAX_SOURCE_BYTES, fold
+from benchfck.build.question_files.spec import DEFAULT_TEMPLATE, LABELS, Questions, QuestionSuite
+from benchfck.build.question_files.table import MAX_SOURCE_BYTES, Table, fold
 from benchfck.families.choice.answer import ChoiceFamily
 from benchfck.families.registry import new_key
 from benchfck.suite.records import FrozenTask, Item, Key, RowDetails
 from benchfck.suite.templates import Template, load_template
 
 MAX_TASKS = 2_000_000
-_TEXT_READERS = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".json": read_json,
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-}
-# These files hold numbers, whose spelling depends on the reader's version.
-_BINARY_READERS = {".parquet": read_parquet, ".xlsx": read_xlsx}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_KNOWN_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", *_JSON_SUFFIXES)
+_STARTS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
 
 
 @dataclass(frozen=True)
 class QuestionSet:
     spec: QuestionSuite
-    reader_version: int
+    reader: QuestionReader
     templates: list[Template]
     source: bytes
     source_sha256: str
@@ -53,6 +50,11 @@ class QuestionSet:
         templates = [template.model_dump() for template in self.templates]
         own = self.spec.model_dump(exclude_none=True, exclude={"templates", "questions"})
         return own | {"questions": settings, "templates": templates}
+
+    def unrotated(self) -> dict[str, str]:
+        """By item: why a question that was to be rotated keeps one order."""
+        kept = (question for question, orders in self.chosen if len(orders) == 1)
+        return {_item_id(each): self.rotation.reason(each) for each in kept if self.spec.questions.rotate}
 
     def item(self, question: Question, shown: list[list[int]]) -> Item:
         content = [question.context, question.text, question.options, question.right]
@@ -109,7 +111,7 @@ def _item_id(question: Question) -> str:
     return f"q{question.number:06}"
 
 
-def make_plan(document: Document, reader_version: int = READER_VERSION) -> QuestionSet:
+def make_plan(document: Document, reader: QuestionReader = NEWEST) -> QuestionSet:
     spec = validate(QuestionSuite, document)
     settings = spec.questions
     roles = [settings.question, *settings.options]
@@ -135,12 +137,10 @@ def make_plan(document: Document, reader_version: int = READER_VERSION) -> Quest
         raise document.error(("questions", "file"), f"{suffix} files are not read", "save it as .xlsx or CSV")
     if settings.sheet is not None and suffix != ".xlsx":
         raise document.error(("questions", "sheet"), "only an .xlsx file has sheets", "remove it")
-    if suffix in _BINARY_READERS:
-        origin, table = _BINARY_READERS[suffix](path, settings, reader_version)
-    else:
-        suffix = suffix if suffix in _TEXT_READERS else ".csv"
-        origin, table = _TEXT_READERS[suffix](path, settings)
-    bank = read_bank(origin, table, settings, reader_version)
+    source = read_bytes(path, MAX_SOURCE_BYTES)
+    if suffix not in _KNOWN_SUFFIXES:
+        suffix = ".jsonl" if _STARTS_AS_JSON.match(source) else ".csv"
+    bank = read_bank(*_read_table(path, suffix, settings, reader), settings, reader.clean_row)
 
     questions = bank.questions
     if spec.count:
@@ -149,16 +149,23 @@ def make_plan(document: Document, reader_version: int = READER_VERSION) -> Quest
             raise document.error(("count",), message, "lower it, or remove it to take them all")
         drawn = Rng(spec.seed, "question sample").sample(len(questions), spec.count)
         questions = [questions[place] for place in sorted(drawn)]
-    rotation = Rotation(bank, reader_version)
+    rotation = reader.rotation(bank)
     chosen = [(question, rotation.orders(question)) for question in questions]
     if (tasks := len(templates) * sum(len(shown) for _, shown in chosen)) > MAX_TASKS:
         raise document.error(
             (), f"{tasks:,} tasks pass the limit of {MAX_TASKS:,}", "set count to take a sample"
         )
-    source = read_bytes(path, MAX_SOURCE_BYTES)
     return QuestionSet(
-        spec, reader_version, templates, source, sha256(source), f"source{suffix}", bank, rotation, chosen
+        spec, reader, templates, source, sha256(source), f"source{suffix}", bank, rotation, chosen
     )
+
+
+def _read_table(path: Path, suffix: str, settings: Questions, reader: QuestionReader) -> tuple[Source, Table]:
+    if suffix == ".parquet":
+        return read_parquet(path, settings, reader.parquet_records)
+    if suffix == ".xlsx":
+        return read_xlsx(path, settings, reader.cell_looks)
+    return read_json(path, settings) if suffix in _JSON_SUFFIXES else read_delimited(path, settings)
 
 
 def _templates(document: Document, spec: QuestionSuite) -> list[Template]:

@@ -2,19 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.build.question_files.bank import Bank, Question
-from benchfck.build.question_files.references import (
-    LABEL_RUNS,
-    names_an_option,
-    refers_to_others,
-    simplified,
-    simplified_option,
-    spell_their_labels,
-)
+from benchfck.build.question_files.references import PHRASES, simplified, simplified_option
 
 # Why a question keeps one order.
 REASONS = {
@@ -34,8 +27,11 @@ _SHARE_IN_ONE_PLACE = 0.8
 class Rotation:
     """The key plays no part in anything here."""
 
-    def __init__(self, bank: Bank, version: int) -> None:
-        self._bank, self._settings, self._version = bank, bank.settings, version
+    phrases, reasons = PHRASES, REASONS
+    hides_file_order = True
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank, self._settings = bank, bank.settings
         self._patterns = [simplified(pattern).split("*") for pattern in bank.settings.keep_order or ()]
 
     def orders(self, question: Question) -> list[list[int]]:
@@ -45,29 +41,25 @@ class Rotation:
             return [places]
         if self.reason(question):
             has_right_column = self._settings.answer in self._settings.options
-            return [self._likely_order(question) if has_right_column and self._version > 2 else places]
+            return [self._likely_order(question) if has_right_column else places]
         turns = [places[turn:] + places[:turn] for turn in places]
-        if self._version < 3:
-            return turns
         # A file may put the right option first. Whichever it puts first, the same order is shown first,
         # so the number in a task's id tells nothing of the file's order.
         start = min(places, key=lambda turn: _hash([question.options[place] for place in turns[turn]]))
         return turns[start:] + turns[:start]
 
     def reason(self, question: Question) -> str:
-        """The first of REASONS that holds, or ""."""
+        """The first of `reasons` that holds, or ""."""
         options, text = list(map(simplified_option, question.options)), simplified(question.text)
         if any(_matches(pattern, each) for pattern in self._patterns for each in (text, *options)):
             return "keep_order"
-        if any(refers_to_others(option, self._version) for option in options):
+        if any(map(self.phrases.refers_to_others, options)):
             return "refers"
-        if spell_their_labels(options, self._version):
+        if self.phrases.spell_their_labels(options):
             return "own_labels"
-        if names_an_option(text, self._version):
+        if self.phrases.names_an_option(text):
             return "named"
-        if self._version < 3:
-            return ""
-        if _lists_options(f"{simplified(question.context)} {text}", options):
+        if _lists_options(f"{simplified(question.context)} {text}", options, self.phrases.label_runs):
             return "listed"
         return "recurs" if self._recurring.intersection(options) else ""
 
@@ -81,11 +73,12 @@ class Rotation:
     def _likely_order(self, question: Question) -> list[int]:
         """Where one column is always right, the file's order is not the author's, and would tell the key."""
         options = list(map(simplified_option, question.options))
-        listed = _listed_places(simplified(f"{question.context} {question.text}"), options)
+        text = simplified(f"{question.context} {question.text}")
+        listed = _listed_places(text, options, self.phrases.label_runs)
 
         def rank(place: int) -> tuple[int, bool, str]:
             option = options[place]
-            goes_last = refers_to_others(option, self._version) or option in self._recurring
+            goes_last = self.phrases.refers_to_others(option) or option in self._recurring
             return listed.get(place, len(options)), goes_last, _hash([question.options[place]])
 
         return sorted(range(len(options)), key=rank)
@@ -104,20 +97,20 @@ def _matches(pattern: list[str], text: str) -> bool:
     return True
 
 
-def _lists_options(text: str, options: list[str]) -> bool:
-    if len(set(_listed_places(text, options).values())) > 1:
+def _lists_options(text: str, options: list[str], label_runs: Sequence[str]) -> bool:
+    if len(set(_listed_places(text, options, label_runs).values())) > 1:
         return True
     # The list may word the options otherwise, or the options may be bare letters that point into it.
     marked = "".join(label for label, marks in _LABEL_IN_TEXT.findall(text) if marks.strip(" *-"))
-    return any(run[: len(options)] in marked for run in LABEL_RUNS if len(run) >= len(options) > 2)
+    return any(run[: len(options)] in marked for run in label_runs if len(run) >= len(options) > 2)
 
 
-def _listed_places(text: str, options: list[str]) -> dict[int, int]:
+def _listed_places(text: str, options: list[str], label_runs: Sequence[str]) -> dict[int, int]:
     """For each option that follows a label in the text: its place in the file, to the label's place."""
     listed = {}
     for label in _LABEL_IN_TEXT.finditer(text):
         is_digit = label[1].isdigit()
-        label_place = int(label[1]) - 1 if is_digit else max(run.find(label[1]) for run in LABEL_RUNS)
+        label_place = int(label[1]) - 1 if is_digit else max(run.find(label[1]) for run in label_runs)
         following = [place for place, option in enumerate(options) if text.startswith(option, label.end())]
         if not following or not 0 <= label_place < len(options):
             continue

@@ -15,11 +15,6 @@ LABELS: dict[Alphabet, tuple[str, ...]] = {
 }
 DEFAULT_TEMPLATE: dict[Alphabet, str] = {"latin": "choice-en", "arabic": "choice-ar"}
 
-# Raise it whenever a file that compiled would give other tasks. `verify` reads a suite's source as the
-# version that compiled it did. Version 2 added own labels, stray quotes and more references to other options.
-# Version 3 added the file's structure as a reason not to rotate, the start of a rotation, and cell formats.
-READER_VERSION = 3
-
 Column = Annotated[str, Field(min_length=1)]
 
 

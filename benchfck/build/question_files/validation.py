@@ -8,7 +8,6 @@ from benchfck.base.hashing import json_document
 from benchfck.build.question_files.answers import DESCRIPTIONS
 from benchfck.build.question_files.bank import Question
 from benchfck.build.question_files.plan import QuestionSet
-from benchfck.build.question_files.rotation import REASONS
 from benchfck.suite import records
 
 # With only a few questions, "the longest option is always right" would give the keys away.
@@ -39,15 +38,10 @@ def _report(plan: QuestionSet) -> dict[str, Any]:
         baselines["longest_option"] = fmean(_longest_option_credit(question) for question, _ in shown)
     distinct = {(question.context, question.text, *sorted(question.options)) for question in questions}
     sizes = Counter(len(question.options) for question in questions)
-    rotate = plan.spec.questions.rotate
-    unrotated = {
-        plan.item(question, orders).item_id: plan.rotation.reason(question)
-        for question, orders in plan.chosen
-        if rotate and len(orders) == 1
-    }
-    return {
+    unrotated = plan.unrotated()
+    report = {
         "format_version": records.FORMAT_VERSION,
-        **({"reader_version": plan.reader_version} if plan.reader_version > 1 else {}),
+        "reader_version": plan.reader.version,
         "source_sha256": plan.source_sha256,
         "valid_rows": len(plan.bank.questions),
         "skipped_rows": len(plan.bank.skipped),
@@ -55,11 +49,12 @@ def _report(plan: QuestionSet) -> dict[str, Any]:
         "repeated_questions": len(questions) - len(distinct),
         "questions_by_option_count": {str(size): sizes[size] for size in sorted(sizes)},
         "answer_is": plan.bank.settings.answer_is,
-        "rotate": rotate,
+        "rotate": plan.spec.questions.rotate,
         "unrotated": list(unrotated),
-        **({"unrotated_because": unrotated} if plan.reader_version > 2 else {}),
+        "unrotated_because": unrotated,
         "baselines": {plan.templates[0].family: {name: round(share, 6) for name, share in baselines.items()}},
     }
+    return {part: value for part, value in report.items() if part not in plan.reader.unreported}
 
 
 def _longest_option_credit(question: Question) -> float:
@@ -68,14 +63,10 @@ def _longest_option_credit(question: Question) -> float:
     return 1 / lengths.count(max(lengths)) if lengths[question.right] == max(lengths) else 0.0
 
 
-def _unrotated_by_reason(report: dict[str, Any]) -> dict[str, list[str]]:
+def _unrotated_by_reason(plan: QuestionSet) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    for item_id in report["unrotated"]:
-        if "unrotated_because" in report:
-            reason = REASONS[report["unrotated_because"][item_id]]
-        else:
-            reason = 'their meaning depends on the order, as with "all of the above"'
-        groups.setdefault(reason, []).append(item_id)
+    for item_id, reason in plan.unrotated().items():
+        groups.setdefault(plan.rotation.reasons[reason], []).append(item_id)
     return groups
 
 
@@ -96,7 +87,7 @@ def _as_text(plan: QuestionSet, report: dict[str, Any]) -> str:
         "Rotation": "every cyclic order of the options" if settings.rotate else "none",
     }
     lines = [f"Question suite {plan.spec.name}", "", *(f"  {name:<20}{fact}" for name, fact in facts.items())]
-    for reason, unrotated in _unrotated_by_reason(report).items():
+    for reason, unrotated in _unrotated_by_reason(plan).items():
         lines += ["", f"Left unrotated ({len(unrotated):,}), because {reason}:"]
         lines += ["  " + " ".join(unrotated[start : start + 10]) for start in range(0, len(unrotated), 10)]
     lines += ["", "Blind baselines"]
