@@ -72,6 +72,11 @@ def grown(slice_of):
     return slice_of("grown", 10, "[dials]\nwork = [2, 8, 32, 64, 130]\n[probes]\nladder = [8, 64, 512, 4096]")
 
 
+@pytest.fixture(scope="session")
+def depth_profile(slice_of):
+    return slice_of("depth-profile", 132)
+
+
 @pytest.fixture
 def write(tmp_path):
     """Writes a file in the test's folder, and gives its path."""

@@ -10,11 +10,11 @@ from benchfck.cli import build_app
 from benchfck.families.asking.questions import Asker, Question, require_answer
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
 from benchfck.families.records import Key
-from benchfck.families.registry import FAMILIES
 from benchfck.machine import stepper
+from benchfck.registries import ASKERS, FAMILIES
 
 
-class StepQuestions(Asker):
+class StepAsker(Asker):
     def ask(self, candidate, settings, index):
         return [
             Question({"input": candidate.input}, {"answer": str(candidate.steps), "steps": candidate.steps})
@@ -39,7 +39,6 @@ class StepFamily(Family):
     example_keys = {"steps": {"answer": "12", "steps": 12}}
     key_type = StepKey
     examples = (Example("steps", "12", "correct", "correct"),)
-    questions = StepQuestions()
 
     def read(self, text, labels, *, strict):
         return int(text) if text.isdecimal() else None
@@ -55,7 +54,9 @@ SPEC = f'extends = "quick"\ntemplates = [{{ id = "steps-plain", family = "steps"
 
 @pytest.fixture
 def suite(monkeypatch, write, tmp_path):
-    monkeypatch.setitem(FAMILIES, "steps", StepFamily())
+    for registry, entry in ((FAMILIES, StepFamily), (ASKERS, StepAsker)):
+        monkeypatch.setattr(registry, "_loaders", dict(registry._loaders))
+        registry.offer("steps")(entry)
     return benchfck.compile_suite(write("toy.toml", SPEC), tmp_path / "suite", count=2, jobs=1)
 
 
@@ -79,7 +80,7 @@ def test_it_is_compiled_run_scored_and_reported(suite, tmp_path):
 
 def test_without_its_file_the_family_is_an_error(suite, write, tmp_path):
     task = next(iter(suite))
-    del FAMILIES["steps"]
+    del FAMILIES._loaders["steps"]
     with pytest.raises(benchfck.InputError, match="there is no task family 'steps'"):
         task.score("12")
     with pytest.raises(benchfck.InputError, match="there is no task family 'steps'"):

@@ -79,7 +79,7 @@ def load_supply(
     document = suite_document(spec, seed, None)
     if kind_of(document) != PROGRAMS:
         raise InputError(f"{spec}: a stream needs a suite of programs")
-    whole = load_recipe(document)
+    whole = load_recipe(document).fitted()
     families = _chosen("family", families, [template.family for template in whole.templates])
     encodings = _chosen("encoding", encodings, [encoding.name for encoding in whole.encodings])
     whole.require_buildable()

@@ -70,7 +70,7 @@ def take_census(
     for position, constructor in enumerate(recipe.constructors):
         rng, own_buckets = Rng(recipe.spec.seed, "census", constructor.spec.name), set()
         own, forms = set[str](), set[str]()
-        alone = replace(recipe, constructors=[constructor])
+        alone = replace(recipe, constructors=[constructor]).fitted()
         alone = replace(alone, tiers=[tier for tier in recipe.tiers if alone.constructors_of(tier)])
         if not alone.tiers:
             raise InputError(

@@ -157,7 +157,7 @@ def _constructor(document: Document, base: Recipe) -> Iterator[str]:
     if base.spec.name == DEFAULT_SUITE and not constructor.spec.reference:
         # The default suite pads, and asks for an expression. This constructor is not meant for that.
         base = _unpadded_suite(constructor.spec)
-    base = replace(base, constructors=[constructor])
+    base = replace(base, constructors=[constructor]).fitted()
     item, fitting = _first_item(base)
     yield f"{item.drawn.ir.strip()}\n"
     if item.drawn.reference:
@@ -209,7 +209,7 @@ def _suite(document: Document, base: Recipe) -> Iterator[str]:
         task, key = next(iter(plan.tasks(*plan.chosen[0])))
         yield f"{task.prompt}\n\nKey: {key.answer}\n\n{len(plan.chosen):,} questions"
         return
-    recipe = load_recipe(document)
+    recipe = load_recipe(document).fitted()
     recipe.require_buildable()
     made = [make_item(recipe, index, Attempts()) for index in range(min(recipe.spec.count, _ITEMS_TRIED))]
     for task, key in made[0].tasks[:1]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchfck.build.recipe import Recipe
-from benchfck.build.worked_examples import worked_examples
+from benchfck.build.worked_examples import WorkedExamples
 from benchfck.compiler.equivalence import Proof
 from benchfck.encodings.codec import AnyCodec, print_in
 from benchfck.families.asking.listing import listing_of
@@ -21,7 +21,9 @@ def sample_prompts(
         if asker.applies_to(codec.spec) and (question := asker.sample(proof.program, data)):
             variables = asker.variables(question, listing)
             if template.examples:
-                variables["examples"] = worked_examples(recipe, template, codec)
+                variables["examples"] = WorkedExamples(
+                    recipe, template, [recipe.example_constructor()]
+                ).solved(codec)
             if codec.spec.shuffle:
                 template.require_symbols(codec.spec.name, variables)
             prompt = template.render(variables, codec.spec.name)

@@ -18,7 +18,7 @@ from benchfck.base.toml import Document
 from benchfck.build import references
 from benchfck.build.constructor_spec import ConstructorSpec, WorkRange
 from benchfck.build.gates import REAL_WORK
-from benchfck.build.grammar.growing import grow, why_not
+from benchfck.build.grammar.growing import grow, objection, why_not
 from benchfck.build.grammar.rules import Rules
 from benchfck.build.ranges import values_of
 from benchfck.build.written.holes import Template
@@ -36,6 +36,8 @@ DialValues = Mapping[str, int]
 
 class Constructor(ABC):
     input_count: int
+    # Whether every draw for a tier gives the same program.
+    is_fixed = False
 
     def __init__(self, spec: ConstructorSpec, document: Document) -> None:
         self.spec, self._document = spec, document
@@ -49,6 +51,10 @@ class Constructor(ABC):
         if not self._work.min <= dials.get("work", self._work.min) <= self._work.max:
             return f"it is for work from {self._work.min:,} to {self._work.max:,}"
         return None
+
+    def loosened(self) -> "Constructor":
+        """Itself, without any rule that holds only if it can."""
+        return self
 
     def require_usable(self) -> None:  # noqa: B027
         """Where no constructor can fill a tier: raise this one's fault, if it has one."""
@@ -91,6 +97,8 @@ class _Written(Constructor):
         self._check_names()
         solved = {name: self._drawn.pop(name) for name in spec.solve or ()}
         self._solver = Solver(solved, lambda values, rng: self._filled(values, rng)[1]) if solved else None
+        has_choices = any(values[1:] for values in self._drawn.values()) or len(solved) > 1
+        self.is_fixed = not (has_choices or self._template.holes)
         self._last: Function | None = None
         function = self.draw(Rng("check"))
         if spec.reference:
@@ -175,11 +183,14 @@ class _Grown(Constructor):
         return {"work": min(max(usual, self._work.min), self._work.max), **dials}
 
     def objection(self, dials: DialValues) -> str | None:
-        if objection := super().objection(dials):
-            return objection
-        aim = self._aim(dials)
-        grows = any(grow(self._rules, aim, Rng("check", n)) for n in range(3))
-        return None if grows else why_not(self._rules, aim)
+        return super().objection(dials) or objection(self._rules, self._aim(dials))
+
+    def loosened(self) -> Constructor:
+        grammar = self._rules.spec
+        if not grammar.chain or grammar.chain.mixed is not None:
+            return self
+        grammar = grammar.model_copy(update={"chain": grammar.chain.model_copy(update={"mixed": False})})
+        return _Grown(self.spec.model_copy(update={"grammar": grammar}), self._document)
 
     def require_usable(self) -> None:
         self._rules.require_usable()

@@ -33,7 +33,7 @@ def build_suite(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Manifest:
-    recipe = load_recipe(document)
+    recipe = load_recipe(document).fitted()
     recipe.require_secret_seed()
     recipe.require_buildable()
     spec, count = recipe.spec, recipe.spec.count

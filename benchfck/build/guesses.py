@@ -32,6 +32,8 @@ class Asked:
     held: bool
     # For each guess and shortcut, whether it is right.
     hits: dict[str, bool]
+    # Only where the suite keeps kinds apart.
+    kind: str = ""
 
 
 def questions_of(
@@ -63,7 +65,8 @@ def _asked(recipe: Recipe, item: Item, function: Function, task: TaskInfo, key: 
         hits = {name: _is_right(family, key, guess) for name, guess in guesses.items()}
     else:
         hits = {name: guess in answers for name, guess in guesses.items()}
-    return Asked(task.family, answers, tasks, rungs, held, hits)
+    kind = task.kind if recipe.spec.kinds_apart else None
+    return Asked(task.family, answers, tasks, rungs, held, hits, kind or "")
 
 
 def _is_right(family: Family[Any], key: Key, guess: str) -> bool:

@@ -15,6 +15,7 @@ from benchfck.base.plain import lazy, record
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.build.candidate import draw_candidate
+from benchfck.build.constructor import Constructor
 from benchfck.build.entries import Entry, new_entry
 from benchfck.build.gates import CAUSES
 from benchfck.build.guesses import Asked, questions_of, require_unguessed
@@ -32,7 +33,7 @@ from benchfck.suite.records import FrozenTask, Item, Key, ProgramDetails
 
 # Printing under every carrier is costly, so only the first items are measured that way.
 CARRIER_SAMPLE = 3
-_TOKENS_TO_GIVE_UP = 1_200_000
+_TOKENS_TO_GIVE_UP, _WORK_TO_GIVE_UP, _TRIES_OF_A_FIXED_PROGRAM = 1_200_000, 200_000, 3
 
 
 @record()
@@ -67,7 +68,7 @@ def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     """The first candidate after `attempts` that passes every gate that needs no other item."""
     constructor, tier = recipe.slot(index)
     place = f"item {index} (constructor '{constructor.spec.name}', tier {tier.number})"
-    while attempts.count < recipe.spec.gates.max_attempts and not _is_hopeless(tier, attempts):
+    while attempts.count < recipe.spec.gates.max_attempts and not _is_hopeless(constructor, tier, attempts):
         try:
             return try_candidate(recipe, index, attempts)
         except Rejected as rejection:
@@ -80,10 +81,16 @@ def make_item(recipe: Recipe, index: int, attempts: Attempts) -> Made:
     raise CheckFailed("\n".join(lines) + hint_line(CAUSES[ranked[0][0]]))
 
 
-def _is_hopeless(tier: Tier, attempts: Attempts) -> bool:
-    """Long padding takes about as many steps in every draw, so a few that all take too many settle it."""
-    drawn = attempts.count * tier.tokens
-    return drawn >= _TOKENS_TO_GIVE_UP and attempts.causes.keys() <= {"step_cap", "step_range"}
+def _is_hopeless(constructor: Constructor, tier: Tier, attempts: Attempts) -> bool:
+    """Whether the candidates so far, which were costly, show that the rest would fail as well."""
+    count, causes = attempts.count, attempts.causes.keys()
+    if constructor.is_fixed and len(causes) == 1 and count >= _TRIES_OF_A_FIXED_PROGRAM:
+        # Only its inputs and its lowering are drawn again, and neither cuts its steps by much.
+        is_long = count * tier.dials.get("work", 0) >= _WORK_TO_GIVE_UP
+        if "step_cap" in causes or (is_long and causes.isdisjoint(("duplicate", "blind_guess"))):
+            return True
+    # Long padding takes about as many steps in every draw.
+    return count * tier.tokens >= _TOKENS_TO_GIVE_UP and causes <= {"step_cap", "step_range"}
 
 
 def try_candidate(recipe: Recipe, index: int, attempts: Attempts) -> Made:

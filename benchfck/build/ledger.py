@@ -6,6 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from benchfck.build.duplicates import FunctionIndex
 from benchfck.build.entries import Counts, Entry
@@ -13,8 +14,17 @@ from benchfck.build.guesses import PATIENCE, Asked, may_be_guessable
 from benchfck.build.recipe import Recipe
 from benchfck.families.asking.candidate import Rejected
 
-# A family, a unit and a rung. With the unit "", it is the whole family.
-Place = tuple[str, str, int]
+
+class Place(NamedTuple):
+    """One rung or, with no unit, a whole family."""
+
+    family: str
+    kind: str = ""
+    unit: str = ""
+    rung: int = 0
+
+
+_AT_PLACE = "family = ? AND kind = ? AND unit = ? AND rung = ?"
 
 
 @dataclass
@@ -37,10 +47,14 @@ class Ledger:
         self._tables = FunctionIndex(spec.gates.near_duplicate_inputs)
         self._store = sqlite3.connect("")
         self._store.executescript(
-            "CREATE TABLE answers (family, unit, rung, answer, questions, tasks, "
-            "PRIMARY KEY (family, unit, rung, answer)) WITHOUT ROWID;"
+            "CREATE TABLE answers (family, kind, unit, rung, answer, questions, tasks, "
+            "PRIMARY KEY (family, kind, unit, rung, answer)) WITHOUT ROWID;"
             "CREATE TABLE runs (function, input, item, PRIMARY KEY (function, input)) WITHOUT ROWID;"
         )
+        # A rung may fill its whole quota at once, which spares many draws. Pooled suites, whose prompts
+        # are fixed, let the quota grow with the rung.
+        kinds = {constructor.spec.kind for constructor in recipe.constructors}
+        self._rung_size = spec.count // (len(recipe.tiers) * len(kinds)) if spec.kinds_apart else 0
         # How many of a family's questions may have the same answer.
         self._quotas = {
             name: max(1, int(spec.audit.max_baseline[name] * questions.per_item(spec) * spec.count))
@@ -87,17 +101,18 @@ class Ledger:
             (place, question)
             for question in entry.questions
             for place in _places(question)
-            if question.held or not place[1]
+            if question.held or not place.unit
         ]
         asked = Counter(place for place, _ in places)
         added = Counter((place, answer) for place, question in places for answer in question.answers)
-        query = "SELECT questions FROM answers WHERE family = ? AND unit = ? AND rung = ? AND answer = ?"
+        query = f"SELECT questions FROM answers WHERE {_AT_PLACE} AND answer = ?"
         for (place, answer), count in added.items():
             (earlier,) = self._store.execute(query, (*place, answer)).fetchone() or (0,)
             so_far = asked[place] + (self.rungs[place].questions if place in self.rungs else 0)
-            quota = max(1, int(spec.audit.max_rung_baseline * so_far)) if place[1] else self._quotas[place[0]]
+            on_a_rung = max(1, int(spec.audit.max_rung_baseline * max(so_far, self._rung_size)))
+            quota = on_a_rung if place.unit else self._quotas[place.family]
             if earlier + count > quota:
-                return Rejected("blind_guess", f"too many {place[0]} questions have one answer")
+                return Rejected("blind_guess", f"too many {place.family} questions have one answer")
         return None
 
     def add(self, entry: Entry) -> None:
@@ -109,7 +124,7 @@ class Ledger:
         self._store.executemany("INSERT OR IGNORE INTO runs VALUES (?, ?, ?)", runs)
         for question in entry.questions:
             self._store.executemany(
-                "INSERT INTO answers VALUES (?, ?, ?, ?, 1, ?) "
+                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, 1, ?) "
                 "ON CONFLICT DO UPDATE SET questions = questions + 1, tasks = tasks + excluded.tasks",
                 [
                     (*place, answer, question.tasks)
@@ -118,20 +133,20 @@ class Ledger:
                 ],
             )
             for unit, value in question.rungs.items():
-                rung = self.rungs[question.family, unit, value]
+                rung = self.rungs[Place(question.family, question.kind, unit, value)]
                 rung.questions, rung.held = rung.questions + 1, rung.held and question.held
                 rung.hits.update({name: int(hit) for name, hit in question.hits.items()})
         self.counts.add(entry.counts)
         for name, values in entry.measures.items():
             self.measures[name].extend(values)
 
-    def most_common(self, family: str, unit: str = "", rung: int = 0) -> tuple[int, int]:
+    def most_common(self, place: Place) -> tuple[int, int]:
         """The most questions, and the most tasks, that one answer is right for."""
-        query = "SELECT max(questions), max(tasks) FROM answers WHERE family = ? AND unit = ? AND rung = ?"
-        questions, tasks = self._store.execute(query, (family, unit, rung)).fetchone()
+        query = f"SELECT max(questions), max(tasks) FROM answers WHERE {_AT_PLACE}"
+        questions, tasks = self._store.execute(query, place).fetchone()
         return questions, tasks
 
 
 def _places(question: Asked) -> Iterator[Place]:
-    yield question.family, "", 0
-    yield from ((question.family, unit, rung) for unit, rung in question.rungs.items())
+    yield Place(question.family)
+    yield from (Place(question.family, question.kind, unit, rung) for unit, rung in question.rungs.items())

@@ -74,6 +74,13 @@ class Recipe:
         shown = any(encoding.level != "source" for encoding in self.encodings)
         return shown or bool(self.spec.tiers) or self.spec.gates.need_tape
 
+    def fitted(self) -> "Recipe":
+        """With its constructors loosened, if some tier would have none otherwise."""
+        loosened = [constructor.loosened() for constructor in self.constructors]
+        if loosened == self.constructors or all(map(self.constructors_of, self.tiers)):
+            return self
+        return replace(self, constructors=loosened)
+
     def require_buildable(self) -> None:
         """Refuse at once what no number of draws could give. A frozen suite is never asked this."""
         if not any(map(self.encodings_of, self.askers)):
@@ -91,7 +98,10 @@ class Recipe:
                 raise self.document.error(
                     ("templates", index), f"{template.family} has no worked solutions to show"
                 )
-        for constructor in self.constructors:
+        for index, constructor in enumerate(self.constructors):
+            if self.spec.kinds_apart and not constructor.spec.kind:
+                message = f"the suite keeps its kinds apart, and '{constructor.spec.name}' has no `kind`"
+                raise self.document.error(("constructors", index), message)
             for name, questions in self.families_of(constructor).items():
                 if questions.needs_reference:
                     constructor.require_reference(name)
@@ -183,6 +193,13 @@ class Recipe:
             return constructors[index % len(constructors)], tier
         turn, place = divmod(index, tiers)
         return _whose_turn(self.constructors_of(self.tiers[place]), turn, place), self.tiers[place]
+
+    def public_kind(self, constructor: str) -> str | None:
+        """A private suite shows a kind only if it keeps kinds apart, and then by a label."""
+        kind = self.constructor_named(constructor).spec.kind
+        if not (kind and self.spec.private):
+            return kind
+        return self.label(kind) if self.spec.kinds_apart else None
 
     def label(self, name: str) -> str:
         """A constructor's name in public files."""

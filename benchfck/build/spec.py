@@ -140,6 +140,8 @@ class SuiteSpec(Spec):
     tiers: list[Annotated[int, Field(ge=1, le=MAX_SIZE)]] = Field(default=[], max_length=MAX_TIERS)
     """Sizes to pad to, rising, in cl100k_base tokens of Brainfuck. Items are spread evenly over them."""
     dials: Dials = Field(default_factory=Dials)
+    kinds_apart: bool | None = None
+    """Never pool the constructors' kinds: each has its own examples, its own requests and its own horizon."""
     inputs_per_item: int = Field(default=1, ge=1, le=64)
     """How many inputs of each program T4 and T5 ask about."""
     max_prompt_tokens: int | None = Field(default=None, ge=1)

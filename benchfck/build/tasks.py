@@ -1,10 +1,9 @@
 """Wording an item's questions in one encoding."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from benchfck.build.recipe import Recipe
-from benchfck.build.worked_examples import Ceiling, ceiling_for, example_questions, worked_examples
+from benchfck.build.worked_examples import WorkedExamples, examples_for
 from benchfck.families.asking.candidate import Candidate, Rejected
 from benchfck.families.asking.listing import Listing
 from benchfck.families.asking.questions import Question
@@ -12,7 +11,6 @@ from benchfck.families.registry import new_key
 from benchfck.registries import ASKERS
 from benchfck.suite.distinct import require_distinct
 from benchfck.suite.records import FrozenTask, Item, Key
-from benchfck.suite.templates import Template
 
 # An item's questions, by family.
 QuestionsByFamily = Mapping[str, Sequence[Question]]
@@ -27,7 +25,6 @@ def word_tasks(
     twin: str = "",
 ) -> Iterator[tuple[FrozenTask, Key]]:
     encoding = listing.codec.spec.name
-    kind = None if recipe.spec.private else recipe.constructor_named(item.constructor).spec.kind
     for family, questions in asked.items():
         if not recipe.askers[family].applies_to(listing.codec.spec):
             continue
@@ -37,9 +34,11 @@ def word_tasks(
             variables = ASKERS[family].variables(question, listing)
             for template in recipe.templates_of(family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
-                easy = template.examples_no_harder
-                ceiling = ceiling_for(recipe, candidate, dials, item.constructor) if easy else None
-                shown = _with_examples(recipe, template, candidate, question, listing, ceiling)
+                shown = {}
+                if template.examples:
+                    examples = examples_for(recipe, template, candidate, dials, item.constructor)
+                    _require_unlike(examples, candidate, question)
+                    shown = {"examples": examples.solved(listing.codec)}
                 task = template.task(
                     variables | shown,
                     counted=not recipe.is_stream,
@@ -48,7 +47,7 @@ def word_tasks(
                     encoding=encoding,
                     question=number,
                     constructor=recipe.label(item.constructor),
-                    kind=kind,
+                    kind=recipe.public_kind(item.constructor),
                     tier=item.tier,
                     step=question.step,
                     twin=twin,
@@ -60,23 +59,13 @@ def word_tasks(
                 yield task, new_key(task_id=task.task_id, family=family, **question.key, **template.scoring)
 
 
-def _with_examples(
-    recipe: Recipe,
-    template: Template,
-    candidate: Candidate,
-    question: Question,
-    listing: Listing,
-    ceiling: Ceiling | None,
-) -> dict[str, Any]:
-    if not template.examples:
-        return {}
+def _require_unlike(examples: WorkedExamples, candidate: Candidate, question: Question) -> None:
     function = candidate.function
-    for other, asked in example_questions(recipe, template, ceiling):
+    for other, asked in examples.drawn:
         # What a program with no input prints is only its answer.
         same_function = bool(function.program.inputs) and other.function.fingerprint == function.fingerprint
         if same_function or other.function.program == function.program:
             raise Rejected("duplicate", "a worked example has the same program")
         # Direct answers are often small numbers. If no task had an example's, that would teach a guess.
-        if asked.key["answer"] == question.key["answer"] and not template.direct:
+        if asked.key["answer"] == question.key["answer"] and not examples.template.direct:
             raise Rejected("duplicate", "a worked example has the same answer")
-    return {"examples": worked_examples(recipe, template, listing.codec, ceiling)}

@@ -9,7 +9,7 @@ import numpy as np
 from benchfck.base.domain import MAX_LISTED_INPUTS, SAMPLE_SIZE
 from benchfck.base.tokens import TOKENIZER
 from benchfck.build.gates import CAUSES, GATES, Gates
-from benchfck.build.ledger import Ledger
+from benchfck.build.ledger import Ledger, Place
 from benchfck.build.recipe import Recipe
 from benchfck.families.edit.choosing import BANDS
 from benchfck.families.family import MOST_COMMON
@@ -41,6 +41,7 @@ def validation_report(recipe: Recipe, ledger: Ledger) -> dict[str, Any]:
         "measures": {name: _spread(values) for name, values in sorted(ledger.measures.items()) if values},
         "constructors": dict(sorted(labelled.items())),
         "dials": recipe.varied_dials,
+        **({"kinds_apart": True} if spec.kinds_apart else {}),
         "tiers": [
             {"tier": number, **({"tokens": tokens} if tokens else dials), "items": counts.tiers[number]}
             for number, tokens, dials in recipe.tiers
@@ -90,19 +91,19 @@ def _lengths(ledger: Ledger, encoding: str) -> dict[str, Any]:
 
 
 def _baselines(ledger: Ledger, family: str) -> dict[str, float]:
-    hits = dict(ledger.counts.blind_hits[family]) | {MOST_COMMON: ledger.most_common(family)[1]}
+    hits = dict(ledger.counts.blind_hits[family]) | {MOST_COMMON: ledger.most_common(Place(family))[1]}
     tasks = ledger.counts.tasks[family]
     return {name: hits.get(name, 0) / tasks for name in (MOST_COMMON, *ASKERS[family].baselines)}
 
 
 def _rung_baselines(ledger: Ledger) -> Iterator[dict[str, Any]]:
     """An answer that occurs only once on a rung could not have been guessed from the others."""
-    for (family, unit, value), rung in sorted(ledger.rungs.items()):
-        most = ledger.most_common(family, unit, value)[0]
+    for place, rung in sorted(ledger.rungs.items()):
+        most = ledger.most_common(place)[0]
         hits = {MOST_COMMON: most if most > 1 else 0, **dict(sorted(rung.hits.items()))}
         shares = {name: count / rung.questions for name, count in hits.items()}
-        place = {"family": family, "unit": unit, "rung": value}
-        yield place | {"questions": rung.questions, "held": rung.held, "baselines": shares}
+        where = {name: value for name, value in place._asdict().items() if value}
+        yield where | {"questions": rung.questions, "held": rung.held, "baselines": shares}
 
 
 def _rung_checks(recipe: Recipe, rungs: list[dict[str, Any]]) -> Iterator[_Check]:
@@ -142,7 +143,7 @@ def _checks(recipe: Recipe, ledger: Ledger, baselines: dict[str, dict[str, float
         yield "edits that never halt", counts.edits["endless"] / edits, "<=", MAX_ENDLESS_SHARE
     for family, shares in baselines.items():
         limit = spec.audit.max_baseline[family]
-        if ledger.most_common(family)[0] == 1:  # some answer must be the most common
+        if ledger.most_common(Place(family))[0] == 1:  # some answer must be the most common
             limit = max(limit, shares[MOST_COMMON])
         yield f"best blind baseline in {family}", max(shares.values()), "<=", limit
     if spec.audit.min_twins:

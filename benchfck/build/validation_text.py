@@ -62,7 +62,12 @@ def validation_text(report: Mapping[str, Any]) -> str:
     rejections = {cause: count for cause, count in report["rejections"].items() if count}
     search, balance = report["search"], {"T1 tasks by step": report["probes"], "edits": report["edits"]}
     rungs = [
-        (row["family"], f"{row['unit']} {row['rung']:,}", row["questions"], _listed(row["baselines"]))
+        (
+            row["family"],
+            f"{row.get('kind', '')} {row['unit']} {row['rung']:,}".strip(),
+            row["questions"],
+            _listed(row["baselines"]),
+        )
         for row in report["rung_baselines"]
     ]
     sections = {

@@ -1,6 +1,6 @@
 """Worked examples for a prompt: small programs of their own, solved in the task's encoding."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle, islice
@@ -21,8 +21,6 @@ from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.traces.solutions import worked_solution
 from benchfck.suite.templates import Template
 
-Examples = list[dict[str, Any]]
-
 _PROBED_STEPS = [48, 64, 96]
 
 
@@ -32,65 +30,63 @@ class Ceiling(NamedTuple):
     work: int
     depth: int
     loops: bool
-    # The task's own. It serves where the examples' constructor makes nothing so easy.
-    constructor: str
 
 
-def ceiling_for(recipe: Recipe, candidate: Candidate, dials: Mapping[str, int], constructor: str) -> Ceiling:
-    """For a task with these dials. Tasks that are harder than any example share one."""
-    work, depth = recipe.spec.examples.work, max(recipe.spec.examples.depth, default=0)
-    work, depth = min(work, dials.get("work", work)), min(depth, dials.get("depth", depth))
-    return Ceiling(work, depth, candidate.function.has_loop, constructor)
+def examples_for(
+    recipe: Recipe, template: Template, task: Candidate, dials: Mapping[str, int], constructor: str
+) -> "WorkedExamples":
+    """For a task with these dials. The first source that gives enough examples gives them all."""
+    own, sources, ceiling = recipe.constructor_named(constructor), [recipe.example_constructor()], None
+    if recipe.spec.kinds_apart:
+        sources.insert(0, next(each for each in recipe.constructors if each.spec.kind == own.spec.kind))
+    if template.examples_no_harder:
+        # Tasks that are harder than any example share one ceiling.
+        work, depth = recipe.spec.examples.work, max(recipe.spec.examples.depth, default=0)
+        work, depth = min(work, dials.get("work", work)), min(depth, dials.get("depth", depth))
+        ceiling = Ceiling(work, depth, task.function.has_loop)
+        sources.append(own)
+    return _shared(recipe, template, tuple(sources), ceiling)
 
 
-def worked_examples(
-    recipe: Recipe, template: Template, codec: AnyCodec, ceiling: Ceiling | None = None
-) -> Examples:
-    """The variables of each, and its `solution`. They use the task's symbols, so one legend serves."""
-    if codec.spec.shuffle:
-        return _solve(recipe, template, codec, ceiling)
-    solved = _solved_by_encoding(recipe, template, ceiling)
-    if codec.spec.name not in solved:
-        solved[codec.spec.name] = _solve(recipe, template, codec, ceiling)
-    return solved[codec.spec.name]
+class WorkedExamples:
+    def __init__(
+        self,
+        recipe: Recipe,
+        template: Template,
+        sources: Sequence[Constructor],
+        ceiling: Ceiling | None = None,
+    ) -> None:
+        self._recipe, self.template = recipe, template
+        self._by_encoding: dict[str, list[dict[str, Any]]] = {}
+        for source in sources:
+            self.drawn = _draw(recipe, template, source, ceiling)
+            if len(self.drawn) == template.examples:
+                return
+        easy = f" at work {ceiling.work} or less" if ceiling else ""
+        hint = "change examples.constructor, examples.work or examples.depth"
+        raise CheckFailed(f"too few worked examples pass the gates{easy}\n  hint: {hint}")
 
+    def solved(self, codec: AnyCodec) -> list[dict[str, Any]]:
+        """The variables of each, and its `solution`. They use the task's symbols, so one legend serves."""
+        if codec.spec.shuffle or codec.spec.name not in self._by_encoding:
+            self._by_encoding[codec.spec.name] = [self._solve(*example, codec) for example in self.drawn]
+        return self._by_encoding[codec.spec.name]
 
-@lru_cache(maxsize=256)
-def _solved_by_encoding(recipe: Recipe, template: Template, ceiling: Ceiling | None) -> dict[str, Examples]:
-    return {}
-
-
-def _solve(recipe: Recipe, template: Template, codec: AnyCodec, ceiling: Ceiling | None) -> Examples:
-    examples = []
-    for candidate, question in example_questions(recipe, template, ceiling):
-        listing = checked_listing(candidate, codec, recipe.spec.gates.most_steps)
-        variables = recipe.askers[template.family].variables(question, listing)
+    def _solve(self, candidate: Candidate, question: Question, codec: AnyCodec) -> dict[str, Any]:
+        family = self.template.family
+        listing = checked_listing(candidate, codec, self._recipe.spec.gates.most_steps)
+        variables = self._recipe.askers[family].variables(question, listing)
         solution = question.key["answer"]
-        if not template.direct:
-            solution = worked_solution(template.family, codec.spec, variables, solution)
+        if not self.template.direct:
+            solution = worked_solution(family, codec.spec, variables, solution)
         if solution is None:
             hint = "lower examples.work"
             raise InputError(f"a worked example in '{codec.spec.name}' would be too long\n  hint: {hint}")
         own = {name: value for name, value in variables.items() if name not in PROGRAM_VARIABLES}
-        examples.append({"program": listing.text, **own, "solution": solution})
-    return examples
+        return {"program": listing.text, **own, "solution": solution}
 
 
-@lru_cache(maxsize=256)
-def example_questions(
-    recipe: Recipe, template: Template, ceiling: Ceiling | None = None
-) -> list[tuple[Candidate, Question]]:
-    """Every task of a template has the same ones, or every task under one ceiling."""
-    sources = [recipe.example_constructor()]
-    if ceiling:
-        sources.append(recipe.constructor_named(ceiling.constructor))
-    for source in sources:
-        found = _draw(recipe, template, source, ceiling)
-        if len(found) == template.examples:
-            return found
-    easy = f" at work {ceiling.work} or less" if ceiling else ""
-    hint = "change examples.constructor, examples.work or examples.depth"
-    raise CheckFailed(f"too few worked examples pass the gates{easy}\n  hint: {hint}")
+_shared = lru_cache(maxsize=256)(WorkedExamples)
 
 
 def _draw(

@@ -10,11 +10,14 @@ def depth(run: Trace) -> int:
     """The most assignments in a row, each reading the one before, that lead to a printed number."""
     depths: dict[str, int] = {}
     deepest = 0
-    for unit in run.units():
-        statement = unit.statement
+    for number in run.statements.tolist():
+        statement = run.flat.statements[number]
         if isinstance(statement, nodes.Let | nodes.Assign | nodes.Output):
-            read = [depths.get(name, 0) for name in nodes.names_in(statement.value)]
-            reached = max(read, default=0) + (bool(read) and not isinstance(statement.value, nodes.Name))
+            value = statement.value
+            if isinstance(value, nodes.Call):
+                value = run.flat.results.get(value.name) or value
+            read = [depths.get(name, 0) for name in nodes.names_in(value)]
+            reached = max(read, default=0) + (bool(read) and not isinstance(value, nodes.Name))
             if isinstance(statement, nodes.Output):
                 deepest = max(deepest, reached)
             else:

@@ -31,6 +31,8 @@ class FlatProgram:
     slots: dict[str, int]
     parameters: set[str]
     recurses: bool
+    # By procedure: what its last line returns.
+    results: dict[str, Expression | None]
 
     @lazy
     def names(self) -> dict[int, str]:
@@ -70,4 +72,5 @@ def flatten(program: Program, watched: dict[int, Expression] | None = None) -> F
         flattener.slots.named,
         {parameter.name for parameter in program.parameters},
         flattener.recurses,
+        {procedure.name: procedure.result for procedure in program.procedures},
     )

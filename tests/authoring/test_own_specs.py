@@ -64,12 +64,8 @@ def test_the_published_schema_is_the_models(kind):
 
 
 def test_no_python_names_a_constructor_or_an_encoding():
-    other_meanings = {
-        "branch",
-        "mnemonics",
-        "cells",
-        "c",
-    }  # a statement, a spec key, a level, and a cell's prefix
+    # A statement, a part of one, a spec key, a level, and a cell's prefix.
+    other_meanings = {"branch", "branches", "mnemonics", "cells", "c"}
     names = {*shipped_specs("constructor"), *shipped_specs("encoding")} - other_meanings
     naming = [
         (path.name, node.value)

@@ -1,58 +1,16 @@
 """The depth ladder, checked by playing the lazy solver on its Python text in CPython."""
 
-import ast
-import json
 from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
 import pytest
+from dials.chain_text import chains_in, is_sum, places_of_the_answer
 from suite_files import keyed_tasks, rewrite
 
 from benchfck import CheckFailed, InputError, compile_suite
 from benchfck.api.checking import verify_folder
 
 VALUES = range(23)
-
-
-class Chain:
-    def __init__(self, task):
-        self.depth, self.text = task["depth"], task["variables"]["program"]
-        (self.answer,) = json.loads(task["answer"])["output"]
-        *lines, last = ast.parse(self.text).body
-        self.name = last.value.args[0].id
-        self.tables = [line for line in lines if isinstance(getattr(line, "value", None), ast.List)]
-        start, *self.steps = [line for line in lines if self.name in _names(line)]
-        self.start = start.value.value
-
-    def after(self, steps, start):
-        """None where a lookup falls outside the table."""
-        names = {self.name: start}
-        try:
-            exec(compile(ast.Module([*self.tables, *steps], []), "<chain>", "exec"), names)
-        except IndexError:
-            return None
-        return names[self.name]
-
-    def printed(self):
-        output = []
-        exec(self.text, {"print": output.append})
-        return output
-
-    def constants(self):
-        nodes = [node for node in ast.walk(ast.parse(self.text)) if isinstance(node, ast.Constant)]
-        return [node.value for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset))]
-
-
-def _names(tree):
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-
-
-def is_sum(step):
-    return isinstance(getattr(getattr(step, "value", None), "op", None), ast.Add | ast.Sub)
-
-
-def chains_in(folder):
-    return [Chain(task) for task in keyed_tasks(folder) if task["encoding"] == "python"]
 
 
 @pytest.fixture(scope="module")
@@ -125,16 +83,6 @@ def test_a_forged_depth_is_caught(write, tmp_path):
 def test_dials_that_a_grammar_cannot_set_are_refused(write, tmp_path, spec, message):
     with pytest.raises(InputError, match=message):
         compile_suite(write("spec.toml", spec), tmp_path / "suite")
-
-
-def places_of_the_answer(chains):
-    return Counter(
-        (side, place)
-        for chain in chains
-        for side in (1, -1)
-        for place, constant in enumerate(chain.constants()[::side])
-        if constant == chain.answer
-    )
 
 
 @pytest.mark.slow

@@ -21,6 +21,12 @@ SLICES = {
     "ladder-short": 20,
     "ladder-memory": 6,
     "ladder-held-out": 16,
+    "ladder-depth": 22,
+    "ladder-depth-same-size": 18,
+    "ladder-search": 8,
+    "ladder-size": 4,
+    "workloads": 22,
+    "workloads-held-out": 11,
 }
 # A spec, its tiers, its encodings, and how many tasks.
 STREAMS = {
@@ -29,6 +35,8 @@ STREAMS = {
     "ladder": ("ladder", [1, 3, 5, 7], None, 80),
     "grown": ("grown", [1, 3, 5, 6], None, 40),
     "release": ("release", 1, None, 8),
+    "ladder-depth": ("ladder-depth", [1, 3, 8], None, 24),
+    "workloads": ("workloads", [1, 2, 3], None, 40),
 }
 KEY_FIELDS = ("answer", "table", "token_cap", "work_at", "inputs")
 

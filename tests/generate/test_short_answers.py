@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from short_expressions import draw, table_of, tokens
 
-from benchfck.families.function.shortcuts.search import certificate, find_short_expression
+from benchfck.build.gates import Gates
+from benchfck.families.function.shortcuts.search import ShortAnswerGate, certificate, find_short_expression
 
 X = np.arange(256)
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/short-forms.toml").read_text())["case"]
@@ -56,4 +57,5 @@ def test_the_limit_is_the_one_that_the_certificate_states():
     table = table_of("x//7*3+x%5").astype(np.uint8)
     assert find_short_expression(table, certificate(10)["under_tokens"]).tokens == 9
     assert find_short_expression(table, certificate(9)["under_tokens"]) is None
-    assert find_short_expression(X.astype(np.uint8), 0) is None and certificate(0)["searched"] == []
+    assert find_short_expression(X.astype(np.uint8), 0) is None
+    assert ShortAnswerGate().report(Gates(min_answer_tokens=1)) == {}

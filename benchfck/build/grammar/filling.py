@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from benchfck.base.seeds import Rng
-from benchfck.build.grammar.rules import Choice, Rules, Tables
+from benchfck.build.grammar.rules import TABLE, Choice, Rules, Tables
 from benchfck.ir import nodes
 from benchfck.ir.nodes import Block, Expression, Statement
 
@@ -25,6 +25,7 @@ class Filler:
 
     def __init__(self, rules: Rules, rng: Rng, tables: Tables, bound: Mapping[str, str]) -> None:
         self._numbers, self._rng, self._tables, self._bound = rules.numbers, rng, tables, bound
+        self._array = bound.get(TABLE, ARRAY)
 
     def statements(self, block: Block) -> Block:
         return tuple(map(self._statement, block))
@@ -34,7 +35,7 @@ class Filler:
             case nodes.Assign():
                 return nodes.Assign(self._bound[statement.name], self.expression(statement.value))
             case nodes.Store(_, index, value):
-                return nodes.Store(ARRAY, self.expression(index), self.expression(value))
+                return nodes.Store(self._array, self.expression(index), self.expression(value))
             case nodes.If(condition, then, otherwise):
                 return nodes.If(self.expression(condition), self.statements(then), self.statements(otherwise))
         raise TypeError(f"a grammar's choice cannot hold {statement!r}")
@@ -56,7 +57,7 @@ class Filler:
             case nodes.Unary(operator, operand):
                 return nodes.Unary(operator, self.expression(operand))
             case nodes.Element(_, index):
-                return nodes.Element(ARRAY, self.expression(index))
+                return nodes.Element(self._array, self.expression(index))
             case nodes.Call(name, arguments):
                 return nodes.Call(name, tuple(map(self.expression, arguments)))
         raise TypeError(f"a grammar's choice cannot hold {expression!r}")

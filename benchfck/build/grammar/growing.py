@@ -4,12 +4,13 @@ A program is its first values, a `lead` of statements that run once, and a `core
 Trips set the work, the lead and the core set the size, and variables and an array set the memory.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from benchfck.base.seeds import Rng
 from benchfck.build.gates import REAL_WORK
-from benchfck.build.grammar.chains import grow_chain
+from benchfck.build.grammar.chains import grow_chain, why_no_chain
 from benchfck.build.grammar.filling import ARRAY, NoFit
 from benchfck.build.grammar.loops import COUNTERS, MAX_TRIPS, STATEMENTS_PER_LOOP, Nest, nest_for
 from benchfck.build.grammar.rules import PLACEHOLDERS, STATEMENTS, TABLE, Rules
@@ -51,7 +52,7 @@ def grow(rules: Rules, dials: Mapping[str, int], rng: Rng) -> Program | None:
 
 def _grow_once(rules: Rules, dials: Mapping[str, int], rng: Rng, looseness: float) -> Program:
     if rules.spec.chain:
-        return grow_chain(rules, dials, rng)
+        return grow_chain(rules, dials, rng, Counter())
     if "forks" in dials:
         return grow_forks(rules, dials, rng)
     if rules.spec.shapes.get("unrolled"):
@@ -59,12 +60,20 @@ def _grow_once(rules: Rules, dials: Mapping[str, int], rng: Rng, looseness: floa
     return _Try(rules, dials, rng, looseness).program()
 
 
+def objection(rules: Rules, dials: Mapping[str, int]) -> str | None:
+    """Why the grammar cannot meet the dials."""
+    if rules.spec.chain and "depth" in dials:
+        return why_no_chain(rules, dials)
+    grows = any(grow(rules, dials, Rng("check", number)) for number in range(3))
+    return None if grows else why_not(rules, dials)
+
+
 def why_not(rules: Rules, dials: Mapping[str, int]) -> str:
     """The likeliest reason that `grow` gives nothing."""
     if bool(rules.spec.chain) != ("depth" in dials):
         return "the `depth` dial and a grammar with [grammar.chain], such as `chain`, need each other"
     if rules.spec.chain:
-        return "too few of its `statements` are one-to-one, or its chain does not fit that `size`"
+        return "its steps seldom fit one another"
     if "forks" in dials:
         return "its `body` has no room for a statement with one `if`"
     if rules.spec.shapes.get("unrolled"):

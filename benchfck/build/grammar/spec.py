@@ -9,6 +9,7 @@ from benchfck.build.ranges import Range, values_of
 
 Weight = Annotated[int, Field(ge=0, le=1_000_000)]
 Weighted = Annotated[dict[Annotated[str, Field(max_length=2000)], Weight], Field(max_length=500)]
+TABLE_NAMES = "mnpqrs"
 Shape = Literal["straight", "loop", "nested", "unrolled"]
 
 
@@ -16,11 +17,19 @@ class ChainSpec(Spec):
     """Programs with no input, for the `depth` dial: a start value, steps that change it, and one output."""
 
     values: int = Field(default=23, ge=2, le=128)
-    """The start value lies below this, and `table` holds each such number once."""
+    """How many start values there are. A table holds each number below this once."""
     plain_up_to: int = Field(default=2, ge=0)
     """A chain of at most this depth has only sums."""
     most_sums: int = Field(default=2, ge=1)
     """In a deeper chain, how many sums may come in a row."""
+    mixed: bool | None = None
+    """Whether those two rules hold, and other neighbours must not commute. By default, if they can."""
+    lowest_start: int | None = Field(default=None, ge=0, le=127)
+    """The start values count up from here, and not from 0, which leaves room to subtract."""
+    tables: int | None = Field(default=None, ge=1, le=len(TABLE_NAMES))
+    """Show this many tables in every program. In each step, `table` is one of them."""
+    start_last: bool | None = None
+    """Put the steps in a function, and the start value in its call."""
 
 
 class GrammarSpec(Spec):

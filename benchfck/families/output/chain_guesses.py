@@ -2,14 +2,23 @@
 
 from benchfck.families.asking.candidate import Function
 from benchfck.ir import nodes
+from benchfck.ir.calls import calls_in
 from benchfck.ir.faults import Fault, outputs_with
 
 
 def chain_guesses(function: Function) -> dict[str, list[int]]:
     """Each by its name. Where a guess has several forms, the reader is given the luckiest."""
-    body, output = function.program.body, function.run.printed.of(0)
-    printed = {name for each in body if isinstance(each, nodes.Output) for name in nodes.names_in(each)}
-    starts = [each.value for each in body if isinstance(each, nodes.Let) and each.name in printed]
+    program, output = function.program, function.run.printed.of(0)
+    if program.procedures:  # the start value is an argument
+        (procedure,) = program.procedures
+        (call,) = calls_in(program.body)
+        body, printed = procedure.body, set(nodes.names_in(procedure.result))
+        given = zip(procedure.arguments, call.arguments, strict=True)
+        starts = [value for argument, value in given if argument.name in printed]
+    else:
+        body = program.body
+        printed = {name for each in body if isinstance(each, nodes.Output) for name in nodes.names_in(each)}
+        starts = [each.value for each in body if isinstance(each, nodes.Let) and each.name in printed]
     steps = [each for each in body if _changes(each, printed)]
     constants = [node.value for node in nodes.nodes_in(tuple(steps)) if isinstance(node, nodes.Constant)]
     # Two steps may read the same, so they are told apart by identity.
