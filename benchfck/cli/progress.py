@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from benchfck.base.notices import watching
+
 _SECONDS_BETWEEN_LINES = 5
 
 
@@ -18,7 +20,8 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task(label, total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+            with watching(lambda notice: bar.update(task, description=f"{label} ({notice})")):
+                yield lambda done, total: bar.update(task, completed=done, total=total)
         return
     last_line = -float("inf")
 
@@ -28,4 +31,5 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
             print(f"{label}: {done:,}/{total:,}", file=sys.stderr)
             last_line = time.monotonic()
 
-    yield log
+    with watching(lambda notice: sys.stderr.write(f"{label}: {notice}\n")):
+        yield log

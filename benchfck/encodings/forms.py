@@ -28,11 +28,15 @@ def table_of(forms: Sequence[str], separator: str) -> Ints:
     return np.array([row + [_END] * (width - len(row)) for row in rows], np.int64)
 
 
-@jit
-def write(table: Ints, fields: Ints) -> Bytes:
+def write(table: Ints, fields: Ints) -> bytes:
     """Every unit, each followed by the separator."""
-    most_operands = (table >= _FIRST_FIELD).sum(axis=1).max()
-    text = np.empty(fields.shape[1] * (table.shape[1] + most_operands * MAX_DIGITS), np.uint8)
+    longest = table.shape[1] + MAX_DIGITS * (table >= _FIRST_FIELD).sum(axis=1).max()
+    text = np.empty(fields.shape[1] * longest, np.uint8)
+    return text[: _write(table, np.ascontiguousarray(fields), text)].tobytes()
+
+
+@jit
+def _write(table: Ints, fields: Ints, text: Bytes) -> int:
     at = 0
     for unit in range(fields.shape[1]):
         form, piece = fields[FORM, unit], 0
@@ -49,10 +53,9 @@ def write(table: Ints, fields: Ints) -> Bytes:
                 text[place] = _ZERO + value % 10
                 value //= 10
             at += digits
-    return text[:at]
+    return at
 
 
-@jit
 def read(table: Ints, text: Bytes, most: int) -> tuple[Ints, bool]:
     """The fields of up to `most` units, and whether the text was all units.
 
@@ -60,8 +63,14 @@ def read(table: Ints, text: Bytes, most: int) -> tuple[Ints, bool]:
     repeats must have one value. An absent cell reads as 0, an absent count as 1, and a row number as right.
     """
     fields = np.empty((4, min(most, len(text))), np.int64)
+    units, is_whole = _read(table, text, fields)
+    return fields[:, :units], is_whole
+
+
+@jit
+def _read(table: Ints, text: Bytes, fields: Ints) -> tuple[int, bool]:
     start = unit = 0
-    while start < len(text) and unit < most:
+    while start < len(text) and unit < fields.shape[1]:
         for form in range(len(table)):
             if table[form, 0] < _FIRST_FIELD and table[form, 0] != text[start]:
                 continue
@@ -87,5 +96,5 @@ def read(table: Ints, text: Bytes, most: int) -> tuple[Ints, bool]:
                 start, unit = at, unit + 1
                 break
         else:
-            return fields[:, :unit], False
-    return fields[:, :unit], True
+            return unit, False
+    return unit, True

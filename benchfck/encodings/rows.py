@@ -74,7 +74,7 @@ class RowCodec(ABC):
 
     def write(self, units: Ints) -> str:
         separator, indent = self.spec.separator, self.spec.indent
-        text = forms.write(self._table, np.ascontiguousarray(units)).tobytes().decode()
+        text = forms.write(self._table, units).decode()
         if indent:
             rows = zip(units[forms.DEPTH].tolist(), text.split(separator), strict=False)
             return separator.join(indent * depth + row for depth, row in rows)

@@ -3,10 +3,12 @@
 A run can pause after any unit of work, so a fault is a change made from outside during a pause.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from benchfck.base.jit import Bytes, Flags, Ints, borrowing_jit, jit
+from benchfck.base.jit import Bytes, Flags, Ints, inner, jit
 from benchfck.ir import opcodes as op
 from benchfck.ir.nodes import MAX_CALL_DEPTH
 from benchfck.ir.opcodes import LEFT, LENGTH, NO_UNIT, OPERATION, RIGHT, SPREAD, TARGET, UNIT, Code
@@ -29,29 +31,30 @@ SKIP, SLIP, WRONG_BRANCH, EXTRA_TRIP, MISSED_TRIP, NO_WRAP, LOOPS_ONCE, STOP = r
 
 # numpy integers, because numba would compile `advance` again for each plain constant that it is given.
 NO_LIMIT, NOBODY, BYTE = np.array([2**62, -1, 255]).flat
-_FEW_UNITS = 8
+FEW_UNITS = 8
 
 
-@borrowing_jit
-def advance(
-    code: Code,
-    slots: Ints,
-    registers: Ints,
-    output: Ints,
-    tally: Ints,
-    log: Counts,
-    expected: Ints,
-    until: int,
-    max_rows: int,
-    watch: int,
-    mask: int,
-) -> int:
+class RunState(NamedTuple):
+    """All that a run changes. What does not fit in `output` or `log` is only counted."""
+
+    slots: Ints
+    registers: Ints
+    # Each number that is printed, and the work done by then.
+    output: Ints
+    # For each statement, how often it ran, and how often its test held.
+    tally: Ints
+    log: Counts
+    # The run gives up on printing a number other than these.
+    expected: Ints
+
+
+@jit
+def advance(code: Code, state: RunState, until: int, max_rows: int, watch: int, mask: int) -> int:
     """Run until the program ends, `until` units of work are done, or the statement `watch` has done one.
 
-    It gives up after `max_rows` rows, or on printing a number other than the `expected` one. `output` takes
-    each number and the work done by then, and `tally` how often each statement ran and its test held. What
-    does not fit in `output` or `log` is only counted.
+    It gives up after `max_rows` rows.
     """
+    slots, registers, output, tally, log, expected = state
     row, work, written, rows = registers[NEXT], registers[WORK], registers[WRITTEN], registers[ROWS]
     last, frame, reason = registers[LAST], np.uint64(registers[FRAME]), ENDED
     while row < len(code):
@@ -164,10 +167,19 @@ def advance(
     return reason
 
 
+@inner
+def _restart(state: RunState, inputs: Bytes, lane: int) -> None:
+    """A checked program sets each variable before it reads it, so the last run's values do no harm."""
+    for slot in range(len(inputs)):
+        state.slots[slot] = inputs[slot, lane]
+    for register in range(REGISTERS):
+        state.registers[register] = 0
+
+
 @jit
 def run_inputs(
     code: Code,
-    initial: Ints,
+    state: RunState,
     inputs: Bytes,
     must_run: Flags,
     limits: tuple[int, int, int],
@@ -183,18 +195,10 @@ def run_inputs(
     `totals` takes each run's work, count of numbers and depth. `work_at` and `tallies` may have no columns.
     """
     max_work, max_rows, rows_left = limits
-    slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
-    output, tally = np.zeros((len(printed), 2), np.int64), np.zeros((len(must_run), 2), np.int64)
-    no_log, anything = np.zeros((0, LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
+    _, registers, output, tally, _, _ = state
     for lane in range(inputs.shape[1]):
-        # A checked program sets each variable before it reads it, so the last run's values do no harm.
-        for slot in range(len(inputs)):
-            slots[slot] = inputs[slot, lane]
-        registers[:] = 0
-        rows = min(max_rows, rows_left)
-        reason = advance(
-            code, slots, registers, output, tally, no_log, anything, max_work + 1, rows, NOBODY, BYTE
-        )
+        _restart(state, inputs, lane)
+        reason = advance(code, state, max_work + 1, min(max_rows, rows_left), NOBODY, BYTE)
         totals[2, lane] = registers[DEEPEST]
         if reason != ENDED:
             return reason
@@ -216,39 +220,39 @@ def run_inputs(
 
 
 @jit
-def find_small_runs(
-    code: Code, initial: Ints, inputs: Bytes, statements: int, frames: int, limit: int
-) -> Flags:
-    """The columns of `inputs` on which every value, if nothing wraps, is from 0 to `limit`."""
-    slots, registers = initial.copy(), np.zeros(REGISTERS, np.int64)
-    output, tally = np.zeros((0, 2), np.int64), np.zeros((statements, 2), np.int64)
-    small, anything = np.ones(inputs.shape[1], np.bool_), np.zeros(0, np.int64)
-    # Without wrapping a run may never end, so it goes a few units at a time. Arrays and returns cost none.
-    log = np.empty((2 * len(code) * frames * _FEW_UNITS, LOG_COLUMNS), np.int32)
+def find_small_runs(code: Code, state: RunState, inputs: Bytes, limit: int, small: Flags) -> None:
+    """Mark the columns of `inputs` on which every value, unwrapped, is from 0 to `limit`.
+
+    Without wrapping a run may never end, so it goes FEW_UNITS at a time. The log must hold that many.
+    """
+    registers, log = state.registers, state.log
     for lane in range(inputs.shape[1]):
+        _restart(state, inputs, lane)
+        small[lane] = True
         for slot in range(len(inputs)):
-            slots[slot] = inputs[slot, lane]
-            small[lane] &= slots[slot] <= limit
-        registers[:] = 0
+            small[lane] &= inputs[slot, lane] <= limit
         while small[lane] and registers[NEXT] < len(code):
-            registers[ROWS], until = 0, registers[WORK] + _FEW_UNITS
-            reason = advance(
-                code, slots, registers, output, tally, log, anything, until, NO_LIMIT, NOBODY, NOBODY
+            registers[ROWS] = 0
+            small[lane] = (
+                advance(code, state, registers[WORK] + FEW_UNITS, NO_LIMIT, NOBODY, NOBODY) != TOO_DEEP
             )
-            small[lane] = reason != TOO_DEEP
             for entry in range(min(registers[ROWS], len(log))):
                 small[lane] &= 0 <= log[entry, LOG_VALUE] <= limit
-    return small
 
 
-@jit
-def _copy(target: Ints, source: Ints) -> None:
-    """numba takes seconds to compile `target[:] = source`."""
-    for index in range(len(source)):
-        target[index] = source[index]
+# The slots and registers of a run, which are all that its future depends on.
+Snapshot = tuple[Ints, Ints]
 
 
-@jit
+@inner
+def _copy(target: Snapshot, source: Snapshot) -> None:
+    for part in range(2):
+        into, values = target[part], source[part]
+        for index in range(len(values)):
+            into[index] = values[index]
+
+
+@inner
 def _turn(code: Code, registers: Ints) -> None:
     """Send the test that has just been made the other way."""
     test = registers[LAST]
@@ -256,30 +260,27 @@ def _turn(code: Code, registers: Ints) -> None:
         registers[NEXT] = code[test, TARGET] if registers[NEXT] == test + 1 else test + 1
 
 
-@jit
-def _without(code: Code, spans: Ints, statement: int) -> Code:
-    code = code.copy()
-    for number, start, end in spans:
-        if number == statement:
-            code[start, OPERATION], code[start, TARGET] = op.JUMP, end
-    return code
+@inner
+def _leave_out(statement: int, spans: Ints, code: Code, shortened: Code) -> None:
+    """Make `shortened` the code with a jump over the statement."""
+    for row in range(len(code)):
+        shortened[row, OPERATION], shortened[row, TARGET] = code[row, OPERATION], code[row, TARGET]
+    for span in range(len(spans)):
+        if spans[span, 0] == statement:
+            first, end = spans[span, 1], spans[span, 2]
+            shortened[first, OPERATION], shortened[first, TARGET] = op.JUMP, end
 
 
-@jit
+@inner
 def _miscount(
-    code: Code, slots: Ints, registers: Ints, output: Ints, tally: Ints, fault: Ints, max_work: int
+    code: Code, state: RunState, trip_start: Snapshot, kind: int, loop: int, times: int, max_work: int
 ) -> None:
-    """Run until a loop has ended a trip late or early, as many times as the fault says."""
-    kind, _, loop, times = fault
-    no_log, anything = np.zeros((0, LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
-    # The state as the latest trip began. A trip is known to be the last only afterwards, and is then undone.
-    saved_slots, saved_registers, in_trip = slots.copy(), registers.copy(), False
-    while times:
-        reason = advance(
-            code, slots, registers, output, tally, no_log, anything, max_work, NO_LIMIT, loop, BYTE
-        )
-        if reason != WATCHED:
-            return
+    """Run until the loop has ended a trip late or early, that many times.
+
+    A trip is known to be the last only afterwards, and is then undone from `trip_start`.
+    """
+    slots, registers, in_trip = state.slots, state.registers, False
+    while times and advance(code, state, max_work, NO_LIMIT, loop, BYTE) == WATCHED:
         held = slots[registers[FRAME] + code[registers[LAST], LEFT]] != 0
         if kind == EXTRA_TRIP:
             if held == in_trip:  # go in when the test first fails, and come out at the next test
@@ -288,68 +289,55 @@ def _miscount(
                 times -= 1
             in_trip = not held and not in_trip
         elif held:
-            _copy(saved_slots, slots)
-            _copy(saved_registers, registers)
+            _copy(trip_start, (slots, registers))
             in_trip = True
         elif in_trip:
-            _copy(slots, saved_slots)
-            _copy(registers, saved_registers)
+            _copy((slots, registers), trip_start)
             _turn(code, registers)
             in_trip, times = False, times - 1
 
 
 @jit
 def run_faults(
-    code: Code,
-    loops_once: Code,
+    codes: tuple[Code, Code, Code],
     spans: Ints,
-    start: Ints,
+    state: RunState,
+    snapshots: tuple[Snapshot, Snapshot],
     faults: Ints,
     max_work: int,
-    expected: Ints,
     outputs: Ints,
     lengths: Ints,
 ) -> None:
     """Run once with each fault: a row of kind, time, subject and amount. A run that fails has length -1.
 
-    One sound run goes through the faults in order of time, and each faulty run sets out from it.
+    One sound run goes through the faults in order of time, and each faulty run sets out from it. `codes` are
+    the program, the same with no second trips, and a copy to change. `snapshots` are room to write in.
     """
-    no_log, anything = np.zeros((0, LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
-    tally = np.zeros((spans[:, 0].max() + 1 if len(spans) else 0, 2), np.int64)
-    sound_slots, sound_registers = start.copy(), np.zeros(REGISTERS, np.int64)
-    sound_output = np.zeros((outputs.shape[1], 2), np.int64)
-    for index, (kind, at, subject, amount) in enumerate(faults):
-        at = min(at, max_work)
-        advance(
-            code,
-            sound_slots,
-            sound_registers,
-            sound_output,
-            tally,
-            no_log,
-            anything,
-            at,
-            NO_LIMIT,
-            NOBODY,
-            BYTE,
-        )
-        slots, registers, output = sound_slots.copy(), sound_registers.copy(), sound_output.copy()
+    code, loops_once, shortened = codes
+    sound, trip_start = snapshots
+    slots, registers = state.slots, state.registers
+    for index in range(len(faults)):
+        kind, subject, amount = faults[index, 0], faults[index, 2], faults[index, 3]
+        at = min(faults[index, 1], max_work)
+        advance(code, state, at, NO_LIMIT, NOBODY, BYTE)
+        _copy(sound, (slots, registers))
         faulty, mask, reason = code, -1 if kind == NO_WRAP else 255, ENDED
         if kind == SKIP:
-            faulty = _without(code, spans, subject)
+            _leave_out(subject, spans, code, shortened)
+            faulty = shortened
         elif kind == LOOPS_ONCE:
             faulty = loops_once
         elif kind == SLIP:
             slots[subject] = slots[subject] + amount & mask
         elif kind == WRONG_BRANCH:
-            advance(code, slots, registers, output, tally, no_log, anything, at + 1, NO_LIMIT, NOBODY, mask)
+            advance(code, state, at + 1, NO_LIMIT, NOBODY, mask)
             if registers[WORK] > at:
                 _turn(code, registers)
         elif kind in (EXTRA_TRIP, MISSED_TRIP):
-            _miscount(code, slots, registers, output, tally, faults[index], max_work)
+            _miscount(code, state, trip_start, kind, subject, amount, max_work)
         if kind != STOP:
-            reason = advance(
-                faulty, slots, registers, output, tally, no_log, expected, max_work, NO_LIMIT, NOBODY, mask
-            )
+            reason = advance(faulty, state, max_work, NO_LIMIT, NOBODY, mask)
         lengths[index] = registers[WRITTEN] if reason == ENDED else -1
-        _copy(outputs[index], output[:, 0])
+        for number in range(outputs.shape[1]):
+            outputs[index, number] = state.output[number, 0]
+        _copy((slots, registers), sound)

@@ -34,3 +34,11 @@ class Printed:
             axis=0
         )
         return differs
+
+    def ranks(self) -> Ints:
+        """Each lane's place among the different outputs, sorted number by number and at last by length."""
+        order = np.lexsort((self.lengths, *self.bytes[::-1]))
+        columns = np.vstack((self.bytes, self.lengths)).take(order, axis=1)
+        ranks = np.zeros(len(order), np.int64)
+        ranks[order[1:]] = (columns[:, 1:] != columns[:, :-1]).any(axis=0).cumsum()
+        return ranks

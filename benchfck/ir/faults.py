@@ -9,7 +9,7 @@ import numpy as np
 from benchfck.base.jit import Flags, Ints
 from benchfck.ir import engine
 from benchfck.ir.flat import FlatProgram
-from benchfck.ir.trace import Trace, starting_slots
+from benchfck.ir.trace import Trace
 
 DEFAULT_MAX_WORK = 4_000_000
 _MAX_NUMBERS = 256
@@ -63,15 +63,12 @@ class Fault(NamedTuple):
         return cls(engine.STOP, at)
 
 
-_LOOPS_ONCE = Fault.loops_once()
-
-
 def outputs_with(
     flat: FlatProgram, data: Sequence[int], faults: Sequence[Fault], max_work: int = DEFAULT_MAX_WORK
 ) -> list[list[int] | None]:
     """What each run prints. None if it needs more than `max_work`, or prints more than 256 numbers."""
     table, order = _table(flat, tuple(faults))
-    once = flat.with_loops_once() if _LOOPS_ONCE in faults else flat
+    once = flat.with_loops_once if Fault.loops_once() in faults else flat
     outputs, lengths = _run(flat, once, data, table, max_work, [], _MAX_NUMBERS)
     counts = lengths.tolist()
     return [
@@ -100,10 +97,10 @@ def _run(
     room: int,
 ) -> tuple[Ints, Ints]:
     outputs, lengths = np.empty((len(table), room), np.int64), np.empty(len(table), np.int64)
-    start, wanted = starting_slots(flat, data), np.array(expected, np.int64)
-    engine.run_faults(
-        flat.code, once.code, flat.spans, start, table, int(max_work) + 1, wanted, outputs, lengths
-    )
+    state = flat.start(data, numbers=room, expected=expected)
+    codes = flat.code, once.code, flat.code.copy()
+    snapshots = (state.slots.copy(), state.registers.copy()), (state.slots.copy(), state.registers.copy())
+    engine.run_faults(codes, flat.spans, state, snapshots, table, int(max_work) + 1, outputs, lengths)
     return outputs, lengths
 
 

@@ -4,6 +4,7 @@ Every variable, array element, constant and intermediate value has a numbered sl
 `x = x * 3 + 1` is two rows: MULTIPLY 2, 0, 1 and ADD 0, 2, 3. opcodes.py lists the instructions.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from types import UnionType
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from benchfck.base.jit import Ints
 from benchfck.base.plain import lazy, record
+from benchfck.ir.engine import LOG_COLUMNS, REGISTERS, RunState
 from benchfck.ir.flattener import Flattener
 from benchfck.ir.nodes import Expression, Loop, Program, Statement
 from benchfck.ir.opcodes import COLUMNS, JUMP, OPERATION, TARGET, Code
@@ -43,12 +45,24 @@ class FlatProgram:
     def numbers_of(self, kind: type[Statement] | UnionType) -> list[int]:
         return [number for number, statement in enumerate(self.statements) if isinstance(statement, kind)]
 
-    def with_loops_once(self) -> "FlatProgram":
-        """The program for a reader who takes every loop for an `if`."""
-        return self._loops_once
+    def start(
+        self, data: Sequence[int] = (), *, numbers: int = 0, entries: int = 0, expected: Sequence[int] = ()
+    ) -> RunState:
+        """A run on this input, with room for so many printed numbers and entries of the log."""
+        slots = self.initial.copy()
+        slots[: len(data)] = data
+        return RunState(
+            slots,
+            registers=np.zeros(REGISTERS, np.int64),
+            output=np.empty((numbers, 2), np.int64),
+            tally=np.zeros((len(self.statements), 2), np.int64),
+            log=np.empty((entries, LOG_COLUMNS), np.int32),
+            expected=np.array(expected, np.int64),
+        )
 
     @lazy
-    def _loops_once(self) -> "FlatProgram":
+    def with_loops_once(self) -> "FlatProgram":
+        """The program for a reader who takes every loop for an `if`."""
         code, rows = self.code.copy(), np.arange(len(self.code))
         repeats = (code[:, OPERATION] == JUMP) & (code[:, TARGET] <= rows)
         code[repeats, TARGET] = rows[repeats] + 1

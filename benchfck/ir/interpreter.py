@@ -56,7 +56,7 @@ def interpret(
     while room * lanes <= MAX_PRINTED_BYTES:
         printed, work_at = np.zeros((room, lanes), np.uint8), np.zeros((room, columns), np.int32)
         results = printed, totals, covering, work_at, tallies
-        reason = run_inputs(flat.code, flat.initial, inputs, must_run, limits, *results)
+        reason = run_inputs(flat.code, flat.start(numbers=room), inputs, must_run, limits, *results)
         if reason == TOO_DEEP:
             raise TooDeep(inputs[:, totals[2].argmax()].tolist())
         if reason != ENDED:

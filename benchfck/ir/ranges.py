@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchfck.base.jit import Ints, jit
+from benchfck.base.jit import Ints, inner, jit
 from benchfck.ir import engine, nodes
 from benchfck.ir import opcodes as op
 from benchfck.ir.calls import calls_in
@@ -110,14 +110,13 @@ def _on_every_input(program: nodes.Program) -> nodes.Program:
 
 def _observe(flat: FlatProgram, node_of_row: Ints, table: Ints, most: int, room: int) -> bool:
     """Fill in the table, a stretch of the run at a time. False past `most` values on one input."""
-    slots, registers = flat.initial.copy(), np.zeros(engine.REGISTERS, np.int64)
-    output, tally = np.zeros((0, 2), np.int64), np.zeros((len(flat.statements), 2), np.int64)
-    log, anything = np.empty((room, engine.LOG_COLUMNS), np.int32), np.zeros(0, np.int64)
+    state = flat.start(entries=room)
+    slots, registers, log = state.slots, state.registers, state.log
     byte_slot = flat.slots.get(_BYTE)
     reason, byte, values = engine.PAUSED, 0, 0
     while reason == engine.PAUSED and values <= most:
         registers[engine.ROWS], until = 0, registers[engine.WORK] + _STRETCH
-        reason = advance(flat.code, slots, registers, output, tally, log, anything, until, most, NOBODY, BYTE)
+        reason = advance(flat.code, state, until, most, NOBODY, BYTE)
         entries = int(registers[engine.ROWS])
         if entries > room:
             return entries <= most and _observe(flat, node_of_row, table, most, 2 * entries)
@@ -143,7 +142,7 @@ def _take_in(log: Counts, node_of_row: Ints, table: Ints) -> None:
         table[node, _LOW], table[node, _HIGH] = min(table[node, _LOW], value), max(table[node, _HIGH], value)
 
 
-@jit
+@inner
 def _has_wrapped(operation: int, left: int, right: int, value: int) -> bool:
     if operation == op.ADD:
         return value < right

@@ -7,7 +7,7 @@ import numpy as np
 from benchfck.base.jit import Ints
 from benchfck.base.plain import lazy, record
 from benchfck.ir import engine
-from benchfck.ir.engine import LOG_COLUMNS, LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
+from benchfck.ir.engine import LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
 from benchfck.ir.evaluation import TooDeep, Unfinished
 from benchfck.ir.flat import FlatProgram
 from benchfck.ir.interpreter import MAX_OPERATIONS
@@ -75,21 +75,14 @@ class Trace:
                 yield Unit(self.flat.statements[number], value, name, dict(variables))
 
 
-def starting_slots(flat: FlatProgram, data: Sequence[int]) -> Ints:
-    slots = flat.initial.copy()
-    slots[: len(data)] = data
-    return slots
-
-
 def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None) -> Trace:
     """`data` has a byte for each input. Raises Unfinished as `interpret` does."""
     most = NO_LIMIT if max_work is None else int(max_work)
     numbers, entries = 16, 1024
     while True:
-        registers, output = np.zeros(engine.REGISTERS, np.int64), np.empty((numbers, 2), np.int64)
-        tally, log = np.zeros((len(flat.statements), 2), np.int64), np.empty((entries, LOG_COLUMNS), np.int32)
-        state = starting_slots(flat, data), registers, output, tally, log
-        reason = engine.advance(flat.code, *state, np.empty(0, np.int64), most + 1, MAX_OPERATIONS, -1, 255)
+        state = flat.start(data, numbers=numbers, entries=entries)
+        reason = engine.advance(flat.code, state, most + 1, MAX_OPERATIONS, engine.NOBODY, engine.BYTE)
+        _, registers, output, tally, log, _ = state
         _, work, numbers, entries, *_ = registers.tolist()
         if reason == engine.TOO_DEEP:
             raise TooDeep([*map(int, data)])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchfck.base.jit import Bytes, Flags, Ints, jit
+from benchfck.base.jit import Bytes, Flags, Ints, inner, jit
 from benchfck.machine.plan import Plan
 from benchfck.machine.program import ADD, CLOSE, INPUT, OPEN, STEP_CAP
 from benchfck.machine.tables import FREE, TABLE_CELLS, LoopTables, Words
@@ -23,10 +23,12 @@ _TRIPS_FOR_A_TABLE_ROW = 2_000
 _TRIPS_BETWEEN_CAP_CHECKS = 32
 
 
-@jit
-def _look_up(layout: Ints, changes: Words, costs: Ints, tape: Bytes, mask: Bytes, steps: Ints) -> bool:
+@inner
+def _look_up(
+    layout: Ints, changes: Words, costs: Ints, tape: Bytes, mask: Bytes, steps: Ints, found: Words
+) -> bool:
     """Do a loop from its table (see tables.py). False if some cell is not as the table assumes."""
-    cells, required = layout
+    cells, required = layout[0], layout[1]
     for index in range(TABLE_CELLS):
         if required[index] != FREE:
             row, value, differs = tape[cells[index]], np.uint8(required[index]), np.uint8(0)
@@ -34,7 +36,7 @@ def _look_up(layout: Ints, changes: Words, costs: Ints, tape: Bytes, mask: Bytes
                 differs = np.uint8(differs | (row[lane] ^ value) & mask[lane])
             if differs:
                 return False
-    found, low, high = np.empty(LANES, np.uint64), tape[cells[0]], tape[cells[1]]
+    low, high = tape[cells[0]], tape[cells[1]]
     last = np.uint64(len(changes) - 1)
     for lane in range(LANES):
         # The first cell is the loop's own, so a lane at rest gets the entry of a loop that makes no trip.
@@ -54,6 +56,7 @@ def _advance(
     ops: tuple[Bytes, Ints, Ints, Ints, Ints],
     tables: tuple[Ints, Ints, Ints, Words, Ints],
     state: tuple[Bytes, Bytes, Bytes, Bytes, Ints, Ints, Ints],
+    scratch: tuple[Bytes, Words],
     place: tuple[int, int],
     end: int,
     step_cap: int,
@@ -68,7 +71,7 @@ def _advance(
     patience, extents, layouts, table_changes, table_costs = tables
     data, tape, masks, output, read, written, steps = state
     op, depth = place
-    trips = np.empty(LANES, np.uint8)
+    trips, found = scratch
     while op < end and trips_left:
         kind, cell, amount = kinds[op], cells[op], np.uint8(amounts[op])
         if kind == ADD:
@@ -80,8 +83,8 @@ def _advance(
             cost = np.uint32(costs[op])
             for lane in range(LANES):
                 steps[lane] += trips[lane] * cost
-            for inner in range(op + 1, partners[op]):
-                target, amount = cells[inner], np.uint8(amounts[inner])
+            for add in range(op + 1, partners[op]):
+                target, amount = cells[add], np.uint8(amounts[add])
                 for lane in range(LANES):
                     tape[target, lane] += trips[lane] * amount
             op = partners[op]
@@ -100,6 +103,7 @@ def _advance(
                     tape,
                     masks[depth + 1],
                     steps,
+                    found,
                 )
             ):
                 op = partners[op]
@@ -115,7 +119,8 @@ def _advance(
             if trips_left % _TRIPS_BETWEEN_CAP_CHECKS == 0:
                 for lane in range(LANES):
                     if steps[lane] > step_cap:
-                        masks[: depth + 1, lane] = 0
+                        for level in range(depth + 1):
+                            masks[level, lane] = 0
             active = np.uint8(0)
             for lane in range(LANES):
                 masks[depth, lane] &= np.uint8(-np.int8(tape[cell, lane] != 0))
@@ -180,6 +185,7 @@ class _Runner:
             np.cumsum((plan.kinds == OPEN).astype(np.int64) - (plan.kinds == CLOSE)).max(initial=0)
         )
         self._tables = LoopTables(plan, self._run_loop)
+        self._scratch = np.empty(LANES, np.uint8), np.empty(LANES, np.uint64)
         self._trips_left, self._room = MAX_TRIPS, 16
 
     def _state(self, data: Bytes, tape: Bytes) -> tuple[Bytes, Bytes, Bytes, Bytes, Ints, Ints, Ints]:
@@ -199,7 +205,9 @@ class _Runner:
         while op < end and self._trips_left:
             allowed = min(_TRIPS_AT_A_TIME, self._trips_left)
             tables = self._tables.arrays()
-            op, depth, unused = _advance(self._ops, tables, state, (op, depth), end, self.step_cap, allowed)
+            op, depth, unused = _advance(
+                self._ops, tables, state, self._scratch, (op, depth), end, self.step_cap, allowed
+            )
             self._trips_left -= allowed - unused
             if op < end and unused:
                 self._tables.consider(op, tape[:, masks[depth + 1] != 0])
@@ -215,5 +223,7 @@ class _Runner:
         """Run one loop alone, changing `tape`. Returns each lane's steps, or None if it takes too long."""
         state, end = self._state(tape[:0], tape), int(self._plan.partners[loop]) + 1
         tables = self._tables.arrays(patient=True)
-        op, _, _ = _advance(self._ops, tables, state, (loop, 0), end, MAX_STEP_CAP, _TRIPS_FOR_A_TABLE_ROW)
+        op, _, _ = _advance(
+            self._ops, tables, state, self._scratch, (loop, 0), end, MAX_STEP_CAP, _TRIPS_FOR_A_TABLE_ROW
+        )
         return state[-1] if op == end else None

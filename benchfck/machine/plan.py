@@ -55,19 +55,15 @@ def mark_counting_loops(kinds: Bytes, cells: Ints, amounts: Ints) -> None:
 
 
 @jit
-def _per_trip(kinds: Bytes, steps: Ints) -> Ints:
-    """Add each op's steps to the loop that directly holds it."""
-    totals = np.zeros(len(kinds) + 1, np.int64)
-    around = np.empty(len(kinds) + 1, np.int64)
-    around[0], depth = len(kinds), 0
+def _find_holders(kinds: Bytes, partners: Ints, holders: Ints) -> None:
+    """For each op, the start of the loop that directly holds it, or else the number of ops."""
+    loop = len(kinds)
     for op in range(len(kinds)):
-        totals[around[depth]] += steps[op]
+        holders[op] = loop
         if kinds[op] == OPEN:
-            depth += 1
-            around[depth] = op
+            loop = op
         elif kinds[op] == CLOSE:
-            depth -= 1
-    return totals
+            loop = holders[partners[op]]
 
 
 def plan_ops(kinds: Bytes, cells: Ints, amounts: Ints) -> Plan:
@@ -79,7 +75,10 @@ def plan_ops(kinds: Bytes, cells: Ints, amounts: Ints) -> Plan:
 def _plan(kinds: Bytes, cells: Ints, amounts: Ints, steps: Ints, work: Ints, offsets: Ints) -> Plan:
     partners = partners_of(kinds)
     mark_counting_loops(kinds, cells, amounts)
-    return Plan(kinds, cells, amounts, partners, _per_trip(kinds, steps), _per_trip(kinds, work), offsets)
+    holders = np.empty(len(kinds), np.int64)
+    _find_holders(kinds, partners, holders)
+    steps, work = (np.bincount(holders, each, len(kinds) + 1).astype(np.int64) for each in (steps, work))
+    return Plan(kinds, cells, amounts, partners, steps, work, offsets)
 
 
 def plan_program(program: str, apart: Flags | None = None) -> Plan | None:

@@ -39,12 +39,12 @@ def _run(
     costs: Ints,
     data: Bytes,
     step_cap: int,
-    width: int,
+    tapes: Bytes,
     output: Bytes,
     outlast_output: bool,
     entered: Flags,
 ) -> tuple[int, int, int, int]:
-    tape, saved_tape = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
+    tape, saved_tape, width = tapes[0], tapes[1], tapes.shape[1]
     steps, op, read, written = costs[-1], 0, 0, 0
     # Brent's search for a cycle: save the state at backward jumps 1, 2, 4, ... and see if it comes again.
     saved_op, saved_read, saved_steps, jumps, next_save = -1, 0, 0, 0, 1
@@ -102,14 +102,15 @@ class Variants:
         self._plan = plan
         self._kinds, self._amounts = plan.kinds.copy(), plan.amounts.copy()
         ops = self._kinds, plan.cells, self._amounts, plan.partners, plan.costs
-        self._arguments = (*ops, np.array(data, np.uint8), step_cap, plan.width)
+        self._arguments = (*ops, np.array(data, np.uint8), step_cap)
         self._loops = np.flatnonzero(plan.kinds == OPEN)
         self._entered = np.zeros(len(plan.kinds), np.bool_)
 
     def unchanged(self, max_output: int = 0, *, find_cycles: bool = True) -> Variant:
         """With `find_cycles`, too much output does not end the run: it might be printing forever."""
         output = np.empty(max_output, np.uint8)
-        end, written, steps, period = _run(*self._arguments, output, find_cycles, self._entered)
+        tapes = np.zeros((2, self._plan.width), np.uint8)
+        end, written, steps, period = _run(*self._arguments, tapes, output, find_cycles, self._entered)
         if end == _CYCLE:
             # Steps are charged when a trip ends, so the true count is ahead by less than the whole program.
             steps += int(self._plan.costs.sum())

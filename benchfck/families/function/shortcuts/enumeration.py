@@ -31,21 +31,20 @@ def _apply(step: int, value: int, x: int) -> int:
 
 
 @jit
-def _results_at_zero() -> tuple[Ints, NDArray[np.int16]]:
-    """At x = 0, what each first step gives, from -256 to 256; and what each second step makes of that."""
-    firsts = np.array([_apply(step, 0, 0) for step in range(_STEPS)])
-    seconds = np.empty((513, _STEPS), np.int16)
+def _fill_second_steps(seconds: NDArray[np.int16]) -> None:
+    """At x = 0 a first step gives from -256 to 256. This is what each second step makes of each of those."""
     for value in range(-256, 257):
         for step in range(_STEPS):
             result = _apply(step, value, 0)
             seconds[value + 256, step] = -1 if result == _UNDEFINED else result & 255
-    return firsts, seconds
 
 
 @jit
-def _search(table: Bytes, firsts: Ints, order: Ints, seconds: NDArray[np.int16]) -> tuple[int, int]:
+def _search(
+    table: Bytes, firsts: Ints, order: Ints, seconds: NDArray[np.int16], fitting: Ints
+) -> tuple[int, int]:
     """`order` lists the first steps by their value at 0, so each row of `seconds` is scanned once."""
-    fitting, count, scanned = np.empty(_STEPS, np.int64), 0, _UNDEFINED
+    count, scanned = 0, _UNDEFINED
     for first in order:
         if firsts[first] == _UNDEFINED:
             break
@@ -70,12 +69,14 @@ def _search(table: Bytes, firsts: Ints, order: Ints, seconds: NDArray[np.int16])
 
 @cache
 def _prepared() -> tuple[Ints, Ints, NDArray[np.int16]]:
-    firsts, seconds = _results_at_zero()
+    firsts = np.array([_apply(step, 0, 0) for step in range(_STEPS)])
+    seconds = np.empty((513, _STEPS), np.int16)
+    _fill_second_steps(seconds)
     return firsts, np.argsort(firsts, kind="stable"), seconds
 
 
 def enumerated(table: Bytes) -> Iterator[str]:
-    steps = _search(np.array(table), *_prepared())
+    steps = _search(np.array(table), *_prepared(), np.empty(_STEPS, np.int64))
     if steps[0] >= 0:
         text = "x"
         for step in steps:

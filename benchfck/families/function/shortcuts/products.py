@@ -106,18 +106,22 @@ def _bank() -> _Bank:
     return _Bank(list(every), tables, factors[order].astype(np.int16), columns, int(is_paired.sum()))
 
 
-@jit
 def _multiples(signatures: Bytes, wanted: Bytes, most: int) -> Ints:
     """Rows of (term, c), for the terms whose signature times c is `wanted`."""
+    found, crossed = np.empty((most, 2), np.int64), np.empty(signatures.shape[1], np.uint8)
+    return found[: _find_multiples(signatures, wanted, crossed, found)]
+
+
+@jit
+def _find_multiples(signatures: Bytes, wanted: Bytes, crossed: Bytes, found: Ints) -> int:
     pivot, count = 0, signatures.shape[1]
     for column in range(len(wanted)):  # the entry with the fewest factors of two fixes c best
         value, best = np.int64(wanted[column]) | 256, np.int64(wanted[pivot]) | 256
         if value & -value < best & -best:
             pivot = column
-    found, total, other = np.empty((most, 2), np.int64), 0, (pivot + 1) % len(wanted)
+    total, other = 0, (pivot + 1) % len(wanted)
     if not wanted[pivot]:
-        return found[:0]
-    crossed = np.empty(count, np.uint8)
+        return 0
     at_pivot, at_other = signatures[pivot], signatures[other]
     wanted_pivot, wanted_other = wanted[pivot], wanted[other]
     for term in range(count):
@@ -136,9 +140,9 @@ def _multiples(signatures: Bytes, wanted: Bytes, most: int) -> Ints:
         if column == len(wanted):
             found[total, 0], found[total, 1] = term, c
             total += 1
-            if total == most:
+            if total == len(found):
                 break
-    return found[:total]
+    return total
 
 
 def _packed(signatures: Bytes) -> Ints:
