@@ -11,7 +11,6 @@ from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.base.plain import lazy, record
 from benchfck.compiler.equivalence import Proof
-from benchfck.families.asking.outcomes import outcome_numbers
 from benchfck.ir.flat import FlatProgram, flatten
 from benchfck.ir.interpreter import Interpreted, interpret
 from benchfck.ir.nodes import Program
@@ -82,7 +81,7 @@ class Function:
     @lazy
     def outcomes(self) -> Ints:
         """For each lane, a number that is the same for lanes that print the same."""
-        return outcome_numbers(self.run.printed.bytes, self.run.printed.lengths)
+        return self.run.printed.ranks()
 
     @lazy
     def share_alike(self) -> NDArray[np.float64]:

@@ -109,7 +109,7 @@ def _inputs_giving(printed: Printed, output: list[int], count: int) -> list[list
 
 @lru_cache(maxsize=1)
 def _printed_with_loops_once(flat: FlatProgram, count: int) -> Printed:
-    return interpret(flat.with_loops_once(), domain(count)).printed
+    return interpret(flat.with_loops_once, domain(count)).printed
 
 
 QUESTIONS = InputQuestions()
