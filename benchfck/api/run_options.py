@@ -1,88 +1,41 @@
-"""The options of a run, checked: the same for the command line, `measure` and `run_suite`."""
+"""Checking the options of a run: the same for the command line, `run_suite` and a study."""
 
-from collections.abc import Callable
+from collections.abc import Collection
+from dataclasses import fields
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.run.options import RunOptions
 from benchfck.run.providers.apis import WIRE_FORMATS
-from benchfck.run.providers.settings import checked_name, settings_of
-from benchfck.run.store.records import MAX_REPEATS, Api, Price
-
-_NAMED_SETTINGS = ("temperature", "max_tokens", "max_completion_tokens", "reasoning_effort")
+from benchfck.run.store.records import Price
 
 
-def _words(value: object) -> list[str]:
-    if value is None:
-        return []
-    return [str(word) for word in value] if isinstance(value, list | tuple | set | range) else [str(value)]
+def options_model(*, without: Collection[str] = ()) -> type[BaseModel]:
+    """The fields of `RunOptions`, as a model that checks each value."""
+    checked: dict[str, Any] = {}
+    for option in fields(RunOptions):
+        if option.name not in without:
+            notes = option.metadata
+            bounded = Field(description=notes.get("help"), **notes.get("bounds", {}))
+            tidied = BeforeValidator(notes["tidy"]) if notes.get("tidy") else None
+            checked[option.name] = Annotated[option.type, bounded, tidied], option.default
+    config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    return create_model("Options", __config__=config, **checked)
 
 
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-Words = Annotated[list[str], BeforeValidator(_words)]
-Count = Annotated[int, Field(ge=1)]
-
-
-class RunOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    respond: Callable[[Any], object] | None = None
-    model: str | None = None
-    api: Annotated[Api, BeforeValidator(_folded)] = "chat"
-    base_url: str | None = None
-    batch: bool = False
-    control: str | None = None
-    family: Words = []
-    encoding: Words = []
-    tier: Words = []
-    template: Words = []
-    repeats: int = Field(1, ge=1, le=MAX_REPEATS)
-    adaptive: Count | None = None
-    system: str | None = None
-    no_prefill: bool = False
-    temperature: float | None = Field(None, ge=0)
-    max_tokens: Count | None = None
-    max_completion_tokens: Count | None = None
-    reasoning_effort: str | None = None
-    param: dict[str, Any] | list[str] | None = None
-    stream: bool = False
-    context: Count | None = None
-    api_key_env: str | None = None
-    concurrency: int | None = Field(None, ge=1, le=512)
-    timeout: float = Field(1800, gt=0, le=86_400)
-    retries: int = Field(5, ge=0)
-    limit: Count | None = None
-    price: str | tuple[float, float] | None = None
-    budget: float | None = Field(None, gt=0)
-    token_budget: Count | None = None
-    batch_tokens: Count | None = None
-    dry_run: bool = False
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        named = {name: getattr(self, name) for name in _NAMED_SETTINGS}
-        return settings_of(self.api, named, self.param or [])
-
-    @property
-    def name(self) -> str:
-        """The model's or the control's."""
-        if self.control is not None:
-            return checked_name(self.control.strip().lower())
-        return checked_name(self.model or "function")
+_EVERY_OPTION = options_model()
 
 
 def run_options(**given: Any) -> RunOptions:
     try:
-        options = RunOptions(**given)
+        options = RunOptions(**dict(_EVERY_OPTION(**given)))
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         if problem["type"] == "extra_forbidden":
-            hint = hint_line(suggest(name, RunOptions.model_fields))
+            hint = hint_line(suggest(name, _EVERY_OPTION.model_fields))
             raise InputError(f"there is no option {name!r}{hint}") from None
         raise InputError(f"--{name.replace('_', '-')}: {problem['msg'].lower()}") from None
     _check_together(options)

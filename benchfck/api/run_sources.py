@@ -3,10 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from benchfck.api.run_options import RunOptions, price_of
+from benchfck.api.run_options import price_of
 from benchfck.controls import control_provider, control_selection
 from benchfck.controls.replies import control_families
 from benchfck.run.exchange.batch import BatchFiles
+from benchfck.run.options import RunOptions
 from benchfck.run.policies.policy import select
 from benchfck.run.providers.apis import WIRE_FORMATS, api_key, checked_url, require_packages
 from benchfck.run.providers.endpoint import Endpoint
@@ -37,13 +38,12 @@ def check_before_compiling(options: RunOptions) -> None:
 
 
 def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
-    filters = options.family, options.encoding, options.tier
     info = RunInfo(
         suite_id=suite.suite_id,
         source="batch" if options.batch else "function",
         model=options.name,
         settings=options.settings,
-        selection=select(suite, *filters, options.repeats, options.template),
+        selection=select(suite, options.repeats, **options.filters),
         system=options.system or None,
         api=None if options.api == "chat" else options.api,
         no_prefill=options.no_prefill or None,

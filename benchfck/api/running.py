@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchfck.api.run_options import RunOptions, run_options
+from benchfck.api.run_options import run_options
 from benchfck.api.run_sources import describe, provider_for
 from benchfck.api.suite import Suite
 from benchfck.base.errors import CheckFailed, InputError
@@ -17,6 +17,7 @@ from benchfck.run.budget import Allowance
 from benchfck.run.estimate import Estimate, estimate
 from benchfck.run.exchange.batch import BatchFiles
 from benchfck.run.loop import Advance, Limits, RunLoop
+from benchfck.run.options import RunOptions
 from benchfck.run.policies.policy import EveryTask, Policy
 from benchfck.run.scoring import display
 from benchfck.run.scoring.scores import score_run

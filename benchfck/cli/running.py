@@ -4,14 +4,16 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
 import typer
 
 from benchfck.cli.progress import progress
-from benchfck.cli.run_flags import PriceOption, takes_run_options, with_one_model
+from benchfck.cli.run_flags import flag_of, takes_run_options, with_one_model
 from benchfck.cli.training import write_tasks
+from benchfck.run.providers.settings import checked_name
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -88,7 +90,7 @@ def score(
         str | None,
         typer.Option(metavar="NAME", help="Names the run in reports. Defaults to the file's name."),
     ] = None,
-    price: PriceOption = None,
+    price: Annotated[str | None, flag_of("price")] = None,
     newest_parser: Annotated[
         bool | None,
         typer.Option(
@@ -102,7 +104,6 @@ def score(
     from benchfck.api.run_options import price_of
     from benchfck.families.reading.scoring import PARSER_VERSION
     from benchfck.run.exchange.importing import imported
-    from benchfck.run.providers.settings import checked_name
     from benchfck.suite.reader import FrozenSuite
 
     frozen, name = FrozenSuite(suite), model and checked_name(model)
@@ -133,8 +134,6 @@ def export_lm_eval(
     ] = Path("lm-eval-tasks"),
 ) -> None:
     """Write a task folder for lm-evaluation-harness."""
-    from importlib.util import find_spec
-
     from benchfck.run.exchange.lm_eval_export import export_tasks
     from benchfck.suite.reader import FrozenSuite
 

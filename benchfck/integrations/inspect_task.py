@@ -50,7 +50,9 @@ def suite(
 ) -> Any:
     """A compiled suite. Each filter is one value or several. Some models refuse a `prefill`."""
     frozen = scorable_suite(Path(str(path)))
-    selection = select(frozen, _words(family), _words(encoding), _words(tier), 1, _words(template))
+    selection = select(
+        frozen, family=_words(family), encoding=_words(encoding), tier=_words(tier), template=_words(template)
+    )
     samples = [
         Sample(
             id=entry.task_id,

@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -38,7 +38,7 @@ class Job:
 
 def estimate(job: Job, suite: FrozenSuite, listener: Listener) -> None:
     with _failure_noted(job):
-        options = job.cell.options.model_copy(update={"dry_run": True})
+        options = replace(job.cell.options, dry_run=True)
         job.estimate = carry_out(suite, job.folder, options, _named(job, listener)).estimate
         job.left = job.estimate.requests if job.estimate else 0
 

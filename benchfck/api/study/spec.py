@@ -8,15 +8,16 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, Field
 
-from benchfck.api.run_options import RunOptions, run_options
+from benchfck.api.run_options import options_model, run_options
 from benchfck.base.errors import InputError, hint_line
 from benchfck.base.hashing import sha256
 from benchfck.base.specs import SeedValue, folder_of, merge, resolve, shipped_specs, validate
 from benchfck.base.toml import Document, read_toml
 from benchfck.controls.replies import control_families
 from benchfck.report.entries import Entry, names_of, spelt
+from benchfck.run.options import FILTERS, RunOptions
 from benchfck.suite.records import MANIFEST
 
 MAX_CELLS = 500
@@ -24,20 +25,12 @@ _LONGEST_FOLDER_NAME = 100
 # A file cannot hold a function, a batch is not answered at once, and --dry-run is for the whole study.
 _NOT_IN_A_FILE = ("respond", "batch", "batch_tokens", "dry_run")
 # A control is no model. Of what the study gives to every cell, it takes only the choice of tasks.
-_FOR_CONTROLS = ("control", "family", "encoding", "tier", "template", "repeats", "adaptive", "limit")
+_FOR_CONTROLS = ("control", *FILTERS, "repeats", "adaptive", "limit")
 
 if TYPE_CHECKING:
     Options = BaseModel
 else:
-    Options = create_model(
-        "Options",
-        __config__=ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True),
-        **{
-            name: (field.annotation, field)
-            for name, field in RunOptions.model_fields.items()
-            if name not in _NOT_IN_A_FILE
-        },
-    )
+    Options = options_model(without=_NOT_IN_A_FILE)
 
 
 class Model(Options):

@@ -9,12 +9,13 @@ from typing import IO
 
 from benchfck.base.errors import InputError
 from benchfck.run.exchange.reply_files import SHAPE, entries
+from benchfck.run.options import MAX_REPEATS
 from benchfck.run.providers.endings import standardize
 from benchfck.run.providers.failures import text_of
 from benchfck.run.providers.provider import request_of
 from benchfck.run.store import records
 from benchfck.run.store.reader import read_run_info
-from benchfck.run.store.records import MAX_REPEATS, Failure, Price, RunInfo, Selection, Slot
+from benchfck.run.store.records import Failure, Price, RunInfo, Selection, Slot
 from benchfck.run.store.writer import RunWriter, fingerprint, open_run, stored_slots
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS

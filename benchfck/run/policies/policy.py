@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.hashing import sha256
+from benchfck.run.options import FILTERS
 from benchfck.run.store import records
 from benchfck.run.store.reader import read_lines
 from benchfck.run.store.records import Failure, Response, Selection, Slot
@@ -70,28 +71,15 @@ class EveryTask(Policy):
         self.pending.popleft()
 
 
-def select(
-    suite: FrozenSuite,
-    families: Sequence[str],
-    encodings: Sequence[str],
-    tiers: Sequence[str],
-    repeats: int,
-    templates: Sequence[str] = (),
-) -> Selection:
+def select(suite: FrozenSuite, repeats: int = 1, **filters: Sequence[str]) -> Selection:
     """The filters as typed, checked against the suite and put in one spelling."""
-    if not (families or encodings or tiers or templates):
-        return Selection(repeats=repeats)
-    tasks = {
-        (task.family, task.encoding, task.tier, task.template_id): task for task in suite.index()
-    }.values()
-    selection = Selection(
-        families=_chosen("--family", families, {str(task.family) for task in tasks}),
-        encodings=_chosen("--encoding", encodings, {task.encoding for task in tasks}),
-        tiers=_chosen("--tier", tiers, {task.tier for task in tasks}),
-        templates=_chosen("--template", templates, {task.template_id for task in tasks}),
-        repeats=repeats,
-    )
-    if not any(map(selection.holds, tasks)):
+    selection = Selection(repeats=repeats)
+    for option, typed in filters.items():
+        if typed:
+            of_task, listed = FILTERS[option]
+            present = {getattr(task, of_task) for task in suite.index()}
+            setattr(selection, listed, _chosen(f"--{option}", typed, present))
+    if not any(map(selection.holds, suite.index())):
         raise InputError(f"{suite.folder}: no task passes all of these filters")
     return selection
 

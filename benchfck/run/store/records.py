@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from benchfck.families.family import Outcome
 from benchfck.families.reading.scoring import Parser
+from benchfck.run.options import FILTERS, Api
 from benchfck.suite.records import TaskInfo, to_line
 
 FORMAT_VERSION = 1
-MAX_REPEATS = 1_000
 
 RUN = "run.json"
 RESPONSES = "responses.jsonl"
@@ -25,7 +25,6 @@ BATCH = "batch"
 # A task's id and a repeat: the place of one response.
 Slot = tuple[str, int]
 FailureKind = Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
-Api = Literal["chat", "responses", "anthropic", "transformers"]
 # What is known of whether a model thought before it answered a direct task.
 Witness = Literal["clean", "unwitnessed", "reasoned"]
 
@@ -41,20 +40,14 @@ class Selection:
     templates: list[str] = field(default_factory=list)
 
     def holds(self, task: TaskInfo) -> bool:
-        return (
-            (not self.families or task.family in self.families)
-            and (not self.encodings or task.encoding in self.encodings)
-            and (not self.tiers or task.tier in self.tiers)
-            and (not self.templates or task.template_id in self.templates)
-        )
+        for of_task, listed in FILTERS.values():
+            wanted = getattr(self, listed)
+            if wanted and getattr(task, of_task) not in wanted:
+                return False
+        return True
 
     def covers(self, other: "Selection") -> bool:
-        pairs: list[tuple[list[Any], list[Any]]] = [
-            (self.families, other.families),
-            (self.encodings, other.encodings),
-            (self.tiers, other.tiers),
-            (self.templates, other.templates),
-        ]
+        pairs = ((getattr(self, listed), getattr(other, listed)) for _, listed in FILTERS.values())
         filters_cover = all(not mine or (theirs and {*theirs} <= {*mine}) for mine, theirs in pairs)
         return filters_cover and self.repeats >= other.repeats
 

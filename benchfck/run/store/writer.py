@@ -9,7 +9,6 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -27,6 +26,9 @@ _DERIVED = (records.SUMMARY, records.SCORES, records.DIAGNOSIS)
 _LOGS = {records.RESPONSES: Response, records.ERRORS: Failure, records.CHOICES: Choice, records.TRIES: Try}
 # What `benchfck report` writes into a run's folder.
 _REPORTS = ("report.html", "comparison.html", "report")
+# The fields of a `RunInfo` that change no reply. A resumed run must agree in every other.
+_RESTATED = ("price", "context", "parser_version")
+_NO_IDENTITY = (*_RESTATED, "format_version", "suite_paths", "benchfck_version", "created", "widenings")
 _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
@@ -111,7 +113,7 @@ def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
         wanted = replace(wanted, selection=replace(wanted.selection, repeats=stored.selection.repeats))
     if stored.adaptive and wanted.adaptive:  # a run keeps the policy that it began with
         wanted = replace(wanted, adaptive=replace(stored.adaptive, requests=wanted.adaptive.requests))
-    for name in ("price", "context", "parser_version"):
+    for name in _RESTATED:
         setattr(stored, name, getattr(wanted, name) or getattr(stored, name))
     if not _changes(stored, wanted):
         return stored, True
@@ -154,11 +156,12 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 
 def _identity(info: RunInfo) -> dict[str, str]:
     """All that could change a reply, or which replies there are."""
-    names = ("suite_id", "source", "model", "base_url", "system", "api", "revision", "no_prefill")
-    named: dict[str, Any] = {name: getattr(info, name) for name in names if getattr(info, name) is not None}
-    named |= asdict(info.selection) | {f"the setting {key}": value for key, value in info.settings.items()}
-    if info.adaptive:
-        policy = asdict(info.adaptive)
+    named = {
+        name: value for name, value in asdict(info).items() if name not in _NO_IDENTITY and value is not None
+    }
+    named |= named.pop("selection")
+    named |= {f"the setting {name}": value for name, value in named.pop("settings").items()}
+    if policy := named.pop("adaptive", None):
         named |= {"--adaptive": policy.pop("requests"), "the policy": policy}
     return {name: canonical_json(value) for name, value in named.items()}
 
