@@ -8,8 +8,9 @@ from pathlib import Path
 import driver
 
 with driver.instrumented():
+    from benchfck.families.reading.parser_versions import PARSER_VERSION
     from benchfck.families.reading.reasoning import MARKS
-    from benchfck.families.reading.scoring import PARSER_VERSION, UNCONFIRMED, score_reply
+    from benchfck.families.reading.scoring import UNCONFIRMED, score_reply
     from benchfck.families.registry import FAMILIES, new_key
     from benchfck.suite.records import to_line
 

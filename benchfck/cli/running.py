@@ -13,6 +13,7 @@ import typer
 from benchfck.cli.progress import progress
 from benchfck.cli.run_flags import flag_of, takes_run_options, with_one_model
 from benchfck.cli.training import write_tasks
+from benchfck.families.reading.parser_versions import PARSER_VERSION
 from benchfck.run.providers.settings import checked_name
 
 app = typer.Typer()
@@ -102,7 +103,6 @@ def score(
     """Score replies that were obtained anywhere."""
     from benchfck.api import running
     from benchfck.api.run_options import price_of
-    from benchfck.families.reading.scoring import PARSER_VERSION
     from benchfck.run.exchange.importing import imported
     from benchfck.suite.reader import FrozenSuite
 

@@ -1,16 +1,13 @@
 """What a family tells the scorer, the templates and the report."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
 from benchfck.base.errors import CheckFailed
-from benchfck.families.reading import reasoning
 from benchfck.families.records import Key, TaskInfo
 
 if TYPE_CHECKING:
@@ -21,8 +18,6 @@ Outcome = Literal[
 ]
 Answer = TypeVar("Answer")
 
-# Raise it whenever any reply would be read differently, and keep the old reading under `Family.version`.
-PARSER_VERSION = 3
 # The one blind baseline that every family has. It takes the whole suite to know.
 MOST_COMMON = "most-common"
 # What every template about a program is given.
@@ -74,29 +69,6 @@ class Family(ABC, Generic[Answer]):
 
     dial: str | None = None
     """The dial that makes its tasks hard, if that is not their work."""
-
-    version = PARSER_VERSION
-    """Which version of the parsers it reads as."""
-
-    def at_version(self, version: int) -> Self:
-        if version == self.version:
-            return self
-        family = copy(self)
-        family.version = version
-        return family
-
-    @property
-    def _reasoning_marks(self) -> re.Pattern[str]:
-        return reasoning.FIRST_MARKS if self.version == 1 else reasoning.MARKS
-
-    def final_text(self, reply: str, *, thinking: bool = False) -> str:
-        """The part of a reply that `read` is given. `thinking` says that the prompt opened the reasoning."""
-        text = reasoning.without_reasoning(reply, self._reasoning_marks, thinking=thinking)
-        return text.removeprefix("\ufeff")
-
-    def shows_reasoning(self, reply: str) -> bool:
-        """Whether the reply has a block of reasoning with anything in it."""
-        return reasoning.holds_reasoning(reply, self._reasoning_marks)
 
     def labels(self, key: Key) -> Sequence[str] | None:
         """What the prompt offers to choose from, if anything. It is all of a key that `read` is given."""

@@ -2,7 +2,7 @@
 
 `verify` replays each choice, perhaps on another machine. So the tables are rounded to whole numbers, and
 every sum is of whole numbers under 2**53, which floats add exactly in any order.
-Any change to what is chosen needs a new VERSION.
+Any change to what is chosen needs a new version of the policy, in `run/policies/ladders.py`.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,6 @@ from benchfck.statistics.curves import Curves
 from benchfck.statistics.intervals import Floats
 
 NAME = "least-variance"
-VERSION = 2
 # No task is more than this many times as hard as the hardest that was answered correctly.
 _CLIMB = 4
 # This many requests may always be in flight. Beyond it, one more for every two replies.
@@ -27,7 +26,7 @@ _SPREAD = 8
 SETTINGS = {"spread": _SPREAD, "climb": _CLIMB, "in_flight": _IN_FLIGHT}
 
 
-class _Shapes(NamedTuple):
+class Shapes(NamedTuple):
     """Every combination of these values is a curve that the policy considers. The first six are `Curves`."""
 
     ceiling: tuple[float, ...] = (0.6, 0.75, 0.85, 0.92, 0.98)
@@ -44,13 +43,11 @@ class _Shapes(NamedTuple):
 
 
 _CARELESS = 0.3
-_USUAL = _Shapes()
-_SOME = _Shapes(ceiling=(0.96,), steepness=(1, 3), tail=(0.05,))
+_SOME = Shapes(ceiling=(0.96,), steepness=(1, 3), tail=(0.05,))
 _GUESSING = _SOME._replace(floor=(0.09,), steepness=(1, 1.4, 2.5, 8), tail=(1,), odds=(3,))
 _TWO_FALLS = _SOME._replace(strong=(0.42, 0.54, 0.62), gap=(4, 7), odds=(1,))
 _DIPS = _SOME._replace(dip_width=(3, 16), dip_distance=(2.5, 4, 6, 9), odds=(0.1,))
-_SHAPES = {1: [_USUAL], 2: [_USUAL, _GUESSING, _TWO_FALLS, _DIPS]}
-VERSIONS = tuple(_SHAPES)
+SHAPES = (Shapes(), _GUESSING, _TWO_FALLS, _DIPS)
 
 # Places are counted in quarters of a doubling. The horizon may lie one doubling outside the ladder.
 _QUARTERS, _REACH = 4, 64
@@ -71,7 +68,7 @@ class Rung(NamedTuple):
     """Tasks that have not been asked."""
 
 
-def next_rung(rungs: Sequence[Rung], version: int = VERSION) -> int | None:
+def next_rung(rungs: Sequence[Rung], shapes: tuple[Shapes, ...] = SHAPES) -> int | None:
     """An index into `rungs`, which ascend. None means: wait for a reply, or stop if none is awaited."""
     waiting, replies = sum(r.waiting for r in rungs), sum(r.right + r.wrong for r in rungs)
     unfinished = [index for index, rung in enumerate(rungs) if rung.left]
@@ -86,7 +83,7 @@ def next_rung(rungs: Sequence[Rung], version: int = VERSION) -> int | None:
         allowed = [i for i in unfinished if i <= top + 1 or rungs[i].value <= _CLIMB * rungs[top].value]
     if not allowed:
         return None if waiting else unfinished[0]
-    gains = _gains(rungs, version)
+    gains = _gains(rungs, shapes)
     return max(allowed, key=lambda index: gains[index] / (_SPREAD + _asked(rungs[index])))
 
 
@@ -94,9 +91,9 @@ def _asked(rung: Rung) -> int:
     return rung.right + rung.wrong + rung.waiting
 
 
-def _gains(rungs: Sequence[Rung], version: int) -> list[float]:
+def _gains(rungs: Sequence[Rung], shapes: tuple[Shapes, ...]) -> list[float]:
     """For each rung, by how much one more reply is expected to lower the variance of the horizon."""
-    horizons, tables = _hypotheses(tuple(rung.value for rung in rungs), version)
+    horizons, tables = _hypotheses(tuple(rung.value for rung in rungs), shapes)
     costs = tables.prior_costs + tables.right_costs @ [rung.right for rung in rungs]
     costs += tables.wrong_costs @ [rung.wrong for rung in rungs]
     weights = np.rint(WEIGHTS).take((costs - costs.min()).astype(np.intp) // 100, mode="clip")
@@ -119,20 +116,20 @@ class _Tables(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def _hypotheses(values: tuple[int, ...], version: int) -> tuple[Floats, _Tables]:
+def _hypotheses(values: tuple[int, ...], shapes: tuple[Shapes, ...]) -> tuple[Floats, _Tables]:
     """Each pairing of a curve with a horizon: that horizon, and its row of each table, rung by rung."""
     places = np.array([(value**_QUARTERS).bit_length() for value in values])
     horizons = np.arange(places[0] - _QUARTERS, places[-1] + _QUARTERS + 1)
     columns = np.clip(places - horizons[:, None], -_REACH, _REACH) + _REACH
-    *by_place, priors = map(np.rint, unrounded_tables(version))
+    *by_place, priors = map(np.rint, unrounded_tables(shapes))
     chances, right_costs, wrong_costs = (table[:, columns].reshape(-1, len(values)) for table in by_place)
     tables = _Tables(chances, right_costs, wrong_costs, np.repeat(priors, len(horizons)))
     return np.tile(horizons.astype(float), len(priors)), tables
 
 
-def unrounded_tables(version: int) -> list[Floats]:
+def unrounded_tables(shapes: tuple[Shapes, ...]) -> list[Floats]:
     """The fields of `_Tables`, for each curve and each place from its horizon."""
-    rows = [row for shapes in _SHAPES[version] for row in product(*shapes)]
+    rows = [row for values in shapes for row in product(*values)]
     *fields, dip_width, dip_distance, odds = np.array(rows, float).T
     curves, past_horizon = Curves(*fields), np.arange(-_REACH, _REACH + 1) / _QUARTERS
     chance = curves.accuracy(past_horizon + curves.crossing(0.5)[:, None])

@@ -10,7 +10,8 @@ from question_files import build
 
 from benchfck import Suite, reward
 from benchfck.families.reading.conformance import departures
-from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
+from benchfck.families.reading.parser_versions import PARSER_VERSION
+from benchfck.families.reading.scoring import score_reply
 from benchfck.families.registry import FAMILIES, new_key
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import PARSERS

@@ -21,7 +21,7 @@ def test_every_option_is_a_flag_and_nearly_every_one_a_key_of_a_study(call):
 
 
 def test_a_flag_has_the_bounds_and_the_type_that_python_has(ask, small, run):
-    with pytest.raises(InputError, match="--repeats: .* 1000") as refusal:
+    with pytest.raises(InputError, match=r"--repeats: .* 1000") as refusal:
         run_suite(small.folder, run, control="perfect", repeats=1001)
     assert str(refusal.value) in ask("--repeats", 1001).stderr
     assert ask("--timeout", 90.5, "--limit", 1).returncode == 0

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from benchfck.run.policies.ladders import NEWEST_POLICY, policy_rules
 from benchfck.statistics.horizon import fit_decline
-from benchfck.statistics.placement import VERSION, Rung, next_rung
+from benchfck.statistics.placement import Rung, next_rung
 from benchfck.statistics.priors import SHORT_LADDER
 
 RUNGS = 2 ** np.arange(1, 17)
@@ -84,7 +85,7 @@ def depth_ladder():
     return depth, np.arange(depth.size).reshape(depth.shape)
 
 
-def placed(correct, requests, concurrency=4, values=RUNGS, version=VERSION):
+def placed(correct, requests, concurrency=4, values=RUNGS, version=NEWEST_POLICY.version):
     """The (rung, task) of each request. The oldest request in flight is answered first."""
     right, wrong, waiting = np.zeros((3, len(correct)), int).tolist()
     asked, flying = [], deque()
@@ -93,7 +94,7 @@ def placed(correct, requests, concurrency=4, values=RUNGS, version=VERSION):
             Rung(int(value), *counts, correct.shape[1] - sum(counts))
             for value, *counts in zip(values, right, wrong, waiting, strict=False)
         ]
-        rung = next_rung(rungs, version) if len(flying) < concurrency else None
+        rung = next_rung(rungs, policy_rules(version).shapes) if len(flying) < concurrency else None
         if rung is not None:
             asked.append((rung, correct.shape[1] - rungs[rung].left))
             flying.append(asked[-1])
@@ -112,7 +113,7 @@ def whole_ladder(rng, respondent, programs=PROGRAMS, fit=fit_decline):
     return fit(work, respondent.answers(rng, work, item), item, LEVELS)
 
 
-def adaptive(rng, respondent, requests=120, concurrency=4, fit=fit_decline, version=VERSION):
+def adaptive(rng, respondent, requests=120, concurrency=4, fit=fit_decline, version=NEWEST_POLICY.version):
     work, item = ladder(rng)
     correct = respondent.answers(rng, work, item)
     at = tuple(np.transpose(placed(correct, requests, concurrency, version=version)))

@@ -13,6 +13,7 @@ import pytest
 from respondents import RUNGS, Respondent, adaptive, ladder, placed, probes, simulate, whole_ladder
 from scipy.special import expit
 
+from benchfck.run.policies.ladders import policy_rules
 from benchfck.statistics.horizon import Crossing, fit_curves, fit_decline, ratio_of
 from benchfck.statistics.placement import WEIGHTS, Rung, next_rung, unrounded_tables
 from benchfck.statistics.priors import ONE_FALL
@@ -203,7 +204,8 @@ def test_rungs_far_apart_are_climbed():
 @pytest.mark.parametrize(("version", "expected"), [(1, "4dfc6486cccb"), (2, "0fd188998003")])
 def test_the_choices_are_the_same_on_every_machine(rng, version, expected):
     # Maths libraries differ by about 1e-13 here, which cannot change how any entry is rounded.
-    assert min(np.abs(table % 1 - 0.5).min() for table in [*unrounded_tables(version), WEIGHTS]) > 1e-7
+    tables = unrounded_tables(policy_rules(version).shapes)
+    assert min(np.abs(table % 1 - 0.5).min() for table in [*tables, WEIGHTS]) > 1e-7
     correct = rng.uniform(size=(16, 64)) < 0.9 / (1 + RUNGS[:, None] / 300)
     choices = bytes(rung for rung, _ in placed(correct, 120, version=version))
     assert hashlib.sha256(choices).hexdigest()[:12] == expected, "stored runs replay these choices"

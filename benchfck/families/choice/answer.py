@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchfck.base.errors import CheckFailed
-from benchfck.families.choice import chosen, first_version
+from benchfck.families.choice import chosen
 from benchfck.families.family import Example, Family
 from benchfck.families.records import Key
 
@@ -54,13 +54,10 @@ class ChoiceFamily(Family[str]):
     )
 
     def labels(self, key: Key) -> Sequence[str]:
-        return ChoiceKey.of(key).labels
+        if not (labels := ChoiceKey.of(key).labels):
+            raise CheckFailed("a multiple-choice key has no labels")
+        return labels
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        if not labels:
-            raise CheckFailed("a multiple-choice key has no labels")
-        if self.version == 1:
-            return first_version.read_choice(text, labels, strict)
-        if self.version >= 3:
-            text = chosen.with_contrasts_set_off(text, labels)
-        return chosen.read_choice(text, labels, strict)
+        labels = labels or ()
+        return chosen.read_choice(chosen.with_contrasts_set_off(text, labels), labels, strict)

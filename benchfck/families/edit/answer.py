@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family
-from benchfck.families.reading.json_answers import output_answer, read_output
-from benchfck.families.reading.json_faults import json_fault
+from benchfck.families.reading.json_answers import json_fault, output_answer, read_output
 
 
 class EditFamily(Family[str]):
@@ -25,7 +24,7 @@ class EditFamily(Family[str]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        return read_output(text, strict=strict, version=self.version)
+        return read_output(text, strict=strict)
 
     def why_unparsed(self, text: str) -> str:
         return json_fault(text, "output")

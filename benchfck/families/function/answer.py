@@ -22,17 +22,17 @@ _INPUT_COUNTS = {256**count: count for count in (1, 2, 3)}
 
 _COMMENT = re.compile(r"#[^\n]*+")
 _GAP = rf"(?:[ \t\r\n]++|{_COMMENT.pattern})*+"
-_START = re.compile(r"def[ \t]++solve[ \t]*+\([ \t]*+inputs")
+START = re.compile(r"def[ \t]++solve[ \t]*+\([ \t]*+inputs")
 _BODY = rf"(?:[0-9a-fA-FxXoO+\-*/%&|^() \t\r\n]++|inputs\s*+\[[0-9\s]*+\]|{_COMMENT.pattern})*+"
 _RETURN = rf"{_GAP}return[ \t]*+\[(?P<expression>{_BODY})\]"
-_EXACT = re.compile(rf"{_START.pattern}[ \t]*+\)[ \t]*+:{_RETURN}{_GAP}")
+_EXACT = re.compile(rf"{START.pattern}[ \t]*+\)[ \t]*+:{_RETURN}{_GAP}")
 
 _TYPE_HINTS = r"[ \t]*+(?::[^()\n]*+)?\)[ \t]*+(?:->[^:\n]*+)?:"
 _DOCSTRING = r"""(?>"{3}.*?"{3}|'{3}.*?'{3})"""
 # With any of these after the list, the function returns something else than the list.
 _CONTINUED = r"[ \t]*+(?:[\[+%&|^]|\*++[ \t]*+[\w(]|,[ \t]*+[\[\d]|\.\w|(?:if|and|or)\b)"
 _LOOSE = re.compile(
-    rf"{_START.pattern}{_TYPE_HINTS}(?:{_GAP}{_DOCSTRING})?{_RETURN}(?!{_CONTINUED})", re.DOTALL
+    rf"{START.pattern}{_TYPE_HINTS}(?:{_GAP}{_DOCSTRING})?{_RETURN}(?!{_CONTINUED})", re.DOTALL
 )
 _ATTEMPT = re.compile(r"return\b[^\n]{0,200}?inputs\s*+\[")
 # Only to say why a reply is unparsed.
@@ -117,10 +117,10 @@ class FunctionFamily(Family[WrittenFunction]):
         text = text.replace("\xa0", " ").replace("\u202f", " ")  # chat pages indent with these
         # Each candidate ends where the next begins, so no character is read twice.
         end = len(text)
-        for start in reversed([match.start() for match in _START.finditer(text)]):
+        for start in reversed([match.start() for match in START.finditer(text)]):
             if function := _function(_LOOSE.match(text, start, end)):
                 return function
-            if self.version >= 3 and _ATTEMPT.search(text, start, end):
+            if _ATTEMPT.search(text, start, end):
                 return None  # a malformed function makes those before it drafts
             end = start
         return None
@@ -129,7 +129,7 @@ class FunctionFamily(Family[WrittenFunction]):
         return function_answer(answer.text)
 
     def why_unparsed(self, text: str) -> str:
-        starts = [match.start() for match in _START.finditer(text)]
+        starts = [match.start() for match in START.finditer(text)]
         if not starts:
             return "The reply has no `def solve(inputs):`."
         if not (returned := _ANY_RETURN.search(text, starts[-1])):

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.families.reading.json_answers import LIST, NUMBER, find, member
-from benchfck.families.reading.json_faults import json_fault
+from benchfck.families.reading.json_answers import LIST, NUMBER, find, json_fault, member
 from benchfck.families.records import Key
 
 _INPUT = re.compile(rf"\{{{member('input', LIST)}\}}")
@@ -41,7 +40,7 @@ class InputFamily(Family[str]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        match = find(_INPUT, text, strict, self.version)
+        match = find(_INPUT, text, strict)
         return None if match is None else f'{{"input": [{", ".join(NUMBER.findall(match[1]))}]}}'
 
     def why_unparsed(self, text: str) -> str:

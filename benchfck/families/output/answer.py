@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.families.reading.json_answers import NUMBER, output_answer, read_output
-from benchfck.families.reading.json_faults import json_fault
+from benchfck.families.reading.json_answers import NUMBER, json_fault, output_answer, read_output
 from benchfck.families.records import Key
 
 
@@ -35,7 +34,7 @@ class OutputFamily(Family[str]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:
-        return read_output(text, strict=strict, version=self.version)
+        return read_output(text, strict=strict)
 
     def why_unparsed(self, text: str) -> str:
         return json_fault(text, "output")

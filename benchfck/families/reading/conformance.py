@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, score_reply
+from benchfck.families.reading.parser_versions import PARSER_VERSION
+from benchfck.families.reading.scoring import PARSERS, score_reply
 from benchfck.families.registry import FAMILIES, new_key
 
 _RULES = {

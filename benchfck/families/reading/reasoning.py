@@ -5,13 +5,6 @@ A server normally does this. The marks arrive in the reply when it was started w
 
 import re
 
-# Each pattern of marks has the groups `opens` and `closes`. Any other match only frames a message.
-FIRST_MARKS = re.compile(
-    r"(?P<opens><(?:think|thinking|thought|reasoning)>|\[think\])"
-    r"|(?P<closes></(?:think|thinking|thought|reasoning)>|\[/think\])",
-    re.IGNORECASE,
-)
-
 # Also <seed:think>, <mm:think>, <longcat_think> and <think:opensource>.
 _TAG = r"(?:\w{1,16}:|longcat_)?(?:think|thinking|thought|reasoning)(?::\w{1,16})?"
 _PAIRS = {
@@ -39,6 +32,7 @@ _FRAMES = (
     r"\[END FINAL RESPONSE\]",
 )
 _OPENS, _CLOSES = zip(*_PAIRS.values(), strict=True)
+# It has the groups `opens` and `closes`. Any other match only frames a message.
 MARKS = re.compile(
     "|".join([f"(?P<opens>{'|'.join(_OPENS)})", f"(?P<closes>{'|'.join(_CLOSES + _CLOSES_ONLY)})", *_FRAMES]),
     re.IGNORECASE,

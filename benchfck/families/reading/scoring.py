@@ -1,15 +1,16 @@
 """The one scorer: a key and a reply in, a verdict from each parser out."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
 
 from benchfck.base.json_lines import to_line
-from benchfck.families.family import PARSER_VERSION as PARSER_VERSION
 from benchfck.families.family import Family, Outcome, Verdict
-from benchfck.families.reading import surroundings
+from benchfck.families.reading import reasoning, surroundings
 from benchfck.families.reading.own_prompt import mark_of
+from benchfck.families.reading.parser_versions import EARLIER_PARSERS, PARSER_VERSION
 from benchfck.families.records import FrozenTask, Key
 from benchfck.families.registry import family_named, key_from_line
 
@@ -26,6 +27,30 @@ _MAX_RECORDED_ANSWER = 4_000
 class Verdicts(NamedTuple):
     strict_exact: Verdict
     permissive_extract: Verdict
+
+
+@dataclass(frozen=True)
+class ParserRules:
+    """One version of the parsers. The defaults are the newest."""
+
+    reasoning_marks: re.Pattern[str] = reasoning.MARKS
+    # By name: the families that read a reply otherwise than the registered ones do.
+    families: Mapping[str, Family[Any]] = field(default_factory=dict)
+
+    def family(self, name: str) -> Family[Any]:
+        return self.families.get(name) or family_named(name)
+
+    def final_text(self, reply: str, *, thinking: bool = False) -> str:
+        """The part of a reply that a family reads. `thinking` says that the prompt opened the reasoning."""
+        text = reasoning.without_reasoning(reply, self.reasoning_marks, thinking=thinking)
+        return text.removeprefix("\ufeff")
+
+
+_NEWEST = ParserRules()
+
+
+def parser_rules(version: int | None) -> ParserRules:
+    return EARLIER_PARSERS.get(version or PARSER_VERSION, _NEWEST)
 
 
 def outcome_counts(counts: Mapping[Outcome, int]) -> dict[Outcome, int]:
@@ -73,13 +98,14 @@ def score_reply(
     With `thinking`, the prompt opened the reasoning, and a reply that does not close it holds no answer.
     `reasoned` says that the server counted, returned or billed reasoning, which a direct task forbids.
     """
-    family = family_named(key.family).at_version(key.parser_version or PARSER_VERSION)
+    rules = parser_rules(key.parser_version)
+    family = rules.family(key.family)
     if refusal or finish_reason == "content_filter":
         return _both(Verdict("refused"))
     written = surroundings.after_echo(reply or "", key.prefill or "")
-    if key.direct and (reasoned or family.shows_reasoning(written)):
+    if key.direct and (reasoned or reasoning.holds_reasoning(written, rules.reasoning_marks)):
         return _both(Verdict("reasoned"))
-    texts = [family.final_text(whole, thinking=thinking) for whole in _wholes(written, key.prefill)]
+    texts = [rules.final_text(whole, thinking=thinking) for whole in _wholes(written, key.prefill)]
     labels = family.labels(key)
     for text in texts:
         if (answer := family.read(text, labels, strict=True)) is not None:

@@ -8,8 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.families.reading.json_answers import INTEGER, LIST, NUMBER, find, member
-from benchfck.families.reading.json_faults import json_fault
+from benchfck.families.reading.json_answers import INTEGER, LIST, NUMBER, find, json_fault, member
 from benchfck.families.records import Key, TaskInfo
 
 _POINTER, _CELLS = member("pointer", INTEGER), member("cells", LIST)
@@ -45,7 +44,7 @@ class StateFamily(Family[State]):
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> State | None:
-        match = find(_STATE, text, strict, self.version)
+        match = find(_STATE, text, strict)
         if match is None:
             return None
         return State(NUMBER.findall(match[1] or match[4])[0], NUMBER.findall(match[2] or match[3]))

@@ -13,7 +13,7 @@ from benchfck.base.messages import without_prefill
 from benchfck.base.seeds import Rng
 from benchfck.families.family import PROGRAM_VARIABLES
 from benchfck.families.function.answer import FunctionKey
-from benchfck.families.reading.scoring import PARSERS
+from benchfck.families.reading.scoring import PARSERS, parser_rules
 from benchfck.families.registry import FAMILIES, family_named
 from benchfck.report import wording
 from benchfck.report.records import Accuracy, Report
@@ -208,9 +208,8 @@ def _verdict(rows: Rows, row: int, key: Key, score: ScoreRow, permissive: ScoreR
 
 
 def _why_unparsed(key: Key, reply: str, parser_version: int) -> str:
-    family = family_named(key.family).at_version(parser_version)
-    if (text := family.final_text(reply)).strip():
-        return family.why_unparsed(text)
+    if (text := parser_rules(parser_version).final_text(reply)).strip():
+        return family_named(key.family).why_unparsed(text)
     return "The reply is all reasoning, with no answer after it." if reply.strip() else "The reply is empty."
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import islice
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.run.policies.ladders import Ladders, State
+from benchfck.run.policies.ladders import NEWEST_POLICY, Ladders, RequestState, policy_rules
 from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.scoring.judging import judge
 from benchfck.run.store import records
@@ -28,7 +28,7 @@ def frozen_policy(suite: FrozenSuite, requests: int) -> Adaptive:
     suite.path(KEYS)
     return Adaptive(
         name=placement.NAME,
-        version=placement.VERSION,
+        version=NEWEST_POLICY.version,
         settings=dict(placement.SETTINGS),
         requests=requests,
         parser="permissive_extract",
@@ -38,7 +38,7 @@ def frozen_policy(suite: FrozenSuite, requests: int) -> Adaptive:
 
 def adaptive_selection(suite: FrozenSuite, selection: Selection) -> Selection:
     """The part of `selection` that has ladders. A family that was asked for by name must have one."""
-    able = {family for family, *_ in Ladders(suite, selection, placement.VERSION).rungs}
+    able = {task.family for task in Ladders(suite, selection, NEWEST_POLICY.version).tasks.values()}
     asked = {task.family for task in suite.index() if selection.holds(task)}
     if not able or (selection.families and able != asked):
         raise InputError(
@@ -52,15 +52,15 @@ class _History:
     """How each chosen request stands, brought forward one recorded event at a time."""
 
     def __init__(self, run: StoredRun, policy: Adaptive) -> None:
-        installed = [(placement.NAME, version, placement.SETTINGS) for version in placement.VERSIONS]
-        if (policy.name, policy.version, policy.settings) not in installed:
+        installed = placement.NAME, policy_rules(policy.version).version, placement.SETTINGS
+        if (policy.name, policy.version, policy.settings) != installed:
             raise CheckFailed(
                 f"{run.folder / records.RUN}: its policy, {policy.name} version {policy.version} with "
                 f"{policy.settings}, is not installed"
             )
         self._run, self._parser = run, policy.parser
         self._keys = {key.task_id: key for key in run.suite.keys(policy.parser_version)}
-        self.states: dict[Slot, State] = {}
+        self.states: dict[Slot, RequestState] = {}
         self.responses = self.failures = 0
 
     def learn(self, result: Response | Failure) -> None:

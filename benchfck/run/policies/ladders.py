@@ -1,24 +1,45 @@
 """A ladder is the tasks of one family in one encoding and template. A rung is those of one difficulty."""
 
 from collections import Counter, defaultdict
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from benchfck.base.hashing import sha256
+from benchfck.run.earlier_rules import EARLIER_POLICIES
 from benchfck.run.policies.policy import Request
 from benchfck.run.store.records import Selection, Slot
 from benchfck.statistics import placement
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import SET_DIALS, VALIDATION, IndexEntry
 
-# A family, an encoding and a template. Version 1 pooled the templates, and names none.
-LadderName = tuple[str, str, str]
+LadderName = tuple[str, ...]
 # A request is "lost" if it failed for a reason that says nothing about its difficulty.
-State = Literal["right", "wrong", "waiting", "lost"]
+RequestState = Literal["right", "wrong", "waiting", "lost"]
+
+
+class PolicyRules(NamedTuple):
+    """One version of the adaptive policy."""
+
+    version: int
+    # Each ladder is climbed apart from the others, and has its own number of requests.
+    ladder_of: Callable[[IndexEntry], LadderName]
+    shapes: tuple[placement.Shapes, ...]
+
+
+NEWEST_POLICY = PolicyRules(
+    version=2, ladder_of=lambda task: (task.family, task.encoding, task.template_id), shapes=placement.SHAPES
+)
+
+
+def policy_rules(version: int) -> PolicyRules:
+    return EARLIER_POLICIES.get(version, NEWEST_POLICY)
 
 
 class Ladders:
     def __init__(self, suite: FrozenSuite, selection: Selection, version: int) -> None:
-        self._repeats, self._version = selection.repeats, version
+        rules = policy_rules(version)
+        self._repeats, self._shapes = selection.repeats, rules.shapes
+        self.name_of = rules.ladder_of
         by_tier = _dial_values(suite)
         found: dict[LadderName, dict[int, list[IndexEntry]]] = defaultdict(lambda: defaultdict(list))
         for task in suite.index():
@@ -37,17 +58,14 @@ class Ladders:
                 self.tasks |= {task.task_id: task for task in tasks}
                 self._places |= {task.task_id: (name, value) for task in tasks}
 
-    def name_of(self, task: IndexEntry) -> LadderName:
-        return task.family, task.encoding, task.template_id if self._version > 1 else ""
-
     def tasks_of(self, name: LadderName) -> list[IndexEntry]:
         return [task for tasks in self.rungs[name].values() for task in tasks]
 
-    def asked(self, states: dict[Slot, State]) -> Counter[LadderName]:
+    def asked(self, states: dict[Slot, RequestState]) -> Counter[LadderName]:
         return Counter(self._places[task_id][0] for task_id, _ in states)
 
-    def choose(self, name: LadderName, states: dict[Slot, State]) -> Request | None:
-        counts: dict[int, Counter[State]] = {value: Counter() for value in self.rungs[name]}
+    def choose(self, name: LadderName, states: dict[Slot, RequestState]) -> Request | None:
+        counts: dict[int, Counter[RequestState]] = {value: Counter() for value in self.rungs[name]}
         for (task_id, _), state in states.items():
             ladder, value = self._places[task_id]
             if ladder == name:
@@ -57,7 +75,7 @@ class Ladders:
             placement.Rung(value, count["right"], count["wrong"], count["waiting"], size - count.total())
             for (value, count), size in zip(counts.items(), sizes, strict=True)
         ]
-        if (index := placement.next_rung(rungs, self._version)) is None:
+        if (index := placement.next_rung(rungs, self._shapes)) is None:
             return None
         tasks = self.rungs[name][rungs[index].value]
         requests = (Request(task, repeat) for repeat in range(self._repeats) for task in tasks)

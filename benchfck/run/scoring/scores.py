@@ -14,7 +14,8 @@ from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.family import Outcome, Verdict
 from benchfck.families.reading.conformance import departures
-from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, Parser, outcome_counts
+from benchfck.families.reading.parser_versions import PARSER_VERSION
+from benchfck.families.reading.scoring import PARSERS, Parser, outcome_counts
 from benchfck.run import spending
 from benchfck.run.scoring.diagnosis import earliest_failures
 from benchfck.run.scoring.doubts import DOUBTS, doubts

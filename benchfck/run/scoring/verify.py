@@ -7,7 +7,7 @@ from typing import Any
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256_file
-from benchfck.run.scoring.earlier import earlier_fields
+from benchfck.run.earlier_rules import EARLIER_SUMMARIES
 from benchfck.run.scoring.scores import derive
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun, read_lines, read_summary
@@ -38,7 +38,8 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
             raise CheckFailed(f"{folder / name} has changed since the run was scored")
     fresh.files, fresh.parser_version = stored.files, stored.parser_version
     notes, fresh.parser_departures = fresh.parser_departures, stored.parser_departures
-    fresh = replace(fresh, **earlier_fields(run, stored))
+    if earlier_fields := EARLIER_SUMMARIES.get(stored.revision):
+        fresh = replace(fresh, **earlier_fields(run, stored))
     if fresh != stored:
         names = [f.name for f in fields(Summary) if getattr(fresh, f.name) != getattr(stored, f.name)]
         raise CheckFailed(f"{folder / records.SUMMARY}: the replies give other values for {', '.join(names)}")

@@ -20,8 +20,6 @@ _NOT_CHECKED = {
 
 def earlier_fields(run: StoredRun, stored: Summary) -> dict[str, Any]:
     """The fields that the stored summary's revision gives otherwise than today's."""
-    if stored.revision not in _NOT_CHECKED:
-        return {}
     tasks = {task.task_id: task for task in run.tasks()}
     found: dict[str, Any] = {"prompt_tokens": 0, "completion_tokens": 0, "unanswered_dollars": None}
     answered, dollars, sources = set(), [], set()
