@@ -26,7 +26,7 @@ _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
 @dataclass(kw_only=True)
-class Source:
+class SuiteSource:
     """What to compile."""
 
     spec: str
@@ -36,7 +36,7 @@ class Source:
 
 
 def measure_model(
-    source: Source, folder: Path, jobs: int | None, given: dict[str, Any], listener: Listener
+    source: SuiteSource, folder: Path, jobs: int | None, given: dict[str, Any], listener: Listener
 ) -> RunResult:
     options = run_options(**given | {"adaptive": given.get("adaptive") or REQUESTS})
     check_before_compiling(options)
@@ -66,11 +66,11 @@ def highest_and_lowest(suite: FrozenSuite) -> list[str]:
     return [first[level] for level in ("source", "tape") if level in first]
 
 
-def _is_compiled(source: Source) -> bool:
+def _is_compiled(source: SuiteSource) -> bool:
     return (Path(source.spec) / MANIFEST).is_file()
 
 
-def suite_folder(source: Source, folder: Path, jobs: int | None, listener: Listener) -> Path:
+def suite_folder(source: SuiteSource, folder: Path, jobs: int | None, listener: Listener) -> Path:
     if _is_compiled(source):
         if source.seed is not None or source.count is not None:
             raise InputError(
@@ -87,13 +87,13 @@ def suite_folder(source: Source, folder: Path, jobs: int | None, listener: Liste
     return suite
 
 
-def _settled(wanted: Source, folder: Path) -> Source:
+def _settled(wanted: SuiteSource, folder: Path) -> SuiteSource:
     """`wanted` with its seed: the one that it names, the one that the folder has, or a fresh one."""
     path, compiled = folder / _RECORD, (folder / "suite" / MANIFEST).exists()
     hint = f"{_ANOTHER_FOLDER}, or give {folder / 'suite'} as the suite"
     if path.exists():
         try:
-            stored = from_line(Source, read_bytes(path, 100_000))
+            stored = from_line(SuiteSource, read_bytes(path, 100_000))
         except ValidationError:
             raise InputError(f"{path}: benchfck did not write this file{_ANOTHER_FOLDER}") from None
         if wanted.spec_sha256 == stored.spec_sha256 and wanted.seed in (None, stored.seed):

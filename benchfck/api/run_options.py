@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.run.options import RunOptions
+from benchfck.run.options import RunOptions, flag_name
 from benchfck.run.providers.apis import WIRE_FORMATS
 from benchfck.run.store.records import Price
 
@@ -37,7 +37,7 @@ def run_options(**given: Any) -> RunOptions:
         if problem["type"] == "extra_forbidden":
             hint = hint_line(suggest(name, _EVERY_OPTION.model_fields))
             raise InputError(f"there is no option {name!r}{hint}") from None
-        raise InputError(f"--{name.replace('_', '-')}: {problem['msg'].lower()}") from None
+        raise InputError(f"{flag_name(name)}: {problem['msg'].lower()}") from None
     _check_together(options)
     return options
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchfck.api.run_options import price_of
-from benchfck.controls import control_provider, control_selection
+from benchfck.controls import ControlProvider, control_selection
 from benchfck.controls.replies import control_families
 from benchfck.run.exchange.batch import BatchFiles
 from benchfck.run.options import RunOptions
@@ -58,9 +58,8 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
     if options.control is not None:
         return replace(info, source="control", selection=control_selection(info.model, suite, info.selection))
     if options.base_url:
-        return replace(
-            info, source="endpoint", base_url=checked_url(options.base_url, WIRE_FORMATS[options.api])
-        )
+        address = checked_url(options.base_url, WIRE_FORMATS[options.api])
+        return replace(info, source="endpoint", base_url=address)
     return _local(suite, info) if options.api == "transformers" else info
 
 
@@ -92,4 +91,4 @@ def provider_for(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOp
         return LocalModel(info, concurrency)
     if info.source == "batch":
         return BatchFiles(info, folder, options.batch_tokens)
-    return control_provider(info.model, suite)
+    return ControlProvider(info.model, suite)

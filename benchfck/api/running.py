@@ -14,9 +14,9 @@ from benchfck.api.run_sources import describe, provider_for
 from benchfck.api.suite import Suite
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.run.budget import Allowance
-from benchfck.run.estimate import Estimate, estimate
+from benchfck.run.estimate import DryRun, estimate
 from benchfck.run.exchange.batch import BatchFiles
-from benchfck.run.loop import Advance, Limits, RunLoop
+from benchfck.run.loop import Advance, RunLimits, RunLoop
 from benchfck.run.options import RunOptions
 from benchfck.run.policies.policy import EveryTask, Policy
 from benchfck.run.scoring import display
@@ -48,7 +48,7 @@ class RunResult:
     failure: str = field(default="", repr=False)
     paused: str = field(default="", repr=False)
     """The budget or the limit that ended the run, if one did."""
-    estimate: Estimate | None = field(default=None, repr=False)
+    estimate: DryRun | None = field(default=None, repr=False)
     """Of a dry run."""
 
     def check(self) -> None:
@@ -88,7 +88,7 @@ def carry_out(
         ahead = estimate(suite, folder, info, options.limit)
         return RunResult(folder, str(ahead), estimate=ahead)
     provider = provider_for(suite, folder, info, options)
-    limits = Limits(options.retries, options.limit, options.token_budget, options.budget, shared)
+    limits = RunLimits(options.retries, options.limit, options.token_budget, options.budget, shared)
     with open_run(folder, suite, wanted) as writer:
         loop = RunLoop(writer, _policy(writer), provider, limits, listener.warn)
         with provider, listener.progress("writing" if options.batch else "asking") as advance:

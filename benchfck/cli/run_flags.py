@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar, get_args
 import typer
 
 from benchfck.base.errors import InputError
-from benchfck.run.options import RunOptions
+from benchfck.run.options import RunOptions, flag_name
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _OPTIONS = {option.name: option for option in fields(RunOptions) if option.metadata}
@@ -25,7 +25,7 @@ def takes_run_options(command: Command) -> Command:
 
 def flag_of(name: str) -> Any:
     words = _OPTIONS[name].metadata
-    return typer.Option(f"--{name.replace('_', '-')}", metavar=words["metavar"], help=words["help"])
+    return typer.Option(flag_name(name), metavar=words["metavar"], help=words["help"])
 
 
 def _parameter(option: Field[Any]) -> inspect.Parameter:

@@ -14,7 +14,7 @@ from benchfck.cli.progress import progress
 from benchfck.cli.run_flags import flag_of, takes_run_options, with_one_model
 from benchfck.cli.training import write_tasks
 from benchfck.families.reading.parser_versions import PARSER_VERSION
-from benchfck.run.providers.settings import checked_name
+from benchfck.run.options import checked_name
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -65,11 +65,11 @@ def measure(
 
     By default it sends 120 requests in `python`, and 120 in E0 if the suite has it. The same command resumes.
     """
-    from benchfck.api.measuring import Source, measure_model
+    from benchfck.api.measuring import SuiteSource, measure_model
     from benchfck.api.running import Listener
 
     with _resumable():
-        source = Source(spec=spec, seed=seed, count=count)
+        source = SuiteSource(spec=spec, seed=seed, count=count)
         result = measure_model(source, output, jobs, with_one_model(given), Listener(_warn, progress))
     if result.text:
         _show(result.text)

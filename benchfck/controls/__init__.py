@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from benchfck.base.errors import InputError
+from benchfck.base.messages import Message
 from benchfck.controls.replies import control_families, control_replier
-from benchfck.run.providers.provider import ControlProvider
-from benchfck.run.store.records import Selection
+from benchfck.run.policies.policy import Request
+from benchfck.run.providers.provider import Provider, Result
+from benchfck.run.store.records import Response, Selection
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import KEYS
 
@@ -20,5 +22,16 @@ def control_selection(name: str, suite: FrozenSuite, selection: Selection) -> Se
     return selection if asked.issubset(known) else replace(selection, families=sorted(asked & {*known}))
 
 
-def control_provider(name: str, suite: FrozenSuite) -> ControlProvider:
-    return ControlProvider(control_replier(name, suite))
+class ControlProvider(Provider):
+    """A control is given the task, and may have no answer to it."""
+
+    free = True
+
+    def __init__(self, name: str, suite: FrozenSuite) -> None:
+        super().__init__()
+        self._reply_to = control_replier(name, suite)
+
+    def answer(self, request: Request, messages: list[Message]) -> Result:
+        text = self._reply_to(request.task)
+        task_id, repeat = request.slot
+        return None if text is None else Response(task_id=task_id, repeat=repeat, response=text)

@@ -5,7 +5,7 @@ import threading
 from typing import NamedTuple
 
 from benchfck.base.messages import Message
-from benchfck.run.spending import Cost, billable_tries, cost_of, money, most_of, priced, system_tokens
+from benchfck.run.spending import Charge, billable_tries, cost_of, money, most_of, priced, system_tokens
 from benchfck.run.store.reader import StoredRun
 from benchfck.run.store.records import Response, Try
 from benchfck.run.usage import output_limit, usage_of
@@ -15,7 +15,7 @@ from benchfck.suite.records import TaskInfo
 _TEMPLATE_TOKENS, _TURN_TOKENS = 64, 8
 # Two prompts in one encoding are not split into tokens at quite the same rate.
 _MARGIN = 1.1
-FREE = Cost(0, 0)
+FREE = Charge(0, 0)
 
 
 class Allowance:
@@ -41,10 +41,10 @@ class Allowance:
 
 class Reservation(NamedTuple):
     attempt: Try
-    cost: Cost
+    cost: Charge
 
 
-class Refusal(NamedTuple):
+class OverBudget(NamedTuple):
     message: str
     # Whether there may be room once the requests that other runs have in flight are settled.
     waits_for_others: bool
@@ -72,7 +72,7 @@ class Budget:
     def is_set(self) -> bool:
         return bool(self._allowances)
 
-    def spent_by(self, run: StoredRun) -> Cost:
+    def spent_by(self, run: StoredRun) -> Charge:
         """What the stored replies and tries count for."""
         tasks, tries = {task.task_id: task for task in run.tasks()}, billable_tries(run)
         costs = []
@@ -82,9 +82,9 @@ class Budget:
                 reserved = self._most(own_tries.pop()) if own_tries else FREE
                 costs.append(self.cost_of(tasks[reply.task_id], reply, reserved))
         costs += [self._most(attempt) for unanswered in tries.values() for attempt in unanswered]
-        return Cost(sum(cost.tokens for cost in costs), math.fsum(cost.dollars or 0 for cost in costs))
+        return Charge(sum(cost.tokens for cost in costs), math.fsum(cost.dollars or 0 for cost in costs))
 
-    def reserve(self, task: TaskInfo, repeat: int, messages: list[Message]) -> Reservation | Refusal:
+    def reserve(self, task: TaskInfo, repeat: int, messages: list[Message]) -> Reservation | OverBudget:
         read = self._most_input(task, messages)
         attempt = Try(task_id=task.task_id, repeat=repeat, input_tokens=read, output_tokens=self._most_output)
         cost = self._most(attempt)
@@ -95,11 +95,11 @@ class Budget:
                 return self._refusal(allowance, self._amount(allowance, cost))
         return Reservation(attempt, cost)
 
-    def settle(self, reservation: Reservation, spent: Cost) -> None:
+    def settle(self, reservation: Reservation, spent: Charge) -> None:
         for allowance in self._allowances:
             allowance.settle(self._amount(allowance, reservation.cost), self._amount(allowance, spent))
 
-    def cost_of(self, task: TaskInfo, reply: Response, reserved: Cost) -> Cost:
+    def cost_of(self, task: TaskInfo, reply: Response, reserved: Charge) -> Charge:
         """What a reply counts for. Later reservations allow for a server that bills so again."""
         usage, cost = usage_of(reply), cost_of(self._info, task, reply)
         if usage.input_tokens:
@@ -107,7 +107,7 @@ class Budget:
             self._rates[task.encoding] = max(rate, self._rates.get(task.encoding, 1))
         self._most_output = max(self._most_output, usage.output_tokens or 0)
         if not usage.is_whole:
-            return Cost(max(cost.tokens, reserved.tokens), max(cost.dollars or 0, reserved.dollars or 0))
+            return Charge(max(cost.tokens, reserved.tokens), max(cost.dollars or 0, reserved.dollars or 0))
         read, written = usage.input_tokens or 0, usage.output_tokens or 0
         expected = priced(self._info.price, read, written, cache_writes=read).dollars
         if expected and cost.dollars:
@@ -121,14 +121,14 @@ class Budget:
             return round((task.prompt_tokens + system_tokens(self._info)) * rate * _MARGIN) + turns
         return sum(len(message["content"].encode()) for message in messages) + _TEMPLATE_TOKENS + turns
 
-    def _most(self, attempt: Try) -> Cost:
+    def _most(self, attempt: Try) -> Charge:
         tokens, dollars = most_of(self._info.price, attempt)
-        return Cost(tokens, (dollars or 0) * self._markup)
+        return Charge(tokens, (dollars or 0) * self._markup)
 
-    def _amount(self, allowance: Allowance, cost: Cost) -> float:
+    def _amount(self, allowance: Allowance, cost: Charge) -> float:
         return cost.tokens if allowance is self._tokens else cost.dollars or 0
 
-    def _refusal(self, allowance: Allowance, amount: float) -> Refusal:
+    def _refusal(self, allowance: Allowance, amount: float) -> OverBudget:
         if allowance is self._tokens:
             cause = f"{allowance.most:,} tokens, since the next request may take {amount:,}"
             flag = "--token-budget"
@@ -136,7 +136,7 @@ class Budget:
             cause = f"{money(allowance.most)}, since the next request may cost {money(amount)}"
             flag = "budget" if allowance is self._shared else "--budget"
         may_fit = allowance is self._shared and allowance.spent + amount <= allowance.most
-        return Refusal(f"stopped at the budget of {cause}; a larger {flag} resumes", may_fit)
+        return OverBudget(f"stopped at the budget of {cause}; a larger {flag} resumes", may_fit)
 
 
 def dollars_spent(run: StoredRun) -> float:

@@ -13,7 +13,7 @@ from benchfck.suite.reader import FrozenSuite
 
 
 @dataclass(frozen=True)
-class Estimate:
+class DryRun:
     stored: int
     # The tokens of each prompt to be sent. The two differ only for an adaptive run.
     shortest: list[int]
@@ -63,7 +63,7 @@ def _span(low: str, high: str) -> str:
     return high if low == high else f"{low} to {high}"
 
 
-def estimate(suite: FrozenSuite, folder: Path, info: RunInfo, most_requests: int | None) -> Estimate:
+def estimate(suite: FrozenSuite, folder: Path, info: RunInfo, most_requests: int | None) -> DryRun:
     if info.adaptive:
         from benchfck.run.policies.adaptive import prompts_ahead  # scipy takes a second to load
 
@@ -76,4 +76,4 @@ def estimate(suite: FrozenSuite, folder: Path, info: RunInfo, most_requests: int
         count = policy.stored
     system = system_tokens(info)
     shortest, longest = ([n + system for n in prompts[:most_requests]] for prompts in (shortest, longest))
-    return Estimate(count, shortest, longest, output_limit(info.settings), info.price)
+    return DryRun(count, shortest, longest, output_limit(info.settings), info.price)

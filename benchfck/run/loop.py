@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.messages import Message, prefill_of
-from benchfck.run.budget import FREE, Allowance, Budget, Refusal, Reservation
+from benchfck.run.budget import FREE, Allowance, Budget, OverBudget, Reservation
 from benchfck.run.direct_watch import PREFILL_ADVICE, DirectWatch, blames_prefill
 from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.providers.endings import standardize
@@ -33,7 +33,7 @@ _FATAL = {
 
 
 @dataclass(frozen=True)
-class Limits:
+class RunLimits:
     """How a run is carried out. None of this changes a reply, so a resumed run may differ in it."""
 
     retries: int
@@ -56,7 +56,7 @@ class RunLoop:
         writer: RunWriter,
         policy: Policy,
         provider: Provider,
-        limits: Limits,
+        limits: RunLimits,
         warn: Callable[[str], None],
     ) -> None:
         self._writer, self._policy, self._provider = writer, policy, provider
@@ -114,7 +114,7 @@ class RunLoop:
             self._stop(str(error))
             return None
         reservation = self._budget.reserve(request.task, request.repeat, messages)
-        if isinstance(reservation, Refusal):
+        if isinstance(reservation, OverBudget):
             self.paused_by = reservation.message
             return _SHARED_BUDGET_SECONDS if reservation.waits_for_others else None
         self._send(_Flight(request, messages, reservation))

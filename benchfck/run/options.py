@@ -5,11 +5,12 @@
 
 # ruff: noqa: RUF009  (`_option` is `field` with a flag's words)
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from benchfck.run.providers.settings import checked_name, settings_of
+from benchfck.base.errors import InputError
 
 Api = Literal["chat", "responses", "anthropic", "transformers"]
 MAX_REPEATS = 1_000
@@ -21,16 +22,33 @@ FILTERS = {
     "template": ("template_id", "templates"),
 }
 _NAMED_SETTINGS = ("temperature", "max_tokens", "max_completion_tokens", "reasoning_effort")
+# By API: where an option goes in a request, if not under its own name.
+_PLACES = {
+    "responses": {
+        "max_tokens": "max_output_tokens",
+        "max_completion_tokens": "max_output_tokens",
+        "reasoning_effort": "reasoning.effort",
+    },
+    "anthropic": {"max_completion_tokens": "max_tokens", "reasoning_effort": "output_config.effort"},
+    "transformers": {
+        "max_tokens": "max_new_tokens",
+        "max_completion_tokens": "max_new_tokens",
+        "reasoning_effort": "chat_template_kwargs.reasoning_effort",
+    },
+}
+_ONLY_THE_PROMPT = "only the frozen prompt is sent, after --system if that is given"
+_NOT_SETTINGS = {
+    "model": "use --model",
+    "messages": _ONLY_THE_PROMPT,
+    "input": _ONLY_THE_PROMPT,
+    "n": "use --repeats",
+    "num_return_sequences": "use --repeats",
+    "stream": "use --stream",
+}
 
 
-def _option(
-    metavar: str,
-    help: str,
-    default: object = None,
-    tidy: Callable[[Any], object] | None = None,
-    **bounds: float,
-) -> Any:
-    """`tidy` is given a value before it is checked. The bounds are pydantic's: ge, gt and le."""
+def _option(metavar: str, help: str, default: object = None, tidy: object = None, **bounds: float) -> Any:
+    """`tidy` is a function that is given the value before it is checked. The bounds are pydantic's."""
     return field(default=default, metadata={"metavar": metavar, "help": help, "tidy": tidy, "bounds": bounds})
 
 
@@ -55,7 +73,7 @@ class RunOptions:
     model: str | None = _option("NAME", "The model to ask for; for transformers, a hub name or a folder.")
     api: Api = _option("NAME", "chat, responses, anthropic or transformers.", "chat", _folded)
     base_url: str | None = _option("URL", "The endpoint, usually ending in /v1.")
-    batch: bool = _switch("Write OpenAI Batch request files instead of calling an endpoint.")
+    batch: bool = _switch("Write OpenAI Batch request files, and call no endpoint.")
     control: str | None = _option(
         "NAME",
         "Answer with no model: perfect, slip-every-K, pointer-off-by-one, no-wrap, drift-after-K, "
@@ -75,21 +93,15 @@ class RunOptions:
     max_tokens: int | None = _option("N", "The output limit, as most servers name it.", ge=1)
     max_completion_tokens: int | None = _option("N", "The output limit, as OpenAI names it.", ge=1)
     reasoning_effort: str | None = _option("LEVEL", "Sent only if set.")
-    param: dict[str, Any] | list[str] | None = _option(
-        "KEY=VALUE", "Any other request parameter; JSON or text."
-    )
+    param: dict[str, Any] | list[str] | None = _option("KEY=VALUE", "Any other parameter; JSON or text.")
     stream: bool = _switch("Stream replies, so that a gateway does not cut off a slow one.")
     context: int | None = _option("N", "The server's context in tokens, to be warned past it.", ge=1)
     api_key_env: str | None = _option("NAME", "The variable with the key, if not the API's own.")
-    concurrency: int | None = _option(
-        "N", "Requests in flight, 4 by default; for transformers, a batch.", ge=1, le=512
-    )
+    concurrency: int | None = _option("N", "Requests at once: 4 by default.", ge=1, le=512)
     timeout: float = _option("SECONDS", "For one try, from start to end.", 1800, gt=0, le=86_400)
     retries: int = _option("N", "Tries after the first.", 5, ge=0)
     limit: int | None = _option("N", "At most N more requests now.", ge=1)
-    price: str | tuple[float, float] | None = _option(
-        "IN,OUT", "Dollars for a million input and output tokens."
-    )
+    price: str | tuple[float, float] | None = _option("IN,OUT", "Dollars a million tokens, in and out.")
     budget: float | None = _option("DOLLARS", "Stop before the whole run costs more. Needs a price.", gt=0)
     token_budget: int | None = _option("N", "Stop before the whole run passes this many tokens.", ge=1)
     batch_tokens: int | None = _option("N", "At most N prompt tokens in each --batch file.", ge=1)
@@ -97,8 +109,18 @@ class RunOptions:
 
     @property
     def settings(self) -> dict[str, Any]:
-        named = {name: getattr(self, name) for name in _NAMED_SETTINGS}
-        return settings_of(self.api, named, self.param or [])
+        """The request's parameters that the user set, under the names that the API knows them by."""
+        settings: dict[str, Any] = {}
+        for name in _NAMED_SETTINGS:
+            if (value := getattr(self, name)) is not None:
+                outer, _, inner = _PLACES.get(self.api, {}).get(name, name).partition(".")
+                _add(settings, outer, {inner: value} if inner else value, flag_name(name))
+        params = self.param.items() if isinstance(self.param, dict) else map(_assigned, self.param or ())
+        for name, value in params:
+            if name in _NOT_SETTINGS:
+                raise InputError(f"--param {name}: {_NOT_SETTINGS[name]}")
+            _add(settings, name, value, f"--param {name}")
+        return settings
 
     @property
     def filters(self) -> dict[str, list[str]]:
@@ -110,3 +132,41 @@ class RunOptions:
         if self.control is not None:
             return checked_name(self.control.strip().lower())
         return checked_name(self.model or "function")
+
+
+def flag_name(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+def _add(settings: dict[str, Any], name: str, value: object, flag: str) -> None:
+    """Two objects under one name are merged, as for an effort and a --param beside it."""
+    try:
+        json.dumps([name, value], allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, TypeError):
+        raise InputError(f"the setting {name!r} cannot be sent as JSON: {value!r:.80}") from None
+    earlier = settings.get(name)
+    if name not in settings:
+        settings[name] = value
+    elif isinstance(earlier, dict) and isinstance(value, dict) and earlier.keys().isdisjoint(value):
+        settings[name] = earlier | value
+    else:
+        raise InputError(f"{flag}: this is set twice")
+
+
+def _assigned(assignment: str) -> tuple[str, Any]:
+    """KEY=VALUE, where VALUE is JSON or else text."""
+    name, equals, text = (part.strip() for part in assignment.partition("="))
+    if not name or not equals:
+        raise InputError(f"--param {assignment!r}: expected KEY=VALUE, as in --param top_p=0.9")
+    try:
+        return name, json.loads(text)
+    except (ValueError, RecursionError):
+        if text.startswith(("{", "[")) or text in ("True", "False", "None"):
+            raise InputError(f"--param {name}: {text!r:.80} is not valid JSON") from None
+        return name, text
+
+
+def checked_name(name: str) -> str:
+    if not name.isprintable():
+        raise InputError(f"{name!r} is not a name: it holds a character that cannot be printed")
+    return name

@@ -13,18 +13,18 @@ from benchfck.suite.records import TaskInfo
 CACHE_WRITE_PRICE = 1.25
 
 
-class Cost(NamedTuple):
+class Charge(NamedTuple):
     tokens: int
     dollars: float | None
 
 
-def priced(price: Price | None, input_tokens: int, output_tokens: int, cache_writes: int = 0) -> Cost:
+def priced(price: Price | None, input_tokens: int, output_tokens: int, cache_writes: int = 0) -> Charge:
     charged_input = input_tokens + cache_writes * (CACHE_WRITE_PRICE - 1)
     dollars = (charged_input * price.input + output_tokens * price.output) / 1e6 if price else None
-    return Cost(input_tokens + output_tokens, dollars)
+    return Charge(input_tokens + output_tokens, dollars)
 
 
-def most_of(price: Price | None, attempt: Try) -> Cost:
+def most_of(price: Price | None, attempt: Try) -> Charge:
     """A server may write any prompt to its cache."""
     return priced(price, attempt.input_tokens, attempt.output_tokens, cache_writes=attempt.input_tokens)
 
@@ -43,7 +43,7 @@ def billed_dollars(info: RunInfo, usage: Usage) -> float | None:
     return None if usage.dollars == 0 and info.price else usage.dollars
 
 
-def cost_of(info: RunInfo, task: TaskInfo, reply: Response) -> Cost:
+def cost_of(info: RunInfo, task: TaskInfo, reply: Response) -> Charge:
     """What the server reported. Output that it did not count may have taken the whole limit."""
     usage = usage_of(reply)
     read = usage.input_tokens or task.prompt_tokens + system_tokens(info)
@@ -51,7 +51,7 @@ def cost_of(info: RunInfo, task: TaskInfo, reply: Response) -> Cost:
     written = max(written, usage.unsplit_tokens - read)
     tokens, dollars = priced(info.price, read, written, usage.cache_write_tokens)
     billed = billed_dollars(info, usage)
-    return Cost(tokens, dollars if billed is None else billed)
+    return Charge(tokens, dollars if billed is None else billed)
 
 
 def billable_tries(run: StoredRun) -> dict[Slot, list[Try]]:

@@ -13,7 +13,7 @@ from benchfck.api.running import Listener, carry_out
 from benchfck.api.study.spec import Cell
 from benchfck.base.errors import BenchfckError
 from benchfck.run.budget import Allowance
-from benchfck.run.estimate import Estimate
+from benchfck.run.estimate import DryRun
 from benchfck.run.loop import Advance
 from benchfck.run.store.reader import read_run_info
 from benchfck.run.store.records import SUMMARY
@@ -29,7 +29,7 @@ class Job:
     cell: Cell
     folder: Path
     # What was left to ask at the start. None if the cell failed before that was known.
-    estimate: Estimate | None = None
+    estimate: DryRun | None = None
     # Requests that are still to be made.
     left: int = 0
     failure: str = ""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from benchfck.api.measuring import Source, suite_folder
+from benchfck.api.measuring import SuiteSource, suite_folder
 from benchfck.api.reporting import report_runs
 from benchfck.api.running import Listener, RunResult
 from benchfck.api.study import cells
@@ -38,7 +38,7 @@ def conduct_study(
     try:
         with FileLock(folder / ".lock", timeout=0):
             seed = seed if seed is not None or study.spec.seed is None else str(study.spec.seed)
-            source = Source(spec=study.suite, seed=seed, count=study.spec.count)
+            source = SuiteSource(spec=study.suite, seed=seed, count=study.spec.count)
             suite = FrozenSuite(suite_folder(source, folder, jobs, listener))
             return _conduct(study, folder, suite, dry_run, listener)
     except Timeout:

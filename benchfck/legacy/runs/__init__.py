@@ -15,9 +15,11 @@ def _parsers(version: int) -> Any:
 
 @EARLIER_POLICIES.offer(1)
 def _first_policy() -> Any:
-    from benchfck.legacy.runs.first_policy import RULES
+    """It pooled the templates, and expected only a plain fall."""
+    from benchfck.run.policies.ladders import PolicyRules
+    from benchfck.statistics.placement import Shapes
 
-    return RULES
+    return PolicyRules(version=1, ladder_of=lambda task: (task.family, task.encoding), shapes=(Shapes(),))
 
 
 def _summary() -> Any:

@@ -24,11 +24,8 @@ class BatchFiles(Provider):
 
     def __init__(self, info: RunInfo, run_folder: Path, most_tokens: int | None) -> None:
         super().__init__()
-        self._info, self._folder, self._most_tokens = (
-            info,
-            run_folder / records.BATCH,
-            most_tokens or math.inf,
-        )
+        self._info, self._folder = info, run_folder / records.BATCH
+        self._most_tokens = most_tokens or math.inf
         self.paths: list[Path] = []
         self._open_file = self.enter_context(ExitStack())
         self._count = self._size = self._tokens = 0

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import IO
 
 from benchfck.base.errors import InputError
-from benchfck.run.exchange.reply_files import SHAPE, entries
+from benchfck.run.exchange.reply_files import entries
 from benchfck.run.options import MAX_REPEATS
 from benchfck.run.providers.endings import standardize
 from benchfck.run.providers.failures import text_of
+from benchfck.run.providers.function import SHAPE
 from benchfck.run.providers.provider import request_of
 from benchfck.run.store import records
 from benchfck.run.store.reader import read_run_info

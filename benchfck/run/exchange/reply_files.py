@@ -7,16 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchfck.base.errors import InputError, suggest
+from benchfck.base.errors import InputError
 from benchfck.base.files import read_source
 from benchfck.run.providers.chat import Chat
-from benchfck.run.providers.failures import read_error, text_of
+from benchfck.run.providers.failures import read_error
+from benchfck.run.providers.function import SHAPE, read_fields
 from benchfck.run.store.records import Failure, Response
-from benchfck.run.usage import numbers_in
 
-SHAPE = 'each line is one object: {"task_id": "...", "response": "..."}'
 MAX_ARRAY_BYTES = 200_000_000
-_TEXTS = ("response", "reasoning", "finish_reason", "refusal", "model", "prompt_sha256")
 _CUSTOM_ID = re.compile(r"(.*?)(?:#([1-9][0-9]{0,2}))?", re.DOTALL)
 _TOO_DEEP = "the JSON is nested too deeply, or holds an enormous number"
 # pandas writes NaN for a field that a row does not have.
@@ -76,28 +74,6 @@ def _read_entry(fields: object) -> Response | Failure:
         raise InputError(f"this is not a JSON object; {SHAPE}")
     is_batch_result = "custom_id" in fields and "task_id" not in fields
     return _read_batch_result(fields) if is_batch_result else read_fields(fields)
-
-
-def read_fields(fields: dict[str, Any]) -> Response | Failure:
-    for name in ("task_id",) if fields.get("error") else ("task_id", "response"):
-        if name not in fields:
-            near = [key for key in list(fields)[:50] if suggest(str(key), [name]).startswith("did")]
-            raise InputError(f'there is no "{name}"; ' + (f"rename {near[0]!r}" if near else SHAPE))
-    task_id, repeat = fields["task_id"], fields.get("repeat")
-    if not isinstance(task_id, str):
-        raise InputError("task_id must be text")
-    if isinstance(repeat, float) and repeat.is_integer():  # in pandas, a column with a gap holds floats
-        repeat = int(repeat)
-    if repeat is not None and type(repeat) is not int:
-        raise InputError("repeat must be a whole number")
-    if fields.get("error"):
-        return read_error((task_id, repeat or 0), None, {"error": fields["error"]})
-    texts = {name: fields.get(name) for name in _TEXTS}
-    for name, value in texts.items():
-        if not isinstance(value, str | None):
-            raise InputError(f"{name} must be a JSON string or null, not {type(value).__name__}")
-    cleaned: dict[str, Any] = {name: text_of(value) for name, value in texts.items()}
-    return Response(task_id=task_id, repeat=repeat or 0, usage=numbers_in(fields.get("usage")), **cleaned)
 
 
 def _read_batch_result(line: dict[str, Any]) -> Response | Failure:

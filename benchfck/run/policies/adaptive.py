@@ -17,7 +17,7 @@ from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.scoring.judging import judge
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun
-from benchfck.run.store.records import Adaptive, Choice, Failure, Response, Selection, Slot
+from benchfck.run.store.records import Adaptive, ChosenTask, Failure, Response, Selection, Slot
 from benchfck.run.store.writer import RunWriter
 from benchfck.statistics import placement
 from benchfck.suite.reader import FrozenSuite
@@ -76,7 +76,7 @@ class _History:
         verdicts = judge(self._keys[result.task_id], result)
         self.states[slot] = "right" if getattr(verdicts, self._parser).correct else "wrong"
 
-    def replay(self) -> Iterator[Choice]:
+    def replay(self) -> Iterator[ChosenTask]:
         """Yields each recorded choice, with the states as they were just before it."""
         responses, failures = self._run.responses(), self._run.failures()
 
@@ -132,7 +132,7 @@ class AdaptivePolicy(Policy):
             (self._interrupted or self._failed).pop(0)
             return
         seen = {"responses": history.responses, "failures": history.failures}
-        choice = Choice(task_id=request.task.task_id, repeat=request.repeat, **seen)
+        choice = ChosenTask(task_id=request.task.task_id, repeat=request.repeat, **seen)
         self._writer.note(records.CHOICES, choice, sync=sync)
         history.states[request.slot] = "waiting"
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.hashing import sha256
-from benchfck.run.options import FILTERS
+from benchfck.run.options import FILTERS, flag_name
 from benchfck.run.store import records
 from benchfck.run.store.reader import read_lines
 from benchfck.run.store.records import Failure, Response, Selection, Slot
@@ -78,7 +78,7 @@ def select(suite: FrozenSuite, repeats: int = 1, **filters: Sequence[str]) -> Se
         if typed:
             of_task, listed = FILTERS[option]
             present = {getattr(task, of_task) for task in suite.index()}
-            setattr(selection, listed, _chosen(f"--{option}", typed, present))
+            setattr(selection, listed, _chosen(flag_name(option), typed, present))
     if not any(map(selection.holds, suite.index())):
         raise InputError(f"{suite.folder}: no task passes all of these filters")
     return selection

@@ -16,9 +16,13 @@ HIDDEN = "[hidden by the server]"
 
 
 class Anthropic(WireFormat):
-    package, client_class = "anthropic", "AsyncAnthropic"
     home, path = "https://api.anthropic.com", "/v1/messages"
     key_variable, header_variable = "ANTHROPIC_API_KEY", "ANTHROPIC_CUSTOM_HEADERS"
+
+    def vendor(self) -> tuple[Any, Any]:
+        import anthropic
+
+        return anthropic, anthropic.AsyncAnthropic
 
     def send(self, client: Any, messages: list[Message], request: Json, **options: Any) -> Any:
         turns = [message for message in messages if message["role"] != "system"]

@@ -26,10 +26,14 @@ _PART_TYPES = {
 
 
 class OpenAIFormat(WireFormat):
-    package, client_class = "openai", "AsyncOpenAI"
     home = "https://api.openai.com/v1"
     key_variable, header_variable = "OPENAI_API_KEY", "OPENAI_CUSTOM_HEADERS"
     account_headers = ("OpenAI-Organization", "OpenAI-Project")
+
+    def vendor(self) -> tuple[Any, Any]:
+        import openai
+
+        return openai, openai.AsyncOpenAI
 
 
 class Chat(OpenAIFormat):

@@ -20,7 +20,7 @@ _OWN_SETTINGS = ("revision", "dtype", "device_map", "chat_template", "chat_templ
 _MODEL_FILES = re.compile(r".*\.(safetensors|bin|jinja|model)|.*(config|tokenizer|vocab)\.json")
 
 
-class Written(NamedTuple):
+class Generated(NamedTuple):
     text: str
     tokens: int
     is_finished: bool
@@ -140,12 +140,12 @@ class Checkpoint:
         limit: int = self._settings["max_new_tokens"]
         return min(limit, self._context - len(prompt)) if self._context else limit
 
-    def generate(self, prompts: list[list[int]], kind: Hashable) -> list[Written]:
+    def generate(self, prompts: list[list[int]], kind: Hashable) -> list[Generated]:
         """The prompts have equal room. What all those of one `kind` begin with is read only once."""
         with torch.inference_mode(), _blamed_on("transformers cannot generate"):
             return self._generate(prompts, self._shared_prefix(prompts, kind))
 
-    def _generate(self, prompts: list[list[int]], prefix: _Prefix) -> list[Written]:
+    def _generate(self, prompts: list[list[int]], prefix: _Prefix) -> list[Generated]:
         width, shared, pad = max(map(len, prompts)), len(prefix.tokens), self._ends[0] if self._ends else 0
         rows, masks = [], []
         for prompt in prompts:
@@ -160,13 +160,13 @@ class Checkpoint:
         output = self._model.generate(self._tensor(rows), attention_mask=self._tensor(masks), **options)
         return [self._written(row, options["max_new_tokens"]) for row in output[:, width:].tolist()]
 
-    def _written(self, row: list[int], room: int) -> Written:
+    def _written(self, row: list[int], room: int) -> Generated:
         end = next((place for place, token in enumerate(row) if token in self._ends), None)
         # Special tokens stay, since some are the marks around reasoning.
         text = self._tokenizer.decode(row[:end], clean_up_tokenization_spaces=False)
         if end is None:
-            return Written(text, len(row), is_finished=len(row) < room)
-        return Written(text, end + 1, is_finished=True)
+            return Generated(text, len(row), is_finished=len(row) < room)
+        return Generated(text, end + 1, is_finished=True)
 
     def _shared_prefix(self, prompts: list[list[int]], kind: Hashable) -> _Prefix:
         """It only ever shrinks, so its cache is made once."""

@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from importlib import import_module
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -45,9 +44,9 @@ class Endpoint(Provider):
         self._wire, self._key, self.concurrency, self._timeout = wire, key, concurrency, timeout
         self._most_bytes = MAX_STREAM_BYTES if stream else MAX_REPLY_BYTES
         self._request = (wire.streaming if stream else {}) | request_of(info)
-        self._sdk = import_module(wire.package)
+        self._sdk, client_class = wire.vendor()
         # The client's own retries would pass the budget, and repeat a request whose quota is exhausted.
-        self._client = getattr(self._sdk, wire.client_class)(
+        self._client = client_class(
             base_url=info.base_url,
             api_key=key or _NO_KEY,
             max_retries=0,

@@ -10,15 +10,17 @@ from typing import Any, Self
 
 from anyio.from_thread import start_blocking_portal
 
-from benchfck.base.errors import BenchfckError, InputError
+from benchfck.base.errors import BenchfckError, InputError, suggest
 from benchfck.base.messages import Message, plain_text
-from benchfck.run.exchange.reply_files import read_fields
 from benchfck.run.policies.policy import Request
-from benchfck.run.providers.failures import failure_of, text_of, timed_out
+from benchfck.run.providers.failures import failure_of, read_error, text_of, timed_out
 from benchfck.run.providers.provider import Provider, Result, request_of
 from benchfck.run.store.records import Failure, Response, RunInfo, Slot
+from benchfck.run.usage import numbers_in
 
 _MAX_TRACEBACK = 4_000
+SHAPE = 'each line is one object: {"task_id": "...", "response": "..."}'
+_TEXTS = ("response", "reasoning", "finish_reason", "refusal", "model", "prompt_sha256")
 
 
 class _TimedOut(Exception):
@@ -77,6 +79,29 @@ class FunctionProvider(Provider):
             if limit.expired():
                 raise _TimedOut from None
             raise
+
+
+def read_fields(fields: dict[str, Any]) -> Response | Failure:
+    """A reply as plain fields. A line of a replies file has the same ones."""
+    for name in ("task_id",) if fields.get("error") else ("task_id", "response"):
+        if name not in fields:
+            near = [key for key in list(fields)[:50] if suggest(str(key), [name]).startswith("did")]
+            raise InputError(f'there is no "{name}"; ' + (f"rename {near[0]!r}" if near else SHAPE))
+    task_id, repeat = fields["task_id"], fields.get("repeat")
+    if not isinstance(task_id, str):
+        raise InputError("task_id must be text")
+    if isinstance(repeat, float) and repeat.is_integer():  # in pandas, a column with a gap holds floats
+        repeat = int(repeat)
+    if repeat is not None and type(repeat) is not int:
+        raise InputError("repeat must be a whole number")
+    if fields.get("error"):
+        return read_error((task_id, repeat or 0), None, {"error": fields["error"]})
+    texts = {name: fields.get(name) for name in _TEXTS}
+    for name, value in texts.items():
+        if not isinstance(value, str | None):
+            raise InputError(f"{name} must be a JSON string or null, not {type(value).__name__}")
+    cleaned: dict[str, Any] = {name: text_of(value) for name, value in texts.items()}
+    return Response(task_id=task_id, repeat=repeat or 0, usage=numbers_in(fields.get("usage")), **cleaned)
 
 
 def _failure(slot: Slot, error: Exception) -> Failure:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from benchfck.base.messages import Message
 from benchfck.families.reading.reasoning import MARKS
 from benchfck.run.policies.policy import Request
-from benchfck.run.providers.checkpoint import Checkpoint, Written
+from benchfck.run.providers.checkpoint import Checkpoint, Generated
 from benchfck.run.providers.provider import Provider, Result, request_of
 from benchfck.run.store.records import Failure, Response, RunInfo
 
@@ -70,7 +70,7 @@ class LocalModel(Provider):
             if kind(job) == kind(first) and abs(len(job.tokens) - len(first.tokens)) <= most_padding:
                 yield job
 
-    def _reply(self, job: _Job, written: Written) -> Response:
+    def _reply(self, job: _Job, written: Generated) -> Response:
         thinking, answer = split_thinking(job.text[-_PROMPT_TAIL:], written.text)
         usage = {
             "prompt_tokens": len(job.tokens),

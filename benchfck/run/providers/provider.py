@@ -1,6 +1,5 @@
 """Who answers a run's requests."""
 
-from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from benchfck.base.messages import Message, system, without_prefill
 from benchfck.run.policies.policy import Request
 from benchfck.run.store.records import Failure, Response, RunInfo
-from benchfck.suite.records import IndexEntry
 
 # None: there is no reply now, and nothing went wrong.
 Result = Response | Failure | None
@@ -31,21 +29,6 @@ class Provider(ExitStack):
 
     def flush(self) -> None:
         """The run is about to wait, so requests that were gathered into a batch must now be answered."""
-
-
-class ControlProvider(Provider):
-    """A control is given the task, and may have no answer to it."""
-
-    free = True
-
-    def __init__(self, reply_to: Callable[[IndexEntry], str | None]) -> None:
-        super().__init__()
-        self._reply_to = reply_to
-
-    def answer(self, request: Request, messages: list[Message]) -> Result:
-        text = self._reply_to(request.task)
-        task_id, repeat = request.slot
-        return None if text is None else Response(task_id=task_id, repeat=repeat, response=text)
 
 
 def request_of(info: RunInfo) -> dict[str, Any]:

@@ -13,9 +13,6 @@ Json = dict[str, Any]
 
 
 class WireFormat(ABC):
-    package: str
-    """The vendor's client, and its asynchronous class."""
-    client_class: str
     home: str
     """The vendor's own address."""
     path: str
@@ -25,6 +22,10 @@ class WireFormat(ABC):
     """The client sends the headers in this variable to any address, and `account_headers` too."""
     account_headers: tuple[str, ...] = ()
     streaming: Json = {"stream": True}
+
+    @abstractmethod
+    def vendor(self) -> tuple[Any, Any]:
+        """The vendor's package, which is slow to load, and its asynchronous client's class."""
 
     @abstractmethod
     def send(

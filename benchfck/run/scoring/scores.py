@@ -29,6 +29,7 @@ from benchfck.suite.records import PARSERS as FROZEN_PARSERS
 from benchfck.suite.records import IndexEntry, from_line, to_line
 
 SUMMARY_REVISION = 3
+_TOTALS = ("responses", "prompt_tokens", "completion_tokens", "reasoning_tokens", "unwitnessed", *DOUBTS)
 Sink = Callable[[bytes], object]
 
 
@@ -151,15 +152,7 @@ class _Scoring:
             for (f, e, twin), both in sorted(self._outcomes.items())
             for parser, counts in zip(PARSERS, both, strict=True)
         ]
-        names = (
-            "responses",
-            "prompt_tokens",
-            "completion_tokens",
-            "reasoning_tokens",
-            "unwitnessed",
-            *DOUBTS,
-        )
-        totals: dict[str, Any] = {name: self._totals[name] for name in names}
+        totals: dict[str, Any] = {name: self._totals[name] for name in _TOTALS}
         return Summary(
             suite_id=self._run.suite.suite_id,
             files=files,

@@ -14,7 +14,16 @@ from benchfck.base.json_lines import read_versioned
 from benchfck.base.messages import Message, messages_sha256
 from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.run.store import records
-from benchfck.run.store.records import Choice, Diagnosis, Failure, Response, RunInfo, ScoreRow, Summary, Try
+from benchfck.run.store.records import (
+    ChosenTask,
+    Diagnosis,
+    Failure,
+    Response,
+    RunInfo,
+    ScoreRow,
+    Summary,
+    Try,
+)
 from benchfck.suite.reader import FrozenSuite, read_manifest
 from benchfck.suite.records import MANIFEST, IndexEntry, from_line
 
@@ -139,8 +148,8 @@ class StoredRun:
         """The tasks that the run asks for, in the suite's order. Of an adaptive run, those that it chose."""
         return filter(self.asked_repeats(), self.suite.index())
 
-    def choices(self) -> Iterator[Choice]:
-        return self._records(Choice, records.CHOICES)
+    def choices(self) -> Iterator[ChosenTask]:
+        return self._records(ChosenTask, records.CHOICES)
 
     def tries(self) -> Iterator[Try]:
         return self._records(Try, records.TRIES)

@@ -184,7 +184,7 @@ class Try:
 
 
 @dataclass(slots=True, kw_only=True)
-class Choice:
+class ChosenTask:
     """A task that an adaptive run chose, and how many replies and failures it had stored by then."""
 
     format_version: int = FORMAT_VERSION

@@ -5,7 +5,7 @@ import mmap
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -18,12 +18,17 @@ from benchfck.base.files import replacing
 from benchfck.base.hashing import canonical_json, json_document
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun, read_lines, read_run_info
-from benchfck.run.store.records import Choice, Failure, Response, RunInfo, Slot, Try, Widening
+from benchfck.run.store.records import ChosenTask, Failure, Response, RunInfo, Slot, Try, Widening
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, from_line, to_line
 
 _DERIVED = (records.SUMMARY, records.SCORES, records.DIAGNOSIS)
-_LOGS = {records.RESPONSES: Response, records.ERRORS: Failure, records.CHOICES: Choice, records.TRIES: Try}
+_LOGS = {
+    records.RESPONSES: Response,
+    records.ERRORS: Failure,
+    records.CHOICES: ChosenTask,
+    records.TRIES: Try,
+}
 # What `benchfck report` writes into a run's folder.
 _REPORTS = ("report.html", "comparison.html", "report")
 # The fields of a `RunInfo` that change no reply. A resumed run must agree in every other.
@@ -60,7 +65,7 @@ class RunWriter:
         """Add serialized responses. With `sync`, they are on the disk when this returns."""
         self._add(records.RESPONSES, lines, sync)
 
-    def note(self, name: str, record: Failure | Choice | Try, *, sync: bool = True) -> None:
+    def note(self, name: str, record: Failure | ChosenTask | Try, *, sync: bool = True) -> None:
         self._add(name, [to_line(record)], sync)
 
     def _add(self, name: str, lines: Iterable[bytes], sync: bool) -> None:
@@ -139,7 +144,7 @@ def _widened(folder: Path, stored: RunInfo, wanted: RunInfo, now: str) -> RunInf
         selection=stored.selection,
         requests=stored.adaptive.requests if stored.adaptive else None,
         responses=len(stored_slots(folder)),
-        choices=sum(1 for _ in read_lines(Choice, folder / records.CHOICES)),
+        choices=sum(1 for _ in read_lines(ChosenTask, folder / records.CHOICES)),
     )
     widenings = [*(stored.widenings or ()), widening]
     return replace(stored, selection=selection, adaptive=adaptive, widenings=widenings)
@@ -156,14 +161,12 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 
 def _identity(info: RunInfo) -> dict[str, str]:
     """All that could change a reply, or which replies there are."""
-    named = {
-        name: value for name, value in asdict(info).items() if name not in _NO_IDENTITY and value is not None
-    }
+    named = json.loads(to_line(info))  # which leaves out what is not set
     named |= named.pop("selection")
     named |= {f"the setting {name}": value for name, value in named.pop("settings").items()}
     if policy := named.pop("adaptive", None):
         named |= {"--adaptive": policy.pop("requests"), "the policy": policy}
-    return {name: canonical_json(value) for name, value in named.items()}
+    return {name: canonical_json(value) for name, value in named.items() if name not in _NO_IDENTITY}
 
 
 def refuse_frozen_folder(folder: Path, suite: FrozenSuite) -> None:
