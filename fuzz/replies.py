@@ -18,6 +18,7 @@ KEYS = [
     new_key(task_id=name, family=family.name, **key)
     for family in FAMILIES.values()
     for name, key in family.example_keys.items()
+    if "direct" not in key
 ]
 FLOOD_CHARACTERS = 60_000
 
@@ -41,9 +42,12 @@ def check(data):
         assert score_reply(key, f"<think>{reply}").permissive_extract.answer is None, "a draft is graded"
         final = score_reply(key, f"{reply}\n\nThat was a draft.\n\nFinal answer:\n{key.answer}")
         assert final.permissive_extract.correct, "the final answer does not win"
+        opened = score_reply(replace(key, direct=True), f"{key.answer}\n\nx = 1\n{reply}", "length")
+        assert opened.strict_exact.correct, "what follows a direct answer is graded"
     if 0 < len(reply) < 40 and zlib.crc32(data) % 200 == 0:
         # Time that grows with the square of the length runs into the fuzzer's timeout.
-        score_reply(key, reply * (FLOOD_CHARACTERS // len(reply)))
+        for each in (key, direct):
+            score_reply(each, reply * (FLOOD_CHARACTERS // len(reply)))
 
 
 def seeds():

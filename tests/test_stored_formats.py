@@ -94,4 +94,4 @@ def test_a_run_is_scored_by_the_newest_parsers_only_on_request(call, write, tmp_
     for flags, outcome in (((), "correct"), (("--newest-parser",), "unparsed")):
         assert call("score", suite, replies, "-o", run, *flags).returncode == 0
         assert records(run, "scores.jsonl")[1]["outcome"] == outcome
-    assert "scored again under version 3" in call("report", run).stdout
+    assert "scored again under version 4" in call("report", run).stdout

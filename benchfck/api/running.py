@@ -1,5 +1,6 @@
 """A whole run in one call: describe it, ask for what it lacks, and score it."""
 
+import re
 import shlex
 import warnings
 from collections import Counter
@@ -26,6 +27,9 @@ from benchfck.run.store.records import ERRORS, RESPONSES, RunInfo, Summary
 from benchfck.run.store.writer import RunWriter, open_run, refuse_foreign_folder, settle
 from benchfck.run.usage import output_limit
 from benchfck.suite.reader import FrozenSuite
+
+# A Jinja template starts with a brace too, and is meant as text.
+_MEANT_AS_JSON = re.compile(r"\[|\{(?![{%#])|(True|False|None)$")
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,9 @@ def carry_out(
     refuse_foreign_folder(folder, suite)
     info, _ = settle(folder, wanted)
     _check_limits(suite, info, options, listener.warn)
+    for name, value in info.settings.items():
+        if isinstance(value, str) and _MEANT_AS_JSON.match(value):
+            listener.warn(f"--param {name}: {value!r:.80} is not valid JSON, so it is sent as text")
     if options.dry_run:
         ahead = estimate(suite, folder, info, options.limit)
         return RunResult(folder, str(ahead), estimate=ahead)

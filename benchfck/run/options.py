@@ -161,8 +161,6 @@ def _assigned(assignment: str) -> tuple[str, Any]:
     try:
         return name, json.loads(text)
     except (ValueError, RecursionError):
-        if text.startswith(("{", "[")) or text in ("True", "False", "None"):
-            raise InputError(f"--param {name}: {text!r:.80} is not valid JSON") from None
         return name, text
 
 

@@ -1,5 +1,9 @@
 """Replies that continue a prefill, that must show no working, or whose end the server did not confirm."""
 
+import json
+import re
+from dataclasses import replace
+
 import pytest
 
 from benchfck.families.reading.scoring import UNCONFIRMED, outcome_counts, score_reply
@@ -12,6 +16,7 @@ EVERY_FAMILY = [
     {"task_id": name, "family": family.name, **key}
     for family in FAMILIES.values()
     for name, key in family.example_keys.items()
+    if "direct" not in key
 ]
 
 
@@ -27,10 +32,19 @@ def outcomes(key, reply, *ending, **options):
         ("17]}", "wrong wrong"),
         ("7", "unparsed unparsed"),
         ("", "unparsed unparsed"),
-        ("7]}\nIt adds 3 and 4.", "unparsed correct"),
-        (f"7]}}\nIt adds 3 and 4, so {RIGHT}", "unparsed correct"),
-        (f"8]}}\nNo, 3 + 4 = 7: {RIGHT}", "reasoned reasoned"),
-        (f"8]}} {RIGHT}", "reasoned reasoned"),
+        ("7]}\nIt adds 3 and 4.", "correct correct"),
+        (f"7]}}\nIt adds 3 and 4, so {RIGHT}", "correct correct"),
+        (f"7]}}\n{RIGHT}", "correct correct"),
+        ('7]}\n\n```\n+++[->++<]>.\n```\n\n{"output": [6]}', "correct correct"),
+        ("7]}<|im_end|>\n<think>Next one.", "correct correct"),
+        (f"8]}}\nNo, 3 + 4 = 7: {RIGHT}", "wrong wrong"),
+        (f"8]}}<think>3 + 4</think>{RIGHT}", "wrong wrong"),
+        (f"7]}}, I think.</think>{RIGHT}", "reasoned reasoned"),
+        (f"7.0]}}\n{RIGHT}", "reasoned reasoned"),
+        (f"8]}} {RIGHT}", "unparsed unparsed"),
+        ("7]} or maybe 8]}", "unparsed unparsed"),
+        (f'7]}}\n- {{"output": [8]}}\n- {RIGHT}', "unparsed unparsed"),
+        ("7, 8, 9]}", "wrong wrong"),
         ("<think>3 + 4</think>7]}", "reasoned reasoned"),
         ("<think>\n\n</think>7]}", "correct correct"),
     ],
@@ -58,6 +72,39 @@ def test_an_echoed_prefill_changes_no_score(written, expected):
 )
 def test_a_reply_that_was_not_shown_the_prefill(reply, expected):
     assert outcomes(DIRECT, reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "third", "fourth"),
+    [
+        ("7]}\nIt adds 3 and 4.", "unparsed correct", "correct correct"),
+        ('7]}\n\nprint(9)\n\n{"output": [9]}', "reasoned reasoned", "correct correct"),
+        (f"8]}}\nNo, 3 + 4 = 7: {RIGHT}", "reasoned reasoned", "wrong wrong"),
+        (f"8]}} {RIGHT}", "reasoned reasoned", "unparsed unparsed"),
+    ],
+)
+def test_the_third_version_still_reads_a_direct_reply_whole(written, third, fourth):
+    assert [outcomes(replace(DIRECT, parser_version=n), written) for n in (3, 4)] == [third, fourth]
+
+
+@pytest.mark.parametrize("fields", EVERY_FAMILY, ids=lambda fields: fields["task_id"])
+@pytest.mark.parametrize("ending", ["stop", "length", UNCONFIRMED])
+def test_what_follows_the_opening_answer_changes_nothing(fields, ending):
+    key = new_key(**fields, direct=True)
+    other = re.sub("[1-9]", "2", key.answer) if key.family != "choice" else key.labels[0]
+    run_on = "\n\nuser\nx = 5\nx = x + 3\n\n"
+    assert outcomes(key, key.answer + run_on + other, ending) == "correct correct"
+    assert outcomes(key, f"Answer:\n{key.answer}{run_on}", ending) == "unparsed correct"
+    assert outcomes(key, other + run_on + key.answer, ending) == "wrong wrong"
+    assert outcomes(key, run_on + key.answer + run_on, ending) == "reasoned reasoned"
+    for guesses in ([key.answer, other], [other, key.answer], [key.answer, other, key.answer]):
+        assert outcomes(key, "\nor\n".join(guesses), ending) == "unparsed unparsed"
+
+
+def test_an_answer_of_many_lines_may_open_a_reply():
+    answer = {"output": list(range(40))}
+    key = new_key(task_id="", family="T4", answer=json.dumps(answer), direct=True)
+    assert outcomes(key, f"{json.dumps(answer, indent=2)}\nx = 5\nx =", "length") == "correct correct"
 
 
 def test_words_in_a_prefill_are_not_the_models():

@@ -22,6 +22,7 @@ KEYS = [
     new_key(task_id=name, family=family.name, **key)
     for family in FAMILIES.values()
     for name, key in family.example_keys.items()
+    if "direct" not in key
 ]
 # What opens the reasoning, what stands between it and the answer, and what follows the answer.
 MARKS = [

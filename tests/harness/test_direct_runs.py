@@ -115,6 +115,12 @@ def test_a_run_stops_once_if_its_first_replies_mostly_reason(ask, server, run, r
     assert (ask().returncode, list(outcomes(run).values())) == (0, ["reasoned"] * 12)
 
 
+def test_replies_that_run_on_after_their_answer_do_not_stop_a_run(ask, server, run):
+    more = '\n\nx = 90\nx = x + 9\nprint(x)\n\n{"output": [99]}\n\nx ='
+    server.script = lambda task_id, _: completion(server.answers[task_id] + more, "length")
+    assert (ask().returncode, list(outcomes(run).values())) == (0, ["correct"] * 12)
+
+
 def test_a_few_replies_that_reason_do_not_stop_a_run(ask, server):
     server.script = lambda task_id, _: vendors.chat(server.answers[task_id], thought=len(server.asked) % 2)
     assert (ask("--concurrency", 1).returncode, len(server.asked)) == (0, 12)

@@ -63,6 +63,15 @@ def test_a_reply_is_stored_with_its_request_and_all_that_the_server_reported(ask
     assert outcomes(run)[ONE] == "correct"
 
 
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [("{% if x %}{{ x }}{% endif %}", False), ("]}", False), ("{'a': False}", True), ("False", True)],
+)
+def test_a_param_that_is_not_json_is_text(ask, server, text, warns):
+    result = ask("--limit", 1, "--param", f"x={text}")
+    assert (result.returncode, server.bodies[0]["x"], "sent as text" in result.stderr) == (0, text, warns)
+
+
 def test_run_json_is_written_before_the_first_request(ask, server, run):
     seen = []
     server.script = lambda *_: seen.append(json.loads((run / "run.json").read_text())["settings"])
@@ -311,7 +320,6 @@ def test_implausible_usage_and_a_changing_model_are_warned_of(ask, server, run):
         (["--family", "T4"], "no such tasks"),
         (["--param", "top_p"], "KEY=VALUE"),
         (["--param", "n=3"], "--repeats"),
-        (["--param", "x={bad"], "not valid JSON"),
         (["--param", "temperature=1", "--temperature", "0"], "set twice"),
         (["--param", "top_p=NaN"], "cannot be sent"),
         (["--base-url", "localhost/v1"], "expected an address"),

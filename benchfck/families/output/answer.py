@@ -21,7 +21,10 @@ class OutputFamily(Family[str]):
     required = ("program", "input")
     key_type = OutputKey
     rule = "A JSON object with exactly the key output, a list of integers. Every number must be right."
-    example_keys = {"T4": {"answer": output_answer([17, 4])}}
+    example_keys = {
+        "T4": {"answer": output_answer([17, 4])},
+        "T4 direct": {"answer": output_answer([7]), "prefill": '{"output": [', "direct": True},
+    }
     examples = (
         Example("T4", '{"output":[17,4]}', "correct", "correct"),
         Example("T4", 'It prints 17 and 4.\n```json\n{"output": [17, 4]}\n```', "unparsed", "correct"),
@@ -31,6 +34,10 @@ class OutputFamily(Family[str]):
         Example("T4", "{'output': [17, 4]}", "unparsed", "correct"),
         Example("T4", """Not {"output": [17, 4]}, but {'output': [9]}""", "unparsed", "wrong"),
         Example("T4", 'Not {"output": [17, 4]}, but {"output": 9}', "unparsed", "unparsed"),
+        Example("T4 direct", '7]}\n\nprint(9)\n\n{"output": [9]}', "correct", "correct"),
+        Example("T4 direct", '8]}\nNo, 3 + 4 = 7: {"output": [7]}', "wrong", "wrong"),
+        Example("T4 direct", '7]} or {"output": [8]}', "unparsed", "unparsed"),
+        Example("T4 direct", '3 + 4 = 7: {"output": [7]}', "reasoned", "reasoned"),
     )
 
     def read(self, text: str, labels: Sequence[str] | None, *, strict: bool) -> str | None:

@@ -17,6 +17,8 @@ _RULES = {
 }
 _ENDINGS = {
     "truncated": "A reply cut off by the output limit is truncated, unless strict_exact can read it.",
+    "direct": "Under a direct template, a reply is read only as far as its first answer. Working before that "
+    "is reasoned, and a list of guesses is unparsed.",
     "refused": "A reply with a refusal, a content filter's stop, or null content is refused.",
 }
 

@@ -8,5 +8,5 @@ if TYPE_CHECKING:
     from benchfck.families.reading.scoring import ParserRules
 
 # Raise it whenever any reply would be read differently, and offer the old rules to EARLIER_PARSERS.
-PARSER_VERSION = 3
+PARSER_VERSION = 4
 EARLIER_PARSERS: "Registry[int, ParserRules]" = Registry()

@@ -1,7 +1,7 @@
 """The one scorer: a key and a reply in, a verdict from each parser out."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
@@ -29,6 +29,41 @@ class Verdicts(NamedTuple):
     permissive_extract: Verdict
 
 
+class _Reader:
+    """Reads what a model wrote. Of the key it keeps only what the prompt shows."""
+
+    def __init__(self, key: Key, *, thinking: bool = False) -> None:
+        self.rules = parser_rules(key.parser_version)
+        self.family = self.rules.family(key.family)
+        self.labels, self._prefill, self._thinking = self.family.labels(key), key.prefill, thinking
+
+    def texts(self, written: str) -> list[str]:
+        """A model continues the prefill, or starts afresh if it was never shown it."""
+        wholes = [written, surroundings.opening_of(self._prefill) + written] if self._prefill else [written]
+        return [self.rules.final_text(whole, thinking=self._thinking) for whole in wholes]
+
+    def strictly(self, written: str) -> object:
+        answers = (self.family.read(text, self.labels, strict=True) for text in self.texts(written))
+        return next((answer for answer in answers if answer is not None), None)
+
+    def loosely(self, written: str) -> object:
+        return self.family.read(self.texts(written)[-1], self.labels, strict=False)
+
+
+def _up_to_first_answer(reader: _Reader, written: str) -> str | None:
+    """What follows an answer came too late to help it. None if the answer only begins a list of guesses."""
+    answer, end = surroundings.first_answer(written, reader.loosely)
+    rest = written[end:]
+    if mark := reasoning.first_mark(rest):
+        if mark["closes"]:  # the answer was a draft, in reasoning that the prompt opened
+            return written
+        rest = rest[: mark.start()]
+    another, _ = surroundings.first_answer(surroundings.after_joining_words(rest), reader.strictly)
+    if another is not None and reader.family.spelling(another) != reader.family.spelling(answer):
+        return None
+    return written[:end]
+
+
 @dataclass(frozen=True)
 class ParserRules:
     """One version of the parsers. The defaults are the newest."""
@@ -36,6 +71,8 @@ class ParserRules:
     reasoning_marks: re.Pattern[str] = reasoning.MARKS
     # By name: the families that read a reply otherwise than the registered ones do.
     families: Mapping[str, Family[Any]] = field(default_factory=dict)
+    # How much of the reply to a direct task is scored.
+    direct_part: Callable[[_Reader, str], str | None] = _up_to_first_answer
 
     def family(self, name: str) -> Family[Any]:
         return self.families.get(name) or family_named(name)
@@ -98,20 +135,24 @@ def score_reply(
     With `thinking`, the prompt opened the reasoning, and a reply that does not close it holds no answer.
     `reasoned` says that the server counted, returned or billed reasoning, which a direct task forbids.
     """
-    rules = parser_rules(key.parser_version)
-    family = rules.family(key.family)
+    reader = _Reader(key, thinking=thinking)
+    family = reader.family
     if refusal or finish_reason == "content_filter":
         return _both(Verdict("refused"))
     written = surroundings.after_echo(reply or "", key.prefill or "")
-    if key.direct and (reasoned or reasoning.holds_reasoning(written, rules.reasoning_marks)):
-        return _both(Verdict("reasoned"))
-    texts = [rules.final_text(whole, thinking=thinking) for whole in _wholes(written, key.prefill)]
-    labels = family.labels(key)
-    for text in texts:
-        if (answer := family.read(text, labels, strict=True)) is not None:
-            return _both(_judge(family, key, answer))
-    answer = family.read(texts[-1], labels, strict=False)
-    loose = surroundings.LooseReply(family, labels, texts, answer)
+    if key.direct:
+        part = reader.rules.direct_part(reader, written)
+        if reasoned or reasoning.holds_reasoning(part or written, reader.rules.reasoning_marks):
+            return _both(Verdict("reasoned"))
+        if part is None:
+            return _both(Verdict("unparsed"))
+        if part != written:  # the answer is whole, however the rest ended
+            written, finish_reason = part, None
+    if (answer := reader.strictly(written)) is not None:
+        return _both(_judge(family, key, answer))
+    texts = reader.texts(written)
+    answer = family.read(texts[-1], reader.labels, strict=False)
+    loose = surroundings.LooseReply(family, reader.labels, texts, answer)
     cut_off = finish_reason == "length" or (finish_reason == UNCONFIRMED and not loose.ends_in_its_answer())
     if key.direct and loose.works_first(cut_off=cut_off):
         return _both(Verdict("reasoned"))
@@ -123,11 +164,6 @@ def score_reply(
     return Verdicts(
         Verdict("unparsed"), Verdict("unparsed") if answer is None else _judge(family, key, answer)
     )
-
-
-def _wholes(written: str, prefill: str | None) -> list[str]:
-    """A model continues the prefill, or starts afresh if it was never shown it."""
-    return [written, surroundings.opening_of(prefill) + written] if prefill else [written]
 
 
 def _both(verdict: Verdict) -> Verdicts:

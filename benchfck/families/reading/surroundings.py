@@ -18,6 +18,13 @@ _LEAD_IN = re.compile(
 )
 # More than this before an answer could be thought in, whatever it says.
 _MAX_LEAD_IN = 80
+# What may stand between two guesses of a list. Working, or another program, holds more than this.
+_BETWEEN_GUESSES = re.compile(
+    rf"(?:[\s,;.:/|*`$-]|\b(?:or|and|maybe|perhaps|{_LEAD_IN.pattern})\b)*+", re.IGNORECASE
+)
+# An answer may end at a brace, or with a line that leaves no list open. Only the first few are tried.
+_ANSWER_END = re.compile(r"\}|[^\s,\[](?=[ \t\r]*+(?:\n|\Z))")
+_MOST_ENDS = 16
 _CLOSING_MARKS = tuple("]})*_`$.!。")
 
 
@@ -31,6 +38,19 @@ def after_echo(reply: str, prefill: str) -> str:
 def opening_of(prefill: str) -> str:
     """The part of a prefill that belongs to a JSON answer. Words before it are ours, and not the model's."""
     return prefill[prefill.rfind("{") :] if "{" in prefill else prefill
+
+
+def first_answer(text: str, read: Callable[[str], object]) -> tuple[object, int]:
+    """What `read` gives for the shortest start of the text that holds an answer, and where that ends."""
+    for end in islice(_ANSWER_END.finditer(text), _MOST_ENDS):
+        if (answer := read(text[: end.end()])) is not None:
+            return answer, end.end()
+    return None, len(text)
+
+
+def after_joining_words(text: str) -> str:
+    joining = _BETWEEN_GUESSES.match(text)
+    return text[joining.end() :] if joining else text
 
 
 def _telling_words(text: str) -> Iterator[re.Match[str]]:

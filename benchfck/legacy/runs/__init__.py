@@ -28,6 +28,7 @@ def _summary() -> Any:
     return earlier_fields
 
 
-for _version in (1, 2):
+for _version in (1, 2, 3):
     EARLIER_PARSERS.offer(_version)(partial(_parsers, _version))
-    EARLIER_SUMMARIES.offer(_version)(_summary)
+for _revision in (1, 2):
+    EARLIER_SUMMARIES.offer(_revision)(_summary)

@@ -94,8 +94,10 @@ _SECOND_FAMILIES = {
     "T2": _LastWellFormedFunction(),
     "choice": _ChoiceWithoutContrasts(),
 }
-_SECOND = ParserRules(families=_SECOND_FAMILIES)
+# A direct reply was read whole, so an answer that was followed by another had reasoned.
+_THIRD = ParserRules(direct_part=lambda reader, written: written)
+_SECOND = replace(_THIRD, families=_SECOND_FAMILIES)
 _FIRST = replace(
     _SECOND, reasoning_marks=_FIRST_MARKS, families=_SECOND_FAMILIES | {"choice": _FirstChoice()}
 )
-RULES = {1: _FIRST, 2: _SECOND}
+RULES = {1: _FIRST, 2: _SECOND, 3: _THIRD}
