@@ -32,10 +32,9 @@ class DryRun:
 
     @property
     def most(self) -> float | None:
-        """None without a price or an output limit."""
-        return (
-            priced(self.price, sum(self.longest), self.limit * self.requests).dollars if self.limit else None
-        )
+        """None without a price or an output limit. A server may write any prompt to its cache."""
+        read, written = sum(self.longest), (self.limit or 0) * self.requests
+        return priced(self.price, read, written, cache_writes=read).dollars if self.limit else None
 
     def __str__(self) -> str:
         tokens = _span(f"{sum(self.shortest):,}", f"{sum(self.longest):,}")
@@ -49,7 +48,8 @@ class DryRun:
             prompts = _span(self._money(sum(self.shortest), 0), self._money(sum(self.longest), 0))
             lines.append(
                 f"cost: at most {money(self.most or 0)} "
-                f"({prompts} for the prompts, and up to {self._money(0, output)} for output)"
+                f"({prompts} for the prompts, more if they are written to a cache, "
+                f"and up to {self._money(0, output)} for output)"
                 if self.limit
                 else f"cost: {prompts} for the prompts, and output without a limit; --max-tokens sets one"
             )

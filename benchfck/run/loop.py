@@ -10,7 +10,6 @@ from typing import NamedTuple
 from benchfck.base.errors import CheckFailed
 from benchfck.base.messages import Message, prefill_of
 from benchfck.run.budget import FREE, Allowance, Budget, OverBudget, Reservation
-from benchfck.run.direct_watch import PREFILL_ADVICE, DirectWatch, blames_prefill
 from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.providers.endings import standardize
 from benchfck.run.providers.provider import Provider, Result, messages_to_send
@@ -19,6 +18,13 @@ from benchfck.run.scoring.doubts import DOUBTS, doubts
 from benchfck.run.store.reader import frozen_messages
 from benchfck.run.store.records import ERRORS, TRIES, Failure, Response
 from benchfck.run.store.writer import RunWriter
+from benchfck.run.thinking_watch import (
+    NO_THINKING,
+    PREFILL_ADVICE,
+    DirectWatch,
+    NoThinkingWatch,
+    blames_prefill,
+)
 from benchfck.run.usage import usage_of
 
 Advance = Callable[[int, int], None]
@@ -63,6 +69,7 @@ class RunLoop:
         self._run, self._limits, self._warn = writer.run, limits, warn
         self._budget = Budget(self._run, limits.tokens, limits.dollars, limits.shared)
         self._retries, self._watch = Retries(limits.retries), DirectWatch(self._run)
+        self._no_thinking = NoThinkingWatch(self._run)
         self._flying: dict[Future[Result], _Flight] = {}
         self._started, self._done, self._failures_in_a_row = 0, policy.stored, 0
         self._warned: set[str] = set()
@@ -173,6 +180,8 @@ class RunLoop:
             found.append("unread_usage")
         for doubt in found:
             self._warn_once(doubt, f"in the reply to {task.task_id}, {DOUBTS[doubt]}")
+        if self._no_thinking.has_seen_enough(task, reply):
+            self._warn(NO_THINKING)
         if self._watch.has_seen_enough(task, reply):
             self._stop(self._watch.finding(), self._watch.advice())
 

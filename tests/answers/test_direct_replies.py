@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchfck.families.reading.scoring import UNCONFIRMED, outcome_counts, score_reply
+from benchfck.families.reading.scoring import UNCONFIRMED, continues_prefill, outcome_counts, score_reply
 from benchfck.families.registry import FAMILIES, new_key
 
 PREFILL, RIGHT = '{"output": [', '{"output": [7]}'
@@ -105,6 +105,20 @@ def test_an_answer_of_many_lines_may_open_a_reply():
     answer = {"output": list(range(40))}
     key = new_key(task_id="", family="T4", answer=json.dumps(answer), direct=True)
     assert outcomes(key, f"{json.dumps(answer, indent=2)}\nx = 5\nx =", "length") == "correct correct"
+
+
+@pytest.mark.parametrize(
+    ("reply", "continues"),
+    [
+        *((reply, True) for reply in ("7]}", "8, 9]}", f"7]}}\nx = 5\n{RIGHT}")),
+        *(
+            (reply, False)
+            for reply in ("", "7", "I cannot.", RIGHT, "```\n{'output':[7]}", f"3 + 4\n{RIGHT}")
+        ),
+    ],
+)
+def test_whether_a_reply_continued_the_prefill(reply, continues):
+    assert continues_prefill(DIRECT, reply) == continues
 
 
 def test_words_in_a_prefill_are_not_the_models():

@@ -5,12 +5,14 @@ from typing import get_args
 
 import pytest
 from harness import vendors
-from harness.loopback import STREAM, serving
+from harness.loopback import STREAM, serving, streamed
 from harness.small import lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, stored
 from harness.test_servers import DRAFT
 
+from benchfck.run.budget import dollars_spent
 from benchfck.run.scoring.verify import verify_run
+from benchfck.run.store.reader import StoredRun
 
 ONLY_ONE = ("--family", "T3", "--encoding", "E0", "--tier", 0, "--max-tokens", 500)
 OTHER_APIS = pytest.mark.parametrize("api", ["responses", "anthropic"])
@@ -20,7 +22,7 @@ STOP_REASONS = {
     "stop_sequence": "correct",
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
-    "tool_use": "truncated",
+    "tool_use": "unparsed",
     "pause_turn": "truncated",
     "refusal": "refused",
     "schema_enforcement_failed": None,
@@ -71,6 +73,7 @@ def test_each_api_is_sent_its_own_names_and_nothing_else(ask, server, small, tmp
             "input": [{"role": "system", "content": "Be brief."}, question],
             "max_output_tokens": 500,
             "reasoning": {"effort": "low", "summary": "auto"},
+            "store": False,
         },
         {
             "model": "m",
@@ -80,6 +83,57 @@ def test_each_api_is_sent_its_own_names_and_nothing_else(ask, server, small, tmp
             "output_config": {"effort": "low"},
         },
     ]
+
+
+def test_the_vendor_keeps_no_task_unless_the_user_says_so(ask, server, run, tmp_path):
+    server.script = lambda *_: vendors.responses(RIGHT)
+    ask("--api", "responses", *ONLY_ONE)
+    ask("--api", "responses", *ONLY_ONE, "--param", "store=true", "-o", tmp_path / "kept")
+    assert [body["store"] for body in server.bodies] == [False, True]
+    assert stored(run)["request"]["store"] is False
+    assert "store" not in json.loads((run / "run.json").read_text())["settings"]
+
+
+@pytest.mark.parametrize(("limit", "stream"), [(21_333, False), (64_000, True)])
+def test_a_reply_that_may_take_over_ten_minutes_is_streamed_from_anthropic(outcome_of, server, limit, stream):
+    assert (
+        outcome_of("anthropic", vendors.anthropic(RIGHT, stream=stream), "--max-tokens", limit) == "correct"
+    )
+    assert server.bodies[0].get("stream", False) == stream
+
+
+BUSY = {
+    "type": "error",
+    "error": {"type": "too_many_requests", "code": "rate_limit_exceeded", "message": "Wait."},
+}
+BROKEN = {"type": "error", "error": {"type": "server_error", "message": "It broke."}}
+CREATED = {"type": "response.created", "response": {"output": []}}
+
+
+@pytest.mark.parametrize(
+    ("api", "events", "is_free"),
+    [
+        ("responses", [CREATED, BUSY], True),
+        ("responses", [CREATED, {"type": "response.failed", "response": {"error": BUSY["error"]}}], True),
+        (
+            "responses",
+            [CREATED, {"type": "response.output_item.added", "item": {"type": "reasoning"}}, BUSY],
+            False,
+        ),
+        ("responses", [CREATED, BROKEN], False),  # it may have thought for minutes, unseen
+        (
+            "chat",
+            [{"choices": [{"delta": {"role": "assistant", "content": ""}}]}, {"error": {"code": 429}}],
+            True,
+        ),
+        ("chat", ["So far", {"error": {"code": 429}}], False),
+        ("anthropic", [{"type": "message_start"}, {"error": {"type": "overloaded_error"}}], True),
+        ("anthropic", [{"type": "content_block_start"}, {"error": {"type": "overloaded_error"}}], False),
+    ],
+)
+def test_a_stream_that_is_turned_away_before_any_output_is_free(outcome_of, run, api, events, is_free):
+    assert outcome_of(api, streamed(*events), "--stream", "--price", "1,1") is None
+    assert (dollars_spent(StoredRun(run)) == 0) == is_free
 
 
 def test_every_stop_reason_in_the_clients_types_is_tested_here():

@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import vendors
 from harness.loopback import completion, error, serving
-from harness.small import lines, outcomes, summary
+from harness.small import lines, outcomes, summary, write_lines
 
 from benchfck import run_suite
 from benchfck.run.scoring.verify import verify_run
@@ -39,10 +39,12 @@ def test_the_turns_are_sent_and_an_echo_of_the_prefill_changes_nothing(
     server.script = lambda task_id, _: completion(
         server.answers[task_id].removeprefix("" if echoes else PREFILL)
     )
-    assert ask("--limit", 2).returncode == 0
+    result = ask("--limit", 2)
+    assert result.returncode == 0
     assert server.bodies[0]["messages"] == conversation(direct, server.asked[0])
     assert server.bodies[0]["messages"][-1] == {"role": "assistant", "content": PREFILL}
     assert list(outcomes(run, "strict_exact").values()) == ["correct"] * 2
+    assert f"; {0 if echoes else 2} of 2 continued the prefill" in result.stdout
     assert f"  | [assistant]\n  | {PREFILL}\n" in call("trace", run, server.asked[0]).stdout
 
 
@@ -51,6 +53,7 @@ def test_no_prefill_leaves_out_the_last_turn_and_is_frozen(ask, server, direct, 
     assert server.bodies[0]["messages"] == conversation(direct, server.asked[0])[:-1]
     assert json.loads((run / "run.json").read_text())["no_prefill"] is True
     assert list(outcomes(run).values()) == ["correct"]
+    assert summary(run)["prefilled"] == 0
     assert "no_prefill was true" in ask().stderr
 
 
@@ -92,6 +95,26 @@ def test_a_right_answer_is_wrong_if_the_server_shows_thinking(ask, server, run, 
     assert "all agree" in verify_run(run)
 
 
+def test_a_stored_copy_of_the_answer_keeps_its_score(ask, call, server, direct, run):
+    """The copy is dropped when a reply arrives, so one that an earlier release stored is read as it was."""
+    server.script = lambda task_id, _: completion(answer := server.answers[task_id], reasoning_content=answer)
+    ask("--limit", 1)
+    assert list(outcomes(run).values()) == ["correct"]
+    (reply,) = lines(run / "responses.jsonl")
+    replies = write_lines(run / "responses.jsonl", [reply | {"reasoning": reply["response"]}])
+    call("score", direct.folder, replies, "-o", run)
+    assert list(outcomes(run).values()) == ["reasoned"]
+
+
+def test_redacted_thinking_in_a_chat_reply_is_evidence(ask, server, run):
+    hidden = {"type": "redacted_thinking", "data": "abcd"}
+    server.script = lambda task_id, _: completion(
+        [hidden, server.answers[task_id]], usage=COUNTS | NO_THINKING
+    )
+    ask("--limit", 1)
+    assert list(outcomes(run).values()) == ["reasoned"]
+
+
 def test_a_block_of_thinking_with_no_text_is_evidence_too(ask, server, run):
     server.script = lambda task_id, _: vendors.anthropic(server.answers[task_id], thinking="")
     ask("--api", "anthropic", "--max-tokens", 99, "--limit", 1)
@@ -118,7 +141,9 @@ def test_a_run_stops_once_if_its_first_replies_mostly_reason(ask, server, run, r
 def test_replies_that_run_on_after_their_answer_do_not_stop_a_run(ask, server, run):
     more = '\n\nx = 90\nx = x + 9\nprint(x)\n\n{"output": [99]}\n\nx ='
     server.script = lambda task_id, _: completion(server.answers[task_id] + more, "length")
-    assert (ask().returncode, list(outcomes(run).values())) == (0, ["correct"] * 12)
+    result = ask()
+    assert (result.returncode, list(outcomes(run).values())) == (0, ["correct"] * 12)
+    assert "thinking" not in result.stderr
 
 
 def test_a_few_replies_that_reason_do_not_stop_a_run(ask, server):

@@ -8,9 +8,11 @@ from email.utils import formatdate
 from types import SimpleNamespace
 
 import pytest
+from harness import vendors
 from harness.loopback import DROP, completion, error
 from harness.small import TASKS, lines, outcomes, summary
 
+from benchfck import run_suite
 from benchfck.run.providers.endpoint import retry_after
 from benchfck.run.scoring.verify import verify_run
 
@@ -72,6 +74,32 @@ def test_a_param_that_is_not_json_is_text(ask, server, text, warns):
     assert (result.returncode, server.bodies[0]["x"], "sent as text" in result.stderr) == (0, text, warns)
 
 
+@pytest.mark.parametrize(
+    ("reply", "thought", "warns"),
+    [
+        (completion, 0, True),
+        (lambda answer: completion(f"Here is the answer:\n{answer}"), 0, True),
+        (lambda answer: completion(f"It adds 1 three times, so:\n{answer}"), 0, False),
+        (lambda answer: completion(f"<think>Hm.</think>{answer}"), TASKS, False),
+        (lambda answer: vendors.chat(answer, thought=30), TASKS, False),
+    ],
+    ids=["bare", "lead-in", "working", "marks", "count"],
+)
+def test_a_run_counts_thinking_and_warns_early_of_none(ask, server, run, reply, thought, warns):
+    server.script = lambda task_id, _: reply(server.answers[task_id])
+    early, rest = ask("--limit", 8), ask()
+    assert (early.returncode, early.stderr.count("none of the first 8 replies")) == (0, warns)
+    assert f"{thought} of {TASKS} replies showed thinking\n" in rest.stdout
+    assert summary(run)["showed_thinking"] == thought
+
+
+def test_a_control_or_a_function_is_not_told_to_think(call, small, run, tmp_path, recwarn):
+    result = call("run", small.folder, "-o", run, "--control", "perfect")
+    assert "thinking" not in result.stdout + result.stderr
+    assert "0 of 20 replies showed" in run_suite(small.folder, tmp_path / "b", respond=lambda _: RIGHT).text
+    assert not [warning for warning in recwarn if "thinking" in str(warning.message)]
+
+
 def test_run_json_is_written_before_the_first_request(ask, server, run):
     seen = []
     server.script = lambda *_: seen.append(json.loads((run / "run.json").read_text())["settings"])
@@ -102,7 +130,16 @@ def test_a_passing_fault_is_retried_and_never_stored(ask, server, run, fault):
     assert outcomes(run)[ONE] == "correct"
 
 
-def test_retry_after_sets_the_wait_of_every_request(ask, server, monkeypatch):
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error(429, "wait", {"Retry-After": "800"}),
+        (429, [{"error": {"code": 429, "message": "wait", "details": [{"retryDelay": "799s"}]}}], {}),
+        error(429, json.dumps({"details": [{"retryDelay": "799.2s"}]})),
+    ],
+    ids=["header", "Gemini", "Gemini through a gateway"],
+)
+def test_retry_after_sets_the_wait_of_every_request(ask, server, monkeypatch, fault):
     clock, moments = SimpleNamespace(now=0), []
     clock.monotonic = lambda: clock.now
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
@@ -111,11 +148,17 @@ def test_retry_after_sets_the_wait_of_every_request(ask, server, monkeypatch):
 
     def script(*_):
         moments.append(clock.now)
-        return error(429, "wait", {"Retry-After": "800"}) if len(moments) == 1 else None
+        return fault if len(moments) == 1 else None
 
     server.script = script
     ask("--concurrency", 1, "--retries", 0)
     assert moments == [0] + [800] * (TASKS - 1)
+
+
+def test_a_request_is_not_tried_again_against_the_servers_word(ask, server, run):
+    server.script = only(error(504, "Timed out.", {"x-should-retry": "false"}))
+    assert (ask().returncode, server.tries[ONE]) == (1, 1)
+    assert "unbilled" not in lines(run / "errors.jsonl")[0]
 
 
 def test_no_retry_comes_before_retry_after_has_passed(ask, server):

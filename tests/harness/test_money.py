@@ -24,7 +24,8 @@ USAGE = {"prompt_tokens": 250, "completion_tokens": 750}
 def test_a_dry_run_gives_dollars(ask, small):
     prompts = sum(task.prompt_tokens for task in small.index()) / 1000
     said = ask("--dry-run", "--price", "$1000, 2000", "--max-tokens", 100).stdout
-    assert f"at most ${prompts + 4:.2f} (${prompts:.2f} for the prompts, and up to $4.00 for output)" in said
+    assert f"at most ${1.25 * prompts + 4:.2f} (${prompts:.2f} for the prompts, more if" in said
+    assert "up to $4.00 for output" in said
     assert "output without a limit" in ask("--dry-run", "--price", "1,2").stdout
 
 

@@ -4,18 +4,21 @@ import json
 from pathlib import Path
 
 import pytest
-from harness.loopback import ENDLESS, STREAM, completion, error, streamed
+from harness.loopback import ENDLESS, STREAM, completion, error, serving, streamed
 from harness.small import TASKS, lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, only, stored
 
 from benchfck.base.messages import user
+from benchfck.families.reading.json_answers import NUMBER
 from benchfck.run.providers.failures import failure_of
 from benchfck.run.scoring.doubts import doubts
 from benchfck.run.scoring.verify import verify_run
 from benchfck.run.store.records import Response, RunInfo
+from benchfck.suite.reader import FrozenSuite
 
 DRAFT = f"Perhaps {RIGHT}, but let me"
 T3 = ("--family", "T3", "--encoding", "E0")
+CASES = json.loads((Path(__file__).parents[1] / "cases/servers.json").read_text())
 STOP = {"choices": [{"delta": {}, "finish_reason": "stop"}]}
 
 
@@ -30,7 +33,9 @@ def bare(**choice):
         (completion(DRAFT, usage={"completion_tokens": 50}), "truncated"),
         (completion(DRAFT, usage={"completion_tokens": 49}), "correct"),
         (completion(DRAFT, "eos_token"), "correct"),
-        *((completion(DRAFT, why), "truncated") for why in (None, "tool_calls", "something_new")),
+        *((completion(DRAFT, why), "truncated") for why in (None, "something_new")),
+        (completion(DRAFT, "tool_calls"), "unparsed"),
+        (completion(f"So it is {RIGHT}.", "tool_calls"), "correct"),
         (completion(f"So it is {RIGHT}.", None), "correct"),
         (
             bare(message={"content": DRAFT}, finish_reason="stop", native_finish_reason="MAX_TOKENS"),
@@ -190,7 +195,8 @@ def reply_of(case, answer):
     """What a case of cases/servers.json sends for a task with this answer."""
 
     def filled(value):
-        return json.dumps(value).replace("@ANSWER@", json.dumps(answer)[1:-1])
+        text = json.dumps(value).replace("@ANSWER@", json.dumps(answer)[1:-1])
+        return text.replace("@N", ", ".join(NUMBER.findall(answer)))
 
     if "body" in case:
         return case.get("status", 200), filled(case["body"]).encode(), {}
@@ -198,7 +204,7 @@ def reply_of(case, answer):
     return 200, "".join(f"{event}\n\n" for event in events).encode(), STREAM
 
 
-@pytest.mark.parametrize("case", json.loads((Path(__file__).parents[1] / "cases/servers.json").read_text()))
+@pytest.mark.parametrize("case", [case for case in CASES if "suite" not in case])
 def test_a_reply_that_is_not_what_it_seems(ask, server, run, case):
     server.script = lambda task_id, tries: reply_of(case, server.answers[task_id])
     few = () if "--budget" in case.get("flags", ()) else (*T3, "--retries", 1)
@@ -213,3 +219,42 @@ def test_a_reply_that_is_not_what_it_seems(ask, server, run, case):
         "at most 5 requests": 3 <= len(server.asked) <= 5,
     }
     assert holds[case["want"]], (scored, kinds, result.stderr)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if "suite" in case], ids=lambda case: case["about"])
+def test_a_reply_that_is_easily_misread(call, direct, ladder, run, case):
+    """`want` holds for every score, or for every error."""
+    suite = direct if case["suite"] == "ladder-depth" else FrozenSuite(ladder)
+    flags = ("--api", case["api"], "--model", "m", "--max-tokens", 100, "--limit", 2, *case["flags"])
+    with serving(suite) as server:
+        server.script = lambda task_id, tries: reply_of(case, server.answers[task_id])
+        call("run", suite.folder, "-o", run, "--base-url", server.url, *flags)
+    rows = lines(run / ("errors.jsonl" if "kind" in case["want"] else "scores.jsonl"))
+    assert len(server.asked) == 2
+    assert {tuple(row[name] for name in case["want"]) for row in rows} == {tuple(case["want"].values())}
+
+
+CALL = {"type": "function_call", "name": "answer", "arguments": RIGHT}
+CALL_IN_A_STREAM = {"choices": [{"delta": {"tool_calls": [CALL]}}]}
+
+
+@pytest.mark.parametrize(
+    ("api", "reply"),
+    [
+        ("chat", completion(None, "tool_calls", tool_calls=[CALL])),
+        ("chat", completion(None, "stop", tool_calls=[CALL])),
+        ("chat", streamed(CALL_IN_A_STREAM, STOP, "[DONE]")),
+        ("responses", (200, {"status": "completed", "output": [CALL]}, {})),
+        ("anthropic", (200, {"stop_reason": "tool_use", "content": [{"type": "tool_use"}]}, {})),
+    ],
+)
+def test_an_answer_in_a_tool_call_is_unparsed_and_the_warning_says_why(ask, server, run, api, reply):
+    server.script = lambda *_: reply
+    result = ask(*T3, "--api", api, "--max-tokens", 50)
+    assert list(outcomes(run).values()) == ["unparsed"] * 2
+    assert ("tool calls are not read" in result.stderr, "no text at all" in result.stderr) == (True, False)
+    assert "all agree" in verify_run(run)
+
+
+def test_a_deadline_in_a_context_is_no_prompt_too_long():
+    assert failure_of(("", 0), 500, {"error": "context deadline exceeded"}).kind == "transient"

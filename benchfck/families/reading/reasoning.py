@@ -61,12 +61,9 @@ def without_reasoning(reply: str, marks: re.Pattern[str] = MARKS, *, thinking: b
     return "\n".join(kept)
 
 
-def first_mark(text: str) -> re.Match[str] | None:
-    """The first that opens or closes a block."""
-    return next((mark for mark in MARKS.finditer(text) if mark.lastgroup), None)
-
-
 def holds_reasoning(reply: str, marks: re.Pattern[str] = MARKS) -> bool:
     """An empty block is none: it is how some chat templates turn thinking off."""
+    if not marks.search(reply):
+        return False
     unmarked, kept = marks.sub("", reply), without_reasoning(reply, marks)
     return "".join(unmarked.split()) != "".join(kept.split())

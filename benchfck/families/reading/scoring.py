@@ -20,6 +20,8 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 # The finish reason of a reply for which the server gave none, or one that we do not know.
 UNCONFIRMED = "unconfirmed"
+# That of a reply which ends by calling a tool. No answer is looked for in the call.
+TOOL_CALL = "tool_call_not_read"
 
 _MAX_RECORDED_ANSWER = 4_000
 
@@ -42,23 +44,30 @@ class _Reader:
         wholes = [written, surroundings.opening_of(self._prefill) + written] if self._prefill else [written]
         return [self.rules.final_text(whole, thinking=self._thinking) for whole in wholes]
 
-    def strictly(self, written: str) -> object:
-        answers = (self.family.read(text, self.labels, strict=True) for text in self.texts(written))
+    def strictly(self, texts: list[str]) -> object:
+        answers = (self.family.read(text, self.labels, strict=True) for text in texts)
         return next((answer for answer in answers if answer is not None), None)
 
-    def loosely(self, written: str) -> object:
-        return self.family.read(self.texts(written)[-1], self.labels, strict=False)
+    def loosely(self, texts: list[str]) -> object:
+        return self.family.read(texts[-1], self.labels, strict=False)
+
+    def first_answer(self, written: str, read: Callable[[list[str]], object]) -> tuple[object, int]:
+        """The answer in the shortest start of the text that holds one, and where that ends."""
+        for end in surroundings.answer_ends(written):
+            if (answer := read(self.texts(written[:end]))) is not None:
+                return answer, end
+        return None, len(written)
 
 
 def _up_to_first_answer(reader: _Reader, written: str) -> str | None:
     """What follows an answer came too late to help it. None if the answer only begins a list of guesses."""
-    answer, end = surroundings.first_answer(written, reader.loosely)
+    answer, end = reader.first_answer(written, reader.loosely)
     rest = written[end:]
-    if mark := reasoning.first_mark(rest):
+    if mark := next((mark for mark in reasoning.MARKS.finditer(rest) if mark.lastgroup), None):
         if mark["closes"]:  # the answer was a draft, in reasoning that the prompt opened
             return written
         rest = rest[: mark.start()]
-    another, _ = surroundings.first_answer(surroundings.after_joining_words(rest), reader.strictly)
+    another, _ = reader.first_answer(surroundings.BETWEEN_GUESSES.sub("", rest, count=1), reader.strictly)
     if another is not None and reader.family.spelling(another) != reader.family.spelling(answer):
         return None
     return written[:end]
@@ -148,11 +157,13 @@ def score_reply(
             return _both(Verdict("unparsed"))
         if part != written:  # the answer is whole, however the rest ended
             written, finish_reason = part, None
-    if (answer := reader.strictly(written)) is not None:
-        return _both(_judge(family, key, answer))
     texts = reader.texts(written)
-    answer = family.read(texts[-1], reader.labels, strict=False)
+    if (answer := reader.strictly(texts)) is not None:
+        return _both(_judge(family, key, answer))
+    answer = reader.loosely(texts)
     loose = surroundings.LooseReply(family, reader.labels, texts, answer)
+    if finish_reason == TOOL_CALL and not loose.ends_in_its_answer():
+        return _both(Verdict("unparsed"))
     cut_off = finish_reason == "length" or (finish_reason == UNCONFIRMED and not loose.ends_in_its_answer())
     if key.direct and loose.works_first(cut_off=cut_off):
         return _both(Verdict("reasoned"))
@@ -164,6 +175,13 @@ def score_reply(
     return Verdicts(
         Verdict("unparsed"), Verdict("unparsed") if answer is None else _judge(family, key, answer)
     )
+
+
+def continues_prefill(key: Key, reply: str) -> bool:
+    """Whether the reply finishes the answer that the key's prefill began, and does not begin it again."""
+    reader = _Reader(key)
+    answer, end = reader.first_answer(reply, reader.loosely)
+    return answer is not None and not surroundings.begins_again(reply[:end], key.prefill or "")
 
 
 def _both(verdict: Verdict) -> Verdicts:

@@ -19,7 +19,7 @@ _LEAD_IN = re.compile(
 # More than this before an answer could be thought in, whatever it says.
 _MAX_LEAD_IN = 80
 # What may stand between two guesses of a list. Working, or another program, holds more than this.
-_BETWEEN_GUESSES = re.compile(
+BETWEEN_GUESSES = re.compile(
     rf"(?:[\s,;.:/|*`$-]|\b(?:or|and|maybe|perhaps|{_LEAD_IN.pattern})\b)*+", re.IGNORECASE
 )
 # An answer may end at a brace, or with a line that leaves no list open. Only the first few are tried.
@@ -40,17 +40,14 @@ def opening_of(prefill: str) -> str:
     return prefill[prefill.rfind("{") :] if "{" in prefill else prefill
 
 
-def first_answer(text: str, read: Callable[[str], object]) -> tuple[object, int]:
-    """What `read` gives for the shortest start of the text that holds an answer, and where that ends."""
-    for end in islice(_ANSWER_END.finditer(text), _MOST_ENDS):
-        if (answer := read(text[: end.end()])) is not None:
-            return answer, end.end()
-    return None, len(text)
+def begins_again(written: str, prefill: str) -> bool:
+    """By the prefill's first word, so that other quotes or spaces make no difference."""
+    first_word = _WORD.search(opening_of(prefill))
+    return first_word is not None and first_word[0].casefold() in written.casefold()
 
 
-def after_joining_words(text: str) -> str:
-    joining = _BETWEEN_GUESSES.match(text)
-    return text[joining.end() :] if joining else text
+def answer_ends(text: str) -> Iterator[int]:
+    return (end.end() for end in islice(_ANSWER_END.finditer(text), _MOST_ENDS))
 
 
 def _telling_words(text: str) -> Iterator[re.Match[str]]:

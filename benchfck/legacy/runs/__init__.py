@@ -30,5 +30,4 @@ def _summary() -> Any:
 
 for _version in (1, 2, 3):
     EARLIER_PARSERS.offer(_version)(partial(_parsers, _version))
-for _revision in (1, 2):
-    EARLIER_SUMMARIES.offer(_revision)(_summary)
+    EARLIER_SUMMARIES.offer(_version)(_summary)

@@ -1,4 +1,4 @@
-"""How a summary before revision 3 counted tokens and money, so that such a run still verifies."""
+"""What earlier summaries lacked or counted otherwise, so that such a run still verifies."""
 
 import math
 from typing import Any
@@ -10,16 +10,23 @@ from benchfck.run.usage import server_dollars
 from benchfck.suite.records import TaskInfo
 
 # By revision: the fields that it lacks, or counted by a rule that is gone. No score depends on them.
-_ADDED_SINCE = ("revision", "empty_replies", "unread_usage", "reasoning_tokens", "unwitnessed")
+_ADDED_IN_4 = ("revision", "showed_thinking", "prefilled", "continued_prefill")
+_ADDED_IN_3 = ("empty_replies", "unread_usage", "reasoning_tokens", "unwitnessed")
 _WARNINGS = ("cut_prompts", "overlong_replies", "over_context")
 _NOT_CHECKED = {
-    1: (*_ADDED_SINCE, *_WARNINGS, "only_reasoning", "dollars", "dollars_source"),
-    2: (*_ADDED_SINCE, *_WARNINGS),
+    1: (*_ADDED_IN_4, *_ADDED_IN_3, *_WARNINGS, "only_reasoning", "dollars", "dollars_source"),
+    2: (*_ADDED_IN_4, *_ADDED_IN_3, *_WARNINGS),
+    3: _ADDED_IN_4,
 }
 
 
 def earlier_fields(run: StoredRun, stored: Summary) -> dict[str, Any]:
     """The fields that the stored summary's revision gives otherwise than today's."""
+    counted = _tokens_and_money(run) if stored.revision < 3 else {}
+    return counted | {name: getattr(stored, name) for name in _NOT_CHECKED[stored.revision]}
+
+
+def _tokens_and_money(run: StoredRun) -> dict[str, Any]:
     tasks = {task.task_id: task for task in run.tasks()}
     found: dict[str, Any] = {"prompt_tokens": 0, "completion_tokens": 0, "unanswered_dollars": None}
     answered, dollars, sources = set(), [], set()
@@ -37,7 +44,7 @@ def earlier_fields(run: StoredRun, stored: Summary) -> dict[str, Any]:
     if lost and all(each.output_tokens for each in lost):
         tokens = sum(each.input_tokens for each in lost), sum(each.output_tokens for each in lost)
         found["unanswered_dollars"] = spending.priced(run.info.price, *tokens).dollars
-    return found | {name: getattr(stored, name) for name in _NOT_CHECKED[stored.revision]}
+    return found
 
 
 def _reported(reply: Response, name: str) -> int:

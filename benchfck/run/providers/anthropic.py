@@ -5,19 +5,17 @@ from typing import Any
 
 from benchfck.base.messages import Message
 from benchfck.run.providers.failures import text_of
-from benchfck.run.providers.wire import Json, WireFormat, joined, table, tables, unusable
+from benchfck.run.providers.wire import HIDDEN, Json, WireFormat, joined, table, tables, unusable
 from benchfck.run.store.records import Failure, Response, Slot
 from benchfck.run.usage import numbers_in
 
-_TEXTS = ("text", "thinking")
 _THINKING_BLOCKS = ("thinking", "redacted_thinking")
-# Stands for a block of thinking that came without its text. That the model thought must not be lost.
-HIDDEN = "[hidden by the server]"
 
 
 class Anthropic(WireFormat):
     home, path = "https://api.anthropic.com", "/v1/messages"
     key_variable, header_variable = "ANTHROPIC_API_KEY", "ANTHROPIC_CUSTOM_HEADERS"
+    most_unstreamed_tokens = 21_333  # ten minutes, as its own client reckons them
 
     def vendor(self) -> tuple[Any, Any]:
         import anthropic
@@ -35,13 +33,16 @@ class Anthropic(WireFormat):
             **options,
         )
 
+    def is_output(self, event: Json) -> bool:
+        return event.get("type") in ("content_block_start", "content_block_delta")
+
     def is_last(self, event: Json) -> bool:
         return event.get("type") == "message_stop"
 
     def whole_body(self, events: list[Json]) -> Json | None:
         body: Json = {}
         usage: Json = {}
-        # By a block's index: its start, and then its deltas.
+        # The starts and deltas of each type of block. Gateways mix up the indexes, so those are not read.
         pieces: dict[str, list[Json]] = defaultdict(list)
         for event in events:
             kind, delta = event.get("type"), table(event.get("delta"))
@@ -52,13 +53,13 @@ class Anthropic(WireFormat):
             elif kind == "message_delta":
                 body |= delta
                 usage |= {name: n for name, n in table(event.get("usage")).items() if n}
-            elif kind in ("content_block_start", "content_block_delta"):
-                pieces[str(event.get("index"))].append(table(event.get("content_block")) or delta)
+            elif self.is_output(event):
+                piece = table(event.get("content_block")) or delta
+                pieces[str(piece.get("type")).removesuffix("_delta")].append(piece)
         if not body.get("stop_reason") and not any(map(self.is_last, events)):
             return None
         blocks = [
-            {"type": parts[0].get("type")} | {name: joined([p.get(name) for p in parts]) for name in _TEXTS}
-            for parts in pieces.values()
+            {"type": kind, kind: joined([p.get(kind) for p in parts])} for kind, parts in pieces.items()
         ]
         return body | {"content": blocks, "usage": usage}
 

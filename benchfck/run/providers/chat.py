@@ -6,11 +6,11 @@ from benchfck.base.messages import Message
 from benchfck.run.providers.endings import early_ending, is_broken_off
 from benchfck.run.providers.events import DONE
 from benchfck.run.providers.failures import read_error, text_of
-from benchfck.run.providers.wire import Json, WireFormat, joined, table, tables, unusable
+from benchfck.run.providers.wire import HIDDEN, Json, WireFormat, joined, table, tables, unusable
 from benchfck.run.store.records import Failure, Response, Slot
 from benchfck.run.usage import numbers_in
 
-_STREAMED_TEXTS = ("content", "reasoning_content", "reasoning", "refusal")
+_STREAMED_FIELDS = ("content", "reasoning_content", "reasoning", "refusal", "tool_calls")
 # A gateway may say "stop", and pass on the provider's own reason beside it.
 _OWN_REASON = "native_finish_reason"
 # The `type` of a part of a message's content, to the field of the reply that its text belongs in.
@@ -44,13 +44,17 @@ class Chat(OpenAIFormat):
         create = client.chat.completions.with_streaming_response.create
         return create(model=request["model"], messages=messages, extra_body=request, **options)
 
+    def is_output(self, event: Json) -> bool:
+        deltas = (table(part.get("delta")) for part in tables(event.get("choices")))
+        return any(value for delta in deltas for name, value in delta.items() if name != "role")
+
     def is_last(self, event: Json) -> bool:
         return event is DONE
 
     def whole_body(self, events: list[Json]) -> Json | None:
         body: Json = {}
         choice: Json = {}
-        pieces: dict[str, list[Any]] = {name: [] for name in _STREAMED_TEXTS}
+        pieces: dict[str, list[Any]] = {name: [] for name in _STREAMED_FIELDS}
         for event in events:
             body |= {name: event[name] for name in ("model", "usage") if event.get(name)}
             for part in tables(event.get("choices")):
@@ -94,7 +98,9 @@ class Chat(OpenAIFormat):
 
 def _ending(choice: Json) -> str | None:
     reasons = [text_of(choice.get(name)) for name in ("finish_reason", _OWN_REASON)]
-    return next((reason for reason in reasons if early_ending(reason) or is_broken_off(reason)), reasons[0])
+    # A call that the request forced is said to "stop".
+    usual = "tool_calls" if table(choice.get("message")).get("tool_calls") else reasons[0]
+    return next((reason for reason in reasons if early_ending(reason) or is_broken_off(reason)), usual)
 
 
 def _texts(content: object) -> dict[str, str] | None:
@@ -109,6 +115,7 @@ def _texts(content: object) -> dict[str, str] | None:
             text = part.get(kind, part.get("text"))
         if field == "reasoning" and not isinstance(text, str):  # it may be a list of text parts, or hidden
             text = joined([piece.get("text") for piece in tables(text)])
+            text = text or (HIDDEN if table(part).get("data") else "")
         if field and isinstance(text, str):
             texts[field] = texts.get(field, "") + (text_of(text) or "")
         else:

@@ -2,12 +2,13 @@
 
 import re
 
-from benchfck.families.reading.scoring import UNCONFIRMED
+from benchfck.families.reading.scoring import TOOL_CALL, UNCONFIRMED
 from benchfck.run.store.records import Response, RunInfo
 from benchfck.run.usage import output_limit, usage_of
 
 _FINISHED = re.compile(r"stop(_?sequence)?|end(_?turn)?|eos(_token)?|completed?", re.IGNORECASE)
 _CUT_OFF = re.compile(r"length|max\w*tokens|token_limit|context|repetition|truncat|incomplete", re.IGNORECASE)
+_CALLS_A_TOOL = ("tool_calls", "tool_use", "function_call")
 _FILTERED = re.compile(
     r"filter|safety|recitation|prohibited|blocklist|spii|guardrail|refusal|sensitive|moderat", re.IGNORECASE
 )
@@ -35,12 +36,16 @@ def standardize(reply: Response, info: RunInfo) -> None:
     ending = early_ending(said) or said
     if info.source in ("endpoint", "batch") and not early_ending(said):
         ending = "stop" if _FINISHED.fullmatch(said or "") else UNCONFIRMED
+    if said in _CALLS_A_TOOL:
+        ending = TOOL_CALL
     if ending != "content_filter" and _fills_the_limit(reply):
         ending = "length"  # some servers say "stop" even then
     if ending != said:
         reply.server_finish_reason, reply.finish_reason = said or "", ending
     if reply.response is None and reply.reasoning:
         reply.response = ""  # the model did write, so this is no refusal
+    if reply.response and reply.response.strip() == (reply.reasoning or "").strip():
+        reply.reasoning = None  # some servers put the one text in both fields
 
 
 def _fills_the_limit(reply: Response) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import os
+import re
 import time
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import Future
@@ -17,15 +18,17 @@ from anyio.from_thread import start_blocking_portal
 from benchfck.base.messages import Message
 from benchfck.run.policies.policy import Request
 from benchfck.run.providers.events import parsed, streamed_body
-from benchfck.run.providers.failures import failure_of, timed_out
+from benchfck.run.providers.failures import failure_of, is_turned_away, timed_out
 from benchfck.run.providers.provider import Provider, Result, request_of
 from benchfck.run.providers.wire import WireFormat
 from benchfck.run.store.records import Failure, Response, RunInfo, Slot
+from benchfck.run.usage import output_limit
 
 MAX_RETRY_AFTER_SECONDS = 900
 # A stream wraps every token in some 250 bytes of JSON.
 MAX_REPLY_BYTES, MAX_STREAM_BYTES = 32_000_000, 256_000_000
 _CONNECT_SECONDS = 15
+_RETRY_DELAY = re.compile(r"retryDelay\W{1,12}(\d{1,9})[.\d]*+s")
 _MIN_SECRET_LENGTH = 8
 _NO_KEY = "none"  # a client insists on a key, or looks elsewhere for one; local servers ignore it
 
@@ -42,8 +45,9 @@ class Endpoint(Provider):
     ) -> None:
         super().__init__()
         self._wire, self._key, self.concurrency, self._timeout = wire, key, concurrency, timeout
+        stream = stream or (output_limit(info.settings) or 0) > wire.most_unstreamed_tokens
         self._most_bytes = MAX_STREAM_BYTES if stream else MAX_REPLY_BYTES
-        self._request = (wire.streaming if stream else {}) | request_of(info)
+        self._request = wire.defaults | (wire.streaming if stream else {}) | request_of(info)
         self._sdk, client_class = wire.vendor()
         # The client's own retries would pass the budget, and repeat a request whose quota is exhausted.
         self._client = client_class(
@@ -77,7 +81,7 @@ class Endpoint(Provider):
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout):
-                reply, body = await self._exchange(messages)
+                reply, body, may_have_run = await self._exchange(messages)
         except TimeoutError:
             return timed_out(slot, self._timeout)
         except self._sdk.APIConnectionError as error:
@@ -92,23 +96,28 @@ class Endpoint(Provider):
         if isinstance(result, Response):
             result.latency_seconds = round(time.monotonic() - started, 4)
             result.request = self._request
-        else:
-            _note_wait(result, retry_after(reply.headers))
+            return result
+        if not may_have_run and is_turned_away(result):
+            result.unbilled = True
+        _heed_the_server(result, reply.headers, body)
         return result
 
-    async def _exchange(self, messages: list[Message]) -> tuple[Any, object]:
-        """The HTTP reply, and its body. The client's own reading would lose what does not fit its types."""
+    async def _exchange(self, messages: list[Message]) -> tuple[Any, object, bool]:
+        """The HTTP reply, its body, and whether the model may have run, which only a stream can rule out.
+
+        The client's own reading would lose what does not fit its types.
+        """
         try:
             async with self._wire.send(
                 self._client, messages, self._request, extra_headers=self._headers
             ) as raw:
                 reply = raw.http_response
                 if "event-stream" in reply.headers.get("content-type", ""):
-                    return reply, await streamed_body(reply.aiter_bytes(), self._wire)
+                    return reply, *await streamed_body(reply.aiter_bytes(), self._wire)
                 await reply.aread()
         except self._sdk.APIStatusError as error:
             reply = error.response
-        return reply, parsed(reply.content.decode(errors="replace"))
+        return reply, parsed(reply.content.decode(errors="replace")), True
 
     async def _limit_size(self, response: Any) -> None:
         """Every body is read through `aiter_bytes`, and an error's whole, even if it never ends."""
@@ -135,15 +144,18 @@ class Endpoint(Provider):
         return failure
 
 
-def _note_wait(failure: Failure, seconds: float | None) -> None:
-    failure.retry_after_seconds = seconds
+def _heed_the_server(failure: Failure, headers: Mapping[str, str], body: object) -> None:
+    """What it says of trying again."""
+    seconds = failure.retry_after_seconds = retry_after(headers, body)
     if failure.kind == "transient" and seconds and seconds > MAX_RETRY_AFTER_SECONDS:
         failure.kind = "quota"
         failure.message += f" (it asks for a wait of {seconds:,.0f} seconds)"
+    elif failure.kind == "transient" and headers.get("x-should-retry") == "false":
+        failure.kind = "rejected"
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a server asks for, as a number or as a date."""
+def retry_after(headers: Mapping[str, str], body: object = "") -> float | None:
+    """The seconds that a server asks for, as a number or as a date. Gemini puts them in the body."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             seconds = float(headers[name]) * unit
@@ -151,4 +163,5 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
                 return max(seconds, 0)
     with suppress(KeyError, ValueError, OverflowError):
         return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
-    return None
+    delay = _RETRY_DELAY.search(str(body))
+    return int(delay[1]) + 1 if delay else None  # it rounds them down

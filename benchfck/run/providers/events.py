@@ -9,16 +9,15 @@ from benchfck.run.providers.wire import Json, WireFormat
 DONE: Json = {"type": "[DONE]"}
 
 
-async def streamed_body(chunks: AsyncIterator[bytes], wire: WireFormat) -> Json:
-    """An error, if the stream held one or stopped before its end."""
+async def streamed_body(chunks: AsyncIterator[bytes], wire: WireFormat) -> tuple[Json, bool]:
+    """The body, and whether any output came. It is an error if the stream held one or stopped early."""
     events = []
     async for event in _events(chunks):
-        if event.get("error"):
-            return event
         events.append(event)
-        if event is DONE or wire.is_last(event):
+        if event.get("error") or event is DONE or wire.is_last(event):
             break
-    return wire.whole_body(events) or {"error": "the stream stopped before the reply's end"}
+    body = events[-1] if events and events[-1].get("error") else wire.whole_body(events)
+    return body or {"error": "the stream stopped before the reply's end"}, any(map(wire.is_output, events))
 
 
 async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[Json]:

@@ -8,17 +8,20 @@ from benchfck.run.store.records import Failure, FailureKind, Response, Slot
 
 _MAX_MESSAGE, _MAX_BODY = 500, 4_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NO_QUOTA = re.compile(r"insufficient_quota|billing_(hard_limit|not_active|error)|credit balance is too low")
+_NO_QUOTA = re.compile(
+    r"insufficient_quota|billing_(hard_limit|not_active|error)|credit balance is too low|API usage limits"
+)
+_TOO_BUSY = re.compile(r"rate.limit|too.many.requests|overloaded", re.IGNORECASE)
 # These mean the same under any status.
 _NEVER_FITS = re.compile(
-    r"context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|request too large"
-    r"|(prompt|input) (is )?too long|maximum (model|context) length|max_model_len|string_above_max_length"
-    r"|(greater|longer|larger) than (the )?(model's )?context|context (length )?overflow",
+    r"context[ _](length|size|window|overflow)|exceeds? (the )?(available )?context|request too large"
+    r"|(prompt|input) (is )?too long|maximum model length|max_model_len|string_above_max_length"
+    r"|(greater|longer|larger) than (the )?(model's )?context",
     re.IGNORECASE,
 )
 # These mean it only in a refusal of the request. A busy server says such things too.
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|maximum number of tokens|too many (input )?tokens"
+    r"maximum number of tokens|too many (input )?tokens"
     r"|maximum (prompt|input|sequence) length|reduce the length|token limit|range of input length"
     r"|`inputs`.{0,40} must (be <=|have less than)|prompt.{0,40} too (long|large)"
     r"|(prompt|input).{0,40} exceeds? (the )?(max\w*|configured) (allowed )?(length|limit)",
@@ -74,6 +77,11 @@ def failure_of(slot: Slot, status: int | None, body: object) -> Failure:
         body=text_of(whole[:_MAX_BODY]) if whole != message else None,
         unbilled=was_turned_down or None,
     )
+
+
+def is_turned_away(failure: Failure) -> bool:
+    """Whether the error is about the account or the load, and so did not come from running the model."""
+    return failure.kind == "quota" or failure.status == 429 or bool(_TOO_BUSY.search(failure.message))
 
 
 def timed_out(slot: Slot, seconds: float) -> Failure:

@@ -1,5 +1,6 @@
 """A wire format: how one API spells a request, and how its reply is read."""
 
+import math
 from abc import ABC, abstractmethod
 from contextlib import AbstractAsyncContextManager
 from typing import Any
@@ -10,6 +11,8 @@ from benchfck.run.providers.failures import failure_of, read_error
 from benchfck.run.store.records import Failure, Response, Slot
 
 Json = dict[str, Any]
+# Stands for thinking that came without its text. That the model thought must not be lost.
+HIDDEN = "[hidden by the server]"
 
 
 class WireFormat(ABC):
@@ -21,7 +24,11 @@ class WireFormat(ABC):
     header_variable: str
     """The client sends the headers in this variable to any address, and `account_headers` too."""
     account_headers: tuple[str, ...] = ()
+    defaults: Json = {}
+    """Sent unless the user sets them. They change no reply, so they are no part of a run's settings."""
     streaming: Json = {"stream": True}
+    most_unstreamed_tokens = math.inf
+    """Under a higher output limit, a reply is streamed whether or not the user asks."""
 
     @abstractmethod
     def vendor(self) -> tuple[Any, Any]:
@@ -32,6 +39,10 @@ class WireFormat(ABC):
         self, client: Any, messages: list[Message], request: Json, **options: Any
     ) -> AbstractAsyncContextManager[Any]:
         """Call the client. `request` holds the model's name and the settings."""
+
+    @abstractmethod
+    def is_output(self, event: Json) -> bool:
+        """Whether this event of a stream shows that the model has begun to write or to think."""
 
     @abstractmethod
     def is_last(self, event: Json) -> bool:

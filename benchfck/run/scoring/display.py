@@ -41,6 +41,16 @@ def cost_line(summary: Summary) -> str:
     return f"cost: {'; '.join(parts)}" if parts else ""
 
 
+def thinking_counts(summary: Summary) -> str:
+    """What shows under which condition the model was measured. Empty if the summary is too old to say."""
+    if summary.showed_thinking is None:
+        return ""
+    line = f"{summary.showed_thinking:,} of {summary.responses:,} replies showed thinking"
+    if summary.prefilled:
+        line += f"; {summary.continued_prefill:,} of {summary.prefilled:,} continued the prefill"
+    return line
+
+
 def overview(info: RunInfo, summary: Summary) -> str:
     heading = f"{info.model} on suite {summary.suite_id[:12]}: {summary.responses:,}"
     if info.adaptive:
@@ -52,6 +62,8 @@ def overview(info: RunInfo, summary: Summary) -> str:
     else:
         coverage = share(summary.responses, summary.expected)
         lines = [f"{heading} of {summary.expected:,} responses (coverage {coverage})", *_table(summary)]
+    if info.source != "control":
+        lines.append(thinking_counts(summary))
     return "\n".join(filter(None, [*lines, _thinking_line(summary), cost_line(summary)]))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchfck.base.messages import Message, as_one_text
+from benchfck.families.reading.scoring import TOOL_CALL
 from benchfck.run.spending import visible_tokens
 from benchfck.run.store.records import Response, RunInfo
 from benchfck.run.usage import output_limit, usage_of
@@ -26,6 +27,7 @@ DOUBTS = {
         "there is only reasoning and no answer; the server's reasoning parser may not suit the model"
     ),
     "empty_replies": "there is no text at all, which counts as wrong; the server may be at fault",
+    "tool_calls": "the model called a tool, and tool calls are not read; an answer in one counts as wrong",
     "unread_usage": (
         "the token counts are absent or cannot be read, so the whole output limit is charged, "
         "or with no limit only the text"
@@ -49,7 +51,9 @@ def doubts(
     ):
         yield "over_context"
     ended_early = reply.refusal or reply.finish_reason in ("length", "content_filter")
-    if not (reply.response or "").strip() and not ended_early:
+    if reply.finish_reason == TOOL_CALL:
+        yield "tool_calls"
+    elif not (reply.response or "").strip() and not ended_early:
         yield "only_reasoning" if reply.reasoning else "empty_replies"
     if info.price and not usage.is_whole and not usage.dollars:
         yield "unread_usage"

@@ -1,6 +1,7 @@
 """Scoring one stored reply, with what its server says of whether the model thought first."""
 
 from benchfck.base.tokens import count_tokens
+from benchfck.families.reading.reasoning import holds_reasoning
 from benchfck.families.reading.scoring import Verdicts, score_reply
 from benchfck.run.store.records import Response, RunInfo, Witness
 from benchfck.run.usage import usage_of
@@ -29,6 +30,11 @@ def thinking_evidence(reply: Response) -> str:
     if usage.output_tokens and usage.output_tokens > _MOST_RATE * visible + _FRAME_TOKENS:
         return f"the server billed {usage.output_tokens:,} tokens for a reply of {visible:,}"
     return ""
+
+
+def shows_thinking(reply: Response) -> bool:
+    """By the server's account, or in marks such as <think>. Working in the plain text does not count."""
+    return bool(thinking_evidence(reply)) or holds_reasoning(reply.response or "")
 
 
 def witness_of(info: RunInfo, key: Key, reply: Response, verdicts: Verdicts) -> Witness | None:

@@ -15,21 +15,22 @@ from benchfck.base.hashing import json_document, sha256_file
 from benchfck.families.family import Outcome, Verdict
 from benchfck.families.reading.conformance import departures
 from benchfck.families.reading.parser_versions import PARSER_VERSION
-from benchfck.families.reading.scoring import PARSERS, Parser, outcome_counts
+from benchfck.families.reading.scoring import PARSERS, Parser, continues_prefill, outcome_counts
 from benchfck.run import spending
 from benchfck.run.scoring.diagnosis import earliest_failures
 from benchfck.run.scoring.doubts import DOUBTS, doubts
-from benchfck.run.scoring.judging import judge, witness_of
+from benchfck.run.scoring.judging import judge, shows_thinking, witness_of
 from benchfck.run.store import records
 from benchfck.run.store.reader import Scored, StoredRun, frozen_messages, read_lines
 from benchfck.run.store.records import Response, ScoreRow, Slot, Summary, Tally, Witness
 from benchfck.run.store.writer import RunWriter
 from benchfck.run.usage import usage_of
 from benchfck.suite.records import PARSERS as FROZEN_PARSERS
-from benchfck.suite.records import IndexEntry, from_line, to_line
+from benchfck.suite.records import IndexEntry, Key, from_line, to_line
 
-SUMMARY_REVISION = 3
-_TOTALS = ("responses", "prompt_tokens", "completion_tokens", "reasoning_tokens", "unwitnessed", *DOUBTS)
+SUMMARY_REVISION = 4
+_TOTALS = ("responses", "prompt_tokens", "completion_tokens", "reasoning_tokens", *DOUBTS)
+_COUNTS = ("unwitnessed", "showed_thinking", "prefilled", "continued_prefill")
 Sink = Callable[[bytes], object]
 
 
@@ -102,7 +103,7 @@ class _Scoring:
                     line, offset = place
                     replies.seek(offset)
                     reply = from_line(Response, replies.readline())
-                    self._note(task, reply, line)
+                    self._note(task, key, reply, line)
                     strict, permissive = verdicts = judge(key, reply)
                     witness = witness_of(self._run.info, key, reply, verdicts)
                     self._totals["unwitnessed"] += witness == "unwitnessed"
@@ -117,7 +118,7 @@ class _Scoring:
             (task_id, repeat), (line, _) = next(iter(places.items()))
             raise CheckFailed(f"{self._path}:{line}: the run did not ask for {task_id!r}, repeat {repeat}")
 
-    def _note(self, task: IndexEntry, reply: Response, line: int) -> None:
+    def _note(self, task: IndexEntry, key: Key, reply: Response, line: int) -> None:
         if reply.prompt_sha256 not in (None, task.prompt_sha256):
             raise CheckFailed(f"{self._path}:{line}: this answers another prompt than that of {task.task_id}")
         self._totals["responses"] += 1
@@ -127,6 +128,10 @@ class _Scoring:
         self._totals["prompt_tokens"] += usage.input_tokens or 0
         self._totals["completion_tokens"] += usage.output_tokens or 0
         self._totals["reasoning_tokens"] += usage.reasoning_tokens or usage.unlisted_tokens
+        self._totals["showed_thinking"] += shows_thinking(reply)
+        if key.prefill and not info.no_prefill:
+            self._totals["prefilled"] += 1
+            self._totals["continued_prefill"] += continues_prefill(key, reply.response or "")
         self._totals.update(doubts(info, task, reply, partial(frozen_messages, self._run.suite, task)))
         source = (
             "server" if spending.billed_dollars(info, usage) is not None else "price" if info.price else ""
@@ -152,7 +157,7 @@ class _Scoring:
             for (f, e, twin), both in sorted(self._outcomes.items())
             for parser, counts in zip(PARSERS, both, strict=True)
         ]
-        totals: dict[str, Any] = {name: self._totals[name] for name in _TOTALS}
+        totals: dict[str, Any] = {name: self._totals[name] for name in (*_TOTALS, *_COUNTS)}
         return Summary(
             suite_id=self._run.suite.suite_id,
             files=files,

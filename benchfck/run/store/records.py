@@ -279,3 +279,9 @@ class Summary:
     reasoning_tokens: int = 0
     # Replies to direct tasks for which the server gave no count of thinking.
     unwitnessed: int = 0
+    # Since revision 4. None says that an earlier summary did not count.
+    showed_thinking: int | None = None
+    # Replies to a prompt that was sent with a prefill, and those of them that continued it.
+    prefilled: int = 0
+    continued_prefill: int = 0
+    tool_calls: int = 0

@@ -1,6 +1,8 @@
-"""Stopping a run of direct tasks early, when the model thinks anyway or the server takes no prefill."""
+"""Watching a run's first replies for signs that it measures another condition than the one asked for."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 
 from benchfck.run.scoring.judging import judge, thinking_evidence
 from benchfck.run.store.reader import StoredRun
@@ -11,9 +13,10 @@ from benchfck.suite.records import TaskInfo
 _FIRST_REPLIES, _MOST_OF_THEM = 8, 5
 _IN_THE_TEXT = "the reply's text shows working"
 _RECIPES = "docs/measuring.md has recipes"
-PREFILL_ADVICE = (
-    "if the server takes no prefill, add --no-prefill and a --system message that asks for the answer "
-    f"at once; {_RECIPES}"
+PREFILL_ADVICE = f"if the server takes no prefill, add --no-prefill; {_RECIPES}"
+NO_THINKING = (
+    f"none of the first {_FIRST_REPLIES} replies shows thinking or working, so this may measure the model "
+    f"without thinking; some servers must be told to turn it on, and {_RECIPES}"
 )
 _NO_PREFILL = re.compile(
     r"prefill|prefix true|last (role|message|turn)|final (assistant|message)"
@@ -23,7 +26,10 @@ _NO_PREFILL = re.compile(
 
 
 class DirectWatch:
-    """It counts from the run's first reply and speaks once, so the same command again goes on."""
+    """Stops a run of direct tasks whose model thinks anyway.
+
+    It counts from the run's first reply and speaks once, so the same command again goes on.
+    """
 
     def __init__(self, run: StoredRun) -> None:
         self._run = run
@@ -50,19 +56,12 @@ class DirectWatch:
         if not self._is_watching or task.template_id not in self._direct:
             return False
         self._replies += 1
-        evidence = thinking_evidence(reply) or self._evidence_in_text(task, reply)
+        evidence = _sign_of_reasoning(self._run, reply)
         if evidence:
             self._evidence.append(evidence)
         mostly_reasoned = len(self._evidence) == _MOST_OF_THEM
         self._is_watching = not mostly_reasoned and self._replies < _FIRST_REPLIES
         return mostly_reasoned
-
-    def _evidence_in_text(self, task: TaskInfo, reply: Response) -> str:
-        suite = self._run.suite
-        if not suite.has_private:
-            return ""
-        outcome = judge(suite.key(task.task_id), reply).permissive_extract.outcome
-        return _IN_THE_TEXT if outcome == "reasoned" else ""
 
     def finding(self) -> str:
         return (
@@ -72,13 +71,39 @@ class DirectWatch:
 
     def advice(self) -> str:
         if self._evidence[-1] != _IN_THE_TEXT:
-            first = "the lowest --reasoning-effort, a --param that turns thinking off, or"
+            remedy = "the lowest --reasoning-effort, or a --param that turns thinking off"
         else:
-            first = "leaving out --no-prefill, or" if self._run.info.no_prefill else "a JSON schema, or"
+            remedy = "leaving out --no-prefill" if self._run.info.no_prefill else "a JSON schema"
         return (
-            f"in another folder, try {first} a --system message that asks for the answer at once; "
-            f"{_RECIPES}. The same command goes on as it is, and counts such replies as wrong"
+            f"in another folder, try {remedy}; {_RECIPES}. "
+            "The same command goes on as it is, and counts such replies as wrong"
         )
+
+
+class NoThinkingWatch:
+    """Notices a model that does not think where it may. A control or a function has no setting to mend."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self._run, self._replies = run, 0
+        self._is_watching = run.info.source in ("endpoint", "local") and run.suite.has_private
+
+    def has_seen_enough(self, task: TaskInfo, reply: Response) -> bool:
+        if not self._is_watching or self._run.suite.templates[task.template_id].direct:
+            return False
+        self._replies += 1
+        has_reasoned = bool(_sign_of_reasoning(self._run, reply))
+        self._is_watching = not has_reasoned and self._replies < _FIRST_REPLIES
+        return not has_reasoned and not self._is_watching
+
+
+def _sign_of_reasoning(run: StoredRun, reply: Response) -> str:
+    """By the scorer's own rule for a direct task. Empty if there is none."""
+    if (evidence := thinking_evidence(reply)) or not run.suite.has_private:
+        return evidence
+    with suppress(KeyError, ValueError, OSError):  # the suite is being compiled again, which ends the run
+        key = replace(run.suite.key(reply.task_id), direct=True)
+        return _IN_THE_TEXT if judge(key, reply).permissive_extract.outcome == "reasoned" else ""
+    return ""
 
 
 def blames_prefill(failure: Failure) -> bool:
