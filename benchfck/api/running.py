@@ -1,5 +1,6 @@
 """A whole run in one call: describe it, ask for what it lacks, and score it."""
 
+import re
 import shlex
 import warnings
 from collections import Counter
@@ -9,14 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchfck.api.run_options import RunOptions, run_options
+from benchfck.api.run_options import run_options
 from benchfck.api.run_sources import describe, provider_for
 from benchfck.api.suite import Suite
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.run.budget import Allowance
-from benchfck.run.estimate import Estimate, estimate
+from benchfck.run.estimate import DryRun, estimate
 from benchfck.run.exchange.batch import BatchFiles
-from benchfck.run.loop import Advance, Limits, RunLoop
+from benchfck.run.loop import Advance, RunLimits, RunLoop
+from benchfck.run.options import RunOptions
 from benchfck.run.policies.policy import EveryTask, Policy
 from benchfck.run.scoring import display
 from benchfck.run.scoring.scores import score_run
@@ -25,6 +27,9 @@ from benchfck.run.store.records import ERRORS, RESPONSES, RunInfo, Summary
 from benchfck.run.store.writer import RunWriter, open_run, refuse_foreign_folder, settle
 from benchfck.run.usage import output_limit
 from benchfck.suite.reader import FrozenSuite
+
+# A Jinja template starts with a brace too, and is meant as text.
+_MEANT_AS_JSON = re.compile(r"\[|\{(?![{%#])|(True|False|None)$")
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class RunResult:
     failure: str = field(default="", repr=False)
     paused: str = field(default="", repr=False)
     """The budget or the limit that ended the run, if one did."""
-    estimate: Estimate | None = field(default=None, repr=False)
+    estimate: DryRun | None = field(default=None, repr=False)
     """Of a dry run."""
 
     def check(self) -> None:
@@ -83,11 +88,14 @@ def carry_out(
     refuse_foreign_folder(folder, suite)
     info, _ = settle(folder, wanted)
     _check_limits(suite, info, options, listener.warn)
+    for name, value in info.settings.items():
+        if isinstance(value, str) and _MEANT_AS_JSON.match(value):
+            listener.warn(f"--param {name}: {value!r:.80} is not valid JSON, so it is sent as text")
     if options.dry_run:
         ahead = estimate(suite, folder, info, options.limit)
         return RunResult(folder, str(ahead), estimate=ahead)
     provider = provider_for(suite, folder, info, options)
-    limits = Limits(options.retries, options.limit, options.token_budget, options.budget, shared)
+    limits = RunLimits(options.retries, options.limit, options.token_budget, options.budget, shared)
     with open_run(folder, suite, wanted) as writer:
         loop = RunLoop(writer, _policy(writer), provider, limits, listener.warn)
         with provider, listener.progress("writing" if options.batch else "asking") as advance:

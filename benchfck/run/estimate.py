@@ -13,7 +13,7 @@ from benchfck.suite.reader import FrozenSuite
 
 
 @dataclass(frozen=True)
-class Estimate:
+class DryRun:
     stored: int
     # The tokens of each prompt to be sent. The two differ only for an adaptive run.
     shortest: list[int]
@@ -32,10 +32,9 @@ class Estimate:
 
     @property
     def most(self) -> float | None:
-        """None without a price or an output limit."""
-        return (
-            priced(self.price, sum(self.longest), self.limit * self.requests).dollars if self.limit else None
-        )
+        """None without a price or an output limit. A server may write any prompt to its cache."""
+        read, written = sum(self.longest), (self.limit or 0) * self.requests
+        return priced(self.price, read, written, cache_writes=read).dollars if self.limit else None
 
     def __str__(self) -> str:
         tokens = _span(f"{sum(self.shortest):,}", f"{sum(self.longest):,}")
@@ -49,7 +48,8 @@ class Estimate:
             prompts = _span(self._money(sum(self.shortest), 0), self._money(sum(self.longest), 0))
             lines.append(
                 f"cost: at most {money(self.most or 0)} "
-                f"({prompts} for the prompts, and up to {self._money(0, output)} for output)"
+                f"({prompts} for the prompts, more if they are written to a cache, "
+                f"and up to {self._money(0, output)} for output)"
                 if self.limit
                 else f"cost: {prompts} for the prompts, and output without a limit; --max-tokens sets one"
             )
@@ -63,7 +63,7 @@ def _span(low: str, high: str) -> str:
     return high if low == high else f"{low} to {high}"
 
 
-def estimate(suite: FrozenSuite, folder: Path, info: RunInfo, most_requests: int | None) -> Estimate:
+def estimate(suite: FrozenSuite, folder: Path, info: RunInfo, most_requests: int | None) -> DryRun:
     if info.adaptive:
         from benchfck.run.policies.adaptive import prompts_ahead  # scipy takes a second to load
 
@@ -76,4 +76,4 @@ def estimate(suite: FrozenSuite, folder: Path, info: RunInfo, most_requests: int
         count = policy.stored
     system = system_tokens(info)
     shortest, longest = ([n + system for n in prompts[:most_requests]] for prompts in (shortest, longest))
-    return Estimate(count, shortest, longest, output_limit(info.settings), info.price)
+    return DryRun(count, shortest, longest, output_limit(info.settings), info.price)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.messages import Message, prefill_of
-from benchfck.run.budget import FREE, Allowance, Budget, Refusal, Reservation
-from benchfck.run.direct_watch import PREFILL_ADVICE, DirectWatch, blames_prefill
+from benchfck.run.budget import FREE, Allowance, Budget, OverBudget, Reservation
 from benchfck.run.policies.policy import Policy, Request
 from benchfck.run.providers.endings import standardize
 from benchfck.run.providers.provider import Provider, Result, messages_to_send
@@ -19,6 +18,13 @@ from benchfck.run.scoring.doubts import DOUBTS, doubts
 from benchfck.run.store.reader import frozen_messages
 from benchfck.run.store.records import ERRORS, TRIES, Failure, Response
 from benchfck.run.store.writer import RunWriter
+from benchfck.run.thinking_watch import (
+    NO_THINKING,
+    PREFILL_ADVICE,
+    DirectWatch,
+    NoThinkingWatch,
+    blames_prefill,
+)
 from benchfck.run.usage import usage_of
 
 Advance = Callable[[int, int], None]
@@ -33,7 +39,7 @@ _FATAL = {
 
 
 @dataclass(frozen=True)
-class Limits:
+class RunLimits:
     """How a run is carried out. None of this changes a reply, so a resumed run may differ in it."""
 
     retries: int
@@ -56,13 +62,14 @@ class RunLoop:
         writer: RunWriter,
         policy: Policy,
         provider: Provider,
-        limits: Limits,
+        limits: RunLimits,
         warn: Callable[[str], None],
     ) -> None:
         self._writer, self._policy, self._provider = writer, policy, provider
         self._run, self._limits, self._warn = writer.run, limits, warn
         self._budget = Budget(self._run, limits.tokens, limits.dollars, limits.shared)
         self._retries, self._watch = Retries(limits.retries), DirectWatch(self._run)
+        self._no_thinking = NoThinkingWatch(self._run)
         self._flying: dict[Future[Result], _Flight] = {}
         self._started, self._done, self._failures_in_a_row = 0, policy.stored, 0
         self._warned: set[str] = set()
@@ -114,7 +121,7 @@ class RunLoop:
             self._stop(str(error))
             return None
         reservation = self._budget.reserve(request.task, request.repeat, messages)
-        if isinstance(reservation, Refusal):
+        if isinstance(reservation, OverBudget):
             self.paused_by = reservation.message
             return _SHARED_BUDGET_SECONDS if reservation.waits_for_others else None
         self._send(_Flight(request, messages, reservation))
@@ -173,6 +180,8 @@ class RunLoop:
             found.append("unread_usage")
         for doubt in found:
             self._warn_once(doubt, f"in the reply to {task.task_id}, {DOUBTS[doubt]}")
+        if self._no_thinking.has_seen_enough(task, reply):
+            self._warn(NO_THINKING)
         if self._watch.has_seen_enough(task, reply):
             self._stop(self._watch.finding(), self._watch.advice())
 

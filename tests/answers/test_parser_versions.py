@@ -10,7 +10,8 @@ from question_files import build
 
 from benchfck import Suite, reward
 from benchfck.families.reading.conformance import departures
-from benchfck.families.reading.scoring import PARSER_VERSION, score_reply
+from benchfck.families.reading.parser_versions import PARSER_VERSION
+from benchfck.families.reading.scoring import score_reply
 from benchfck.families.registry import FAMILIES, new_key
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import PARSERS
@@ -21,6 +22,7 @@ KEYS = [
     new_key(task_id=name, family=family.name, **key)
     for family in FAMILIES.values()
     for name, key in family.example_keys.items()
+    if "direct" not in key
 ]
 # What opens the reasoning, what stands between it and the answer, and what follows the answer.
 MARKS = [

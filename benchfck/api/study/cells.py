@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,7 +13,7 @@ from benchfck.api.running import Listener, carry_out
 from benchfck.api.study.spec import Cell
 from benchfck.base.errors import BenchfckError
 from benchfck.run.budget import Allowance
-from benchfck.run.estimate import Estimate
+from benchfck.run.estimate import DryRun
 from benchfck.run.loop import Advance
 from benchfck.run.store.reader import read_run_info
 from benchfck.run.store.records import SUMMARY
@@ -29,7 +29,7 @@ class Job:
     cell: Cell
     folder: Path
     # What was left to ask at the start. None if the cell failed before that was known.
-    estimate: Estimate | None = None
+    estimate: DryRun | None = None
     # Requests that are still to be made.
     left: int = 0
     failure: str = ""
@@ -38,7 +38,7 @@ class Job:
 
 def estimate(job: Job, suite: FrozenSuite, listener: Listener) -> None:
     with _failure_noted(job):
-        options = job.cell.options.model_copy(update={"dry_run": True})
+        options = replace(job.cell.options, dry_run=True)
         job.estimate = carry_out(suite, job.folder, options, _named(job, listener)).estimate
         job.left = job.estimate.requests if job.estimate else 0
 

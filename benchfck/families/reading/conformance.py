@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchfck.families.reading.scoring import PARSER_VERSION, PARSERS, score_reply
+from benchfck.families.reading.parser_versions import PARSER_VERSION
+from benchfck.families.reading.scoring import PARSERS, score_reply
 from benchfck.families.registry import FAMILIES, new_key
 
 _RULES = {
@@ -16,6 +17,8 @@ _RULES = {
 }
 _ENDINGS = {
     "truncated": "A reply cut off by the output limit is truncated, unless strict_exact can read it.",
+    "direct": "Under a direct template, a reply is read only as far as its first answer. Working before that "
+    "is reasoned, and a list of guesses is unparsed.",
     "refused": "A reply with a refusal, a content filter's stop, or null content is refused.",
 }
 

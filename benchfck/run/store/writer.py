@@ -5,11 +5,10 @@ import mmap
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -19,14 +18,22 @@ from benchfck.base.files import replacing
 from benchfck.base.hashing import canonical_json, json_document
 from benchfck.run.store import records
 from benchfck.run.store.reader import StoredRun, read_lines, read_run_info
-from benchfck.run.store.records import Choice, Failure, Response, RunInfo, Slot, Try, Widening
+from benchfck.run.store.records import ChosenTask, Failure, Response, RunInfo, Slot, Try, Widening
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, from_line, to_line
 
 _DERIVED = (records.SUMMARY, records.SCORES, records.DIAGNOSIS)
-_LOGS = {records.RESPONSES: Response, records.ERRORS: Failure, records.CHOICES: Choice, records.TRIES: Try}
+_LOGS = {
+    records.RESPONSES: Response,
+    records.ERRORS: Failure,
+    records.CHOICES: ChosenTask,
+    records.TRIES: Try,
+}
 # What `benchfck report` writes into a run's folder.
 _REPORTS = ("report.html", "comparison.html", "report")
+# The fields of a `RunInfo` that change no reply. A resumed run must agree in every other.
+_RESTATED = ("price", "context", "parser_version")
+_NO_IDENTITY = (*_RESTATED, "format_version", "suite_paths", "benchfck_version", "created", "widenings")
 _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
@@ -58,7 +65,7 @@ class RunWriter:
         """Add serialized responses. With `sync`, they are on the disk when this returns."""
         self._add(records.RESPONSES, lines, sync)
 
-    def note(self, name: str, record: Failure | Choice | Try, *, sync: bool = True) -> None:
+    def note(self, name: str, record: Failure | ChosenTask | Try, *, sync: bool = True) -> None:
         self._add(name, [to_line(record)], sync)
 
     def _add(self, name: str, lines: Iterable[bytes], sync: bool) -> None:
@@ -111,7 +118,7 @@ def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
         wanted = replace(wanted, selection=replace(wanted.selection, repeats=stored.selection.repeats))
     if stored.adaptive and wanted.adaptive:  # a run keeps the policy that it began with
         wanted = replace(wanted, adaptive=replace(stored.adaptive, requests=wanted.adaptive.requests))
-    for name in ("price", "context", "parser_version"):
+    for name in _RESTATED:
         setattr(stored, name, getattr(wanted, name) or getattr(stored, name))
     if not _changes(stored, wanted):
         return stored, True
@@ -137,7 +144,7 @@ def _widened(folder: Path, stored: RunInfo, wanted: RunInfo, now: str) -> RunInf
         selection=stored.selection,
         requests=stored.adaptive.requests if stored.adaptive else None,
         responses=len(stored_slots(folder)),
-        choices=sum(1 for _ in read_lines(Choice, folder / records.CHOICES)),
+        choices=sum(1 for _ in read_lines(ChosenTask, folder / records.CHOICES)),
     )
     widenings = [*(stored.widenings or ()), widening]
     return replace(stored, selection=selection, adaptive=adaptive, widenings=widenings)
@@ -154,13 +161,12 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 
 def _identity(info: RunInfo) -> dict[str, str]:
     """All that could change a reply, or which replies there are."""
-    names = ("suite_id", "source", "model", "base_url", "system", "api", "revision", "no_prefill")
-    named: dict[str, Any] = {name: getattr(info, name) for name in names if getattr(info, name) is not None}
-    named |= asdict(info.selection) | {f"the setting {key}": value for key, value in info.settings.items()}
-    if info.adaptive:
-        policy = asdict(info.adaptive)
+    named = json.loads(to_line(info))  # which leaves out what is not set
+    named |= named.pop("selection")
+    named |= {f"the setting {name}": value for name, value in named.pop("settings").items()}
+    if policy := named.pop("adaptive", None):
         named |= {"--adaptive": policy.pop("requests"), "the policy": policy}
-    return {name: canonical_json(value) for name, value in named.items()}
+    return {name: canonical_json(value) for name, value in named.items() if name not in _NO_IDENTITY}
 
 
 def refuse_frozen_folder(folder: Path, suite: FrozenSuite) -> None:
