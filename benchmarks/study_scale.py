@@ -17,7 +17,7 @@ from report_scale import reports_within
 
 import benchfck
 from benchfck.api.study.folder import RUNS, StoredCell, is_study, write_study
-from benchfck.report.entries import Entry
+from benchfck.report.labels import RunLabel
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import Key
 
@@ -45,7 +45,7 @@ def write_cells(folder: Path) -> None:
     cells = []
     for number in range(MODELS):
         for max_tokens in MAX_TOKENS:
-            entry = Entry(label=f"model-{number}", varied={"max_tokens": max_tokens})
+            entry = RunLabel(label=f"model-{number}", varied={"max_tokens": max_tokens})
             cells.append(StoredCell(entry=entry, folder=f"{number}-{max_tokens}"))
             benchfck.run_suite(
                 suite.folder,

@@ -5,11 +5,11 @@ from typing import Any
 
 from benchfck.api.study.folder import is_study, scored_cells
 from benchfck.families.reading.scoring import Parser
-from benchfck.report.entries import Entry
 from benchfck.report.horizon_rows import horizon_rows
+from benchfck.report.labels import RunLabel
 from benchfck.report.measures.horizons import horizons as fitted
+from benchfck.report.opening import open_runs
 from benchfck.report.rows import load_rows
-from benchfck.report.shared_suites import open_many
 from benchfck.run.store.records import RUN
 
 
@@ -24,7 +24,7 @@ def horizons(folder: str | Path, *, strict: bool = False) -> list[dict[str, Any]
     parser: Parser = "strict_exact" if strict else "permissive_extract"
     entries = scored_cells(folder) if is_study(folder) else {}
     rows: list[dict[str, Any]] = []
-    for run in open_many(list(entries) if is_study(folder) else [folder]):
-        entry = entries.get(run.folder) or Entry(label=run.info.model)
+    for run in open_runs(list(entries) if is_study(folder) else [folder]):
+        entry = entries.get(run.folder) or RunLabel(label=run.info.model)
         rows += horizon_rows(entry, run, fitted(load_rows(run)), parser)
     return rows

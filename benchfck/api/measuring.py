@@ -15,6 +15,7 @@ from benchfck.api.running import Listener, RunResult, carry_out
 from benchfck.base.errors import InputError
 from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import canonical_json, json_document, sha256
+from benchfck.report.terminal import headline
 from benchfck.run.scoring.display import cost_line
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import MANIFEST, VALIDATION, from_line
@@ -50,10 +51,8 @@ def measure_model(
         options.encoding = highest_and_lowest(suite)
     result = carry_out(suite, folder / "run", options, listener)
     if result.summary:
-        from benchfck.report.terminal import headline
-
         written = report_runs([result.path])
-        lines = [headline(written.report), cost_line(result.summary), f"Report: {written.page}"]
+        lines = [headline(written.contents), cost_line(result.summary), f"Report: {written.page}"]
         result.text = "\n".join(filter(None, lines))
     return result
 

@@ -5,10 +5,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from benchfck.audit.guessable_keys import key_leak
 from benchfck.base.errors import InputError, Source
 from benchfck.families.input.answer import InputFamily
 from benchfck.families.reading.json_answers import NUMBER
 from benchfck.families.registry import family_named
+from benchfck.report.opening import open_runs
 from benchfck.run.store.reader import StoredRun
 from benchfck.run.store.records import Slot
 from benchfck.suite.reader import FrozenSuite
@@ -16,25 +18,31 @@ from benchfck.suite.records import IndexEntry
 
 if TYPE_CHECKING:
     from benchfck.encodings.spec import EncodingSpec
-    from benchfck.report.build import Written
+    from benchfck.report.build import WrittenReport
 
 _BYTES = {str(byte) for byte in range(256)}
 
 
-def report_runs(folders: Sequence[Path], page: Path | None = None, **options: Any) -> "Written":
-    """One of the folders may be a study's, if it is the only one."""
-    from benchfck.api.study.folder import PAGE, is_study, scored_cells
+def report_runs(
+    folders: Sequence[Path],
+    page: Path | None = None,
+    *,
+    suites: Sequence[Path] = (),
+    keys: bool = True,
+    **options: Any,
+) -> "WrittenReport":
+    """`suites` says where suites have moved to."""
     from benchfck.report.build import write_report  # matplotlib takes a second to load
 
-    studies = [folder for folder in folders if is_study(folder)]
-    if studies and len(folders) > 1:
-        raise InputError(f"{studies[0]}: a study is reported alone\n  hint: or name its runs, under runs/")
-    if studies:
-        cells = scored_cells(studies[0])
-        if not cells:
-            raise InputError(f"{studies[0]}: no cell of this study has replies yet")
-        folders, page, options["study"] = list(cells), page or studies[0] / PAGE, list(cells.values())
-    return write_report(folders, page, explain=kinds_of_mistakes, comment=what_it_prints, **options)
+    runs = open_runs(folders, suites)
+    for suite in () if keys else {run.suite for run in runs}:
+        # Even without keys, a page shows each task's id and group.
+        if suite.manifest.kind == "questions" and (leak := key_leak(suite)):
+            raise InputError(
+                f"{suite.folder}: --no-keys cannot hide this suite's keys: {leak}"
+                "\n  hint: compile its spec again with rotate = true under [questions], and run that suite"
+            )
+    return write_report(runs, page, keys=keys, explain=kinds_of_mistakes, comment=what_it_prints, **options)
 
 
 def what_it_prints(suite: FrozenSuite, task: IndexEntry, answer: str) -> str:

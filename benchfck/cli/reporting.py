@@ -2,17 +2,16 @@
 
 import io
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from benchfck.base.errors import InputError
 from benchfck.cli.progress import progress
 
 app = typer.Typer()
-
-# More runs than this are printed as one table only.
-_MOST_HEADLINES = 8
 
 
 @app.command()
@@ -50,28 +49,21 @@ def report(
 ) -> None:
     """Summarize runs as a headline, JSON, CSV and one self-contained HTML page."""
     from benchfck.api.reporting import report_runs
-    from benchfck.families.reading.scoring import Parser
-    from benchfck.report.figures.tables import NEEDS_XELATEX
-    from benchfck.report.terminal import all_tables, headline
-    from benchfck.report.top import top_as_text
+    from benchfck.api.study.folder import is_study
+    from benchfck.api.study.reporting import report_study
+    from benchfck.report.terminal import headline
 
-    parser: Parser = "strict_exact" if strict else "permissive_extract"
-    written = report_runs(runs, output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
+    studies = [folder for folder in runs if is_study(folder)]
+    if studies and len(runs) > 1:
+        raise InputError(f"{studies[0]}: a study is reported alone\n  hint: or name its runs, under runs/")
+    write = partial(report_study, studies[0]) if studies else partial(report_runs, runs)
+    parser = "strict_exact" if strict else "permissive_extract"
+    written = write(output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
     _print_any_letter()
-    several, few = len(written.runs) > 1, len(written.runs) <= _MOST_HEADLINES
-    if few:
-        print(headline(written.report, parser), end="\n\n")
-    if several:
-        print(top_as_text(written.report, written.outline, with_cautions=not few), end="\n\n")
-    if tables:
-        print(all_tables(written.report, parser), end="\n\n")
-    print("Numbers:", *(written.data_files if few else ["in each run's report/"]))
+    print(headline(written.contents, all_tables=tables))
+    print("Numbers:", *(["in each run's report/"] if studies else written.data_files[-2:]))
     if figures:
-        top = sum(path.parent == figures for path in written.figure_files)
-        print(f"Figures: {top} files in {figures}, and {len(written.figure_files) - top} in its more/")
-        tables_written = (path for path in written.figure_files if path.suffix == ".tex")
-        if any(NEEDS_XELATEX in path.read_text(encoding="utf-8") for path in tables_written):
-            print("Some LaTeX tables have letters that need XeLaTeX or LuaLaTeX. They say so at their top.")
+        print(f"Figures: {len(written.figure_files)} files in {figures}")
     if not no_keys:
         print("The page holds answer keys; --no-keys leaves them out.")
     print("Report:", written.page)

@@ -113,6 +113,14 @@ class Family(ABC, Generic[Answer]):
     def judge(self, key: Key, answer: Answer) -> Verdict:
         return Verdict("correct" if answer == self.expected(key) else "wrong", str(answer))
 
+    def meaning(self, key: Key, answer: str) -> str | int:
+        """What is equal where replies to one question give the same answer."""
+        return answer
+
+    def factors(self, task: TaskInfo) -> dict[str, str | int]:
+        """What a report breaks its tasks down by, besides their condition and their rung."""
+        return {"tier": task.tier, "constructor": task.constructor}
+
     def remarks(self, details: Mapping[str, Any]) -> list[str]:
         """A verdict's details, in words."""
         return []

@@ -3,94 +3,82 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from benchfck.base.errors import InputError
 from benchfck.base.hashing import json_document
 from benchfck.families.reading.scoring import PARSERS, Parser
 from benchfck.report import records
-from benchfck.report.entries import Entry, entries_of, names_of
-from benchfck.report.figures.drawing import draw
-from benchfck.report.figures.export import exported
-from benchfck.report.figures.outline import Outline, outline
+from benchfck.report.contents import Contents
 from benchfck.report.files import check_replaceable, figure_files, write_files
+from benchfck.report.labels import RunLabel, labels_of, names_of
 from benchfck.report.page.examples import Comment
-from benchfck.report.page.render import render_page
-from benchfck.report.publishing import refuse_leaky_suites, without_keys
+from benchfck.report.page.render import ParserPage, render_page
+from benchfck.report.publishing import without_keys
 from benchfck.report.records import Report
 from benchfck.report.rows import Explain, load_rows
-from benchfck.report.shared_suites import open_many
-from benchfck.report.summary import compare, run_names, summarize
+from benchfck.report.summary import compare, summarize
 from benchfck.report.tidy import tidy_csv
+from benchfck.report.views import RunView
 from benchfck.run.store.reader import StoredRun
-
-MAX_RUNS = 500
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenReport:
     report: Report
     page: Path
     data_files: list[Path]
     figure_files: list[Path]
-    runs: list[StoredRun]
     # Under the parser that was asked for, and without keys if they were left out.
-    outline: Outline
+    contents: Contents
 
 
 def write_report(
-    folders: Sequence[Path],
+    runs: Sequence[StoredRun],
     page: Path | None = None,
     *,
-    suites: Sequence[Path] = (),
     keys: bool = True,
     figures: Path | None = None,
     parser: Parser = "permissive_extract",
     explain: Explain | None = None,
     comment: Comment | None = None,
-    study: Sequence[Entry] = (),
-) -> Written:
+    labels: Sequence[RunLabel] = (),
+) -> WrittenReport:
     """`parser` is the one that the page opens at, and that the files in `figures` are under.
 
-    A `study` names the runs. Its cells each get their own numbers, and none holds those of the others.
+    Runs that come with `labels` each get their own numbers, and none holds those of the others.
     """
-    if len(folders) > MAX_RUNS:
-        raise InputError(f"{len(folders)} runs pass the limit of {MAX_RUNS} in one report")
-    places = [folder.resolve() for folder in folders]
-    for folder, place in zip(folders, places, strict=True):
-        if places.count(place) > 1:
-            raise InputError(f"{folder}: this run is named twice")
-    page = page or folders[0] / ("report.html" if len(folders) == 1 else "comparison.html")
-    runs = open_many(folders, suites)
+    first = runs[0].folder
+    page = page or first / ("report.html" if len(runs) == 1 else "comparison.html")
     _check_destinations(page, figures, list({run.suite.folder for run in runs}))
-    if not keys:
-        refuse_leaky_suites({run.suite for run in runs})
 
     rows = [load_rows(run, explain) for run in runs]
     singles = [summarize(run) for run in rows]
-    by_folder = [replace(single, name=name) for single, name in zip(singles, run_names(runs), strict=True)]
-    entries = study or entries_of(by_folder)
-    report = compare(names_of(entries), rows, singles)
+    named = labels or labels_of(runs)
+    report = compare(names_of(named), rows, singles)
     numbers: dict[Path, bytes] = {}
-    for folder, single in zip(folders, singles, strict=True):
-        numbers |= _data_files(folder / records.FOLDER / records.ONE_RUN, Report(runs=[single]))
-    if len(runs) > 1 and not study:
-        paths = [Path(os.path.relpath(place, places[0])).as_posix() for place in places]
-        stem = folders[0] / records.FOLDER / records.SEVERAL_RUNS
-        numbers |= _data_files(stem, replace(report, run_paths=paths))
+    for run, single in zip(runs, singles, strict=True):
+        numbers |= _data_files(run.folder / records.FOLDER / records.ONE_RUN, Report(runs=[single]))
+    if len(runs) > 1 and not labels:
+        paths = [Path(os.path.relpath(run.folder.resolve(), first.resolve())).as_posix() for run in runs]
+        numbers |= _data_files(
+            first / records.FOLDER / records.SEVERAL_RUNS, replace(report, run_paths=paths)
+        )
     for path in numbers:
         check_replaceable(path)
 
-    shown, drawn = report if keys else without_keys(report), cache(draw)
-    outlines = {name: outline(shown, name, entries) for name in PARSERS}
-    exports = {} if figures is None else exported(outlines[parser].sections(), drawn)
-    files = numbers if figures is None else numbers | figure_files(figures, exports, keys=keys)
+    shown = report if keys else without_keys(report)
+    parsers_differ = any((run.outcome[PARSERS[0]] != run.outcome[PARSERS[1]]).any() for run in rows)
+    pages = {
+        name: ParserPage(shown, [RunView(*run, name) for run in zip(shown.runs, rows, named, strict=True)])
+        for name in (PARSERS if parsers_differ else [parser])
+    }
+    exports = pages[parser].exports() if figures else {}
+    files = numbers | (figure_files(figures, exports, keys=keys) if figures else {})
     downloads = {path.name: content for path, content in _data_files(Path(records.ONE_RUN), shown).items()}
-    text = render_page(shown, outlines, rows, downloads, drawn, comment, keys=keys, parser=parser)
-    write_files(files | {page: text})
+    write_files(files | {page: render_page(pages, parser, downloads, comment, keys=keys)})
     figure_paths = [figures / name for name in exports] if figures else []
-    return Written(report, page, list(numbers), figure_paths, runs, outlines[parser])
+    return WrittenReport(report, page, list(numbers), figure_paths, pages[parser].contents)
 
 
 def _check_destinations(page: Path, figures: Path | None, suites: Sequence[Path]) -> None:

@@ -1,37 +1,35 @@
 """A row for each horizon of a study or a run, as data and as CSV."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from benchfck.families.reading.scoring import Parser
-from benchfck.report.entries import Entry, spelt
+from benchfck.report.labels import RunLabel, spelt
 from benchfck.report.records import Horizon
-from benchfck.report.tidy import csv_cell
+from benchfck.report.tidy import CsvRow, csv_of
 from benchfck.run.store.reader import StoredRun
+from benchfck.suite.conditions import CONDITION_FACTORS, condition_of
 
-Row = dict[str, Any]
-COLUMNS = ("label", "family", "encoding", "template", "unit", "horizon", "low", "high", "status")
+_FIRST_COLUMNS = ("label", "family", "encoding", "template", "unit", "horizon", "low", "high", "status")
 
 
-def horizon_rows(entry: Entry, run: StoredRun, horizons: Sequence[Horizon], parser: Parser) -> Iterator[Row]:
+def horizon_rows(
+    label: RunLabel, run: StoredRun, horizons: Sequence[Horizon], parser: Parser
+) -> Iterator[CsvRow]:
     # A horizon names its template only where the run has several for its family.
-    templates = {task.family: task.template_id for task in run.tasks()}
+    conditions = {task.family: condition_of(task) for task in run.tasks()}
     varied = {
         name: spelt(value) if isinstance(value, list | dict) else value
-        for name, value in entry.varied.items()
+        for name, value in label.varied.items()
     }
     for horizon in horizons:
         if horizon.parser != parser:
             continue
-        half, family = horizon.crossings[0], str(horizon.where["family"])
+        half, condition = horizon.crossing, conditions[str(horizon.where["family"])]
         yield {
-            "label": entry.label,
+            "label": label.label,
             **varied,
-            "family": family,
-            "encoding": horizon.where["encoding"],
-            "template": horizon.where.get("template", templates[family]),
+            **dict(zip(CONDITION_FACTORS, condition, strict=True)),
+            **horizon.where,
             "unit": horizon.unit,
             "horizon": half.steps,
             "low": half.low,
@@ -48,7 +46,7 @@ def horizon_rows(entry: Entry, run: StoredRun, horizons: Sequence[Horizon], pars
             "responses": horizon.responses,
             "items": horizon.items,
             "run_dollars": run.summary.dollars,
-            "step": entry.step,
+            "step": label.step,
             "model": run.info.model,
             "control": run.info.source == "control",
             "suite": run.suite.manifest.name,
@@ -57,9 +55,5 @@ def horizon_rows(entry: Entry, run: StoredRun, horizons: Sequence[Horizon], pars
         }
 
 
-def horizons_csv(rows: Sequence[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]) if rows else COLUMNS, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({name: csv_cell(value) for name, value in row.items()} for row in rows)
-    return text.getvalue().encode()
+def horizons_csv(rows: Sequence[CsvRow]) -> bytes:
+    return csv_of(rows, list(rows[0]) if rows else _FIRST_COLUMNS)

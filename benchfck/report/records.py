@@ -8,12 +8,11 @@ from benchfck.families.reading.scoring import Parser
 from benchfck.run.store.records import Selection
 from benchfck.statistics.departures import Misfit
 from benchfck.statistics.horizon import Crossing, Ratio
-from benchfck.statistics.intervals import Estimate
+from benchfck.statistics.intervals import IntervalEstimate
 from benchfck.suite.records import DIALS, SET_DIALS, STEPS
 
 FORMAT_VERSION = 1
-# How the numbers are worked out. Method 1 had a plain logistic horizon, and one baseline for a whole family.
-# Method 2 pooled templates, and its curves fell only once.
+# The number of the rules in method.py.
 METHOD = 3
 
 FOLDER = "report"
@@ -26,7 +25,7 @@ ContrastKind = Literal["symbols", "length_matched", "length", "raw", "level", "t
 RatioKind = Literal["encoding", "template", "run"]
 Across = Literal["repeats", "rotations", "templates"]
 Cause = Literal["output_limit", "timeout", "context"]
-# Why a request was not answered correctly.
+# How a request failed. The names claim more than was seen, so no page shows them.
 Ending = Literal["slipped", "stopped", "cut_off", "unreadable", "reasoned"]
 
 # What difficulty is counted in: T1's steps, or a dial. A `where` that names one of them is a rung.
@@ -44,7 +43,7 @@ class Accuracy:
     responses: int
     correct: int
     # None if no reply came. In an adaptive run, also None in every cell that pools rungs.
-    accuracy: Estimate | None
+    accuracy: IntervalEstimate | None
     coverage: float
     unparsed: float | None
     truncated: float | None
@@ -69,7 +68,7 @@ class Limit:
 
 
 @dataclass(slots=True, kw_only=True)
-class Part:
+class HorizonPart:
     """The 50% horizon of some of a horizon's replies."""
 
     label: str
@@ -98,7 +97,7 @@ class Horizon:
     slope: float | None
     crossings: list[Crossing]
     unit: str = STEPS
-    # The fitted accuracy at `first_step`. In method 2, the accuracy that the fit tends to on easier tasks.
+    # The fitted accuracy at `first_step`.
     ceiling: float | None = None
     ceiling_low: float | None = None
     ceiling_high: float | None = None
@@ -116,9 +115,14 @@ class Horizon:
     # Under a direct template: how many replies were `clean`, `unwitnessed` and `reasoned`.
     witnesses: dict[str, int] = field(default_factory=dict)
     # The `clean` replies, and those that were `not_reasoned`, where that is only some of them.
-    subsets: list[Part] = field(default_factory=list)
+    subsets: list[HorizonPart] = field(default_factory=list)
     # Each kind of algorithm that has replies enough.
-    kinds: list[Part] = field(default_factory=list)
+    kinds: list[HorizonPart] = field(default_factory=list)
+
+    @property
+    def crossing(self) -> Crossing:
+        """That of 50%."""
+        return self.crossings[0]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -152,7 +156,7 @@ class Contrast:
     pairs: int
     first_accuracy: float
     second_accuracy: float
-    difference: Estimate
+    difference: IntervalEstimate
     # The second side's prompt tokens over the first's.
     token_ratio: float
     p: float
@@ -171,7 +175,7 @@ class Amount:
 
 
 @dataclass(slots=True, kw_only=True)
-class Cost:
+class ReplyCost:
     where: Where
     responses: int
     amounts: dict[str, Amount]
@@ -187,10 +191,10 @@ class Agreement:
     items: int
     sets: int
     # Shares of the pairs within a set.
-    same_answer: Estimate
-    same_verdict: Estimate
+    same_answer: IntervalEstimate
+    same_verdict: IntervalEstimate
     # The share of sets.
-    all_correct: Estimate
+    all_correct: IntervalEstimate
 
 
 @dataclass(slots=True, kw_only=True)
@@ -200,7 +204,7 @@ class ChosenLabel:
     label: str
     items: int
     responses: int
-    chosen: Estimate
+    chosen: IntervalEstimate
     # How often the label was the key, among the same replies.
     keyed: float
 
@@ -212,7 +216,7 @@ class ParserGap:
     where: Where
     items: int
     responses: int
-    gap: Estimate
+    gap: IntervalEstimate
 
 
 @dataclass(slots=True, kw_only=True)
@@ -226,7 +230,7 @@ class StillRight:
     mean_work: float
     items: int
     responses: int
-    share: Estimate
+    share: IntervalEstimate
     # Replies to such tasks that hold no answer. They are not among `responses`.
     left_out: int = 0
 
@@ -260,7 +264,7 @@ class WrongShare:
     # The failures that were looked at, and those among them that have the label.
     responses: int
     count: int
-    share: Estimate
+    share: IntervalEstimate
 
 
 @dataclass(slots=True, kw_only=True)
@@ -340,7 +344,7 @@ class RunReport:
     accuracy: list[Accuracy]
     horizons: list[Horizon]
     contrasts: list[Contrast]
-    cost: list[Cost]
+    cost: list[ReplyCost]
     agreement: list[Agreement]
     chosen_labels: list[ChosenLabel]
     parser_gaps: list[ParserGap]

@@ -2,45 +2,39 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from benchfck.report.method import NEWEST_METHOD, ReportMethod
 from benchfck.report.records import Contrast, Horizon, HorizonRatio, Report, RunReport
 from benchfck.report.wording import printable
-from benchfck.statistics.intervals import Estimate
-from benchfck.suite.records import DIALS, SET_DIALS
+from benchfck.statistics.intervals import IntervalEstimate
 
-_FACTORS = ("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label")
-_FIRST_COLUMNS = (
-    *("format_version", "run", "suite_id", "table", "parser", *_FACTORS, "kind", "first", "second", "label"),
-    *("measure", "value", "low", "high", "items", "n", "note"),
-)
-# Later columns go at the end, so that none moves.
-COLUMNS = (*_FIRST_COLUMNS, "unit", *DIALS, *SET_DIALS)
-_COLUMNS_OF_METHOD = {1: _FIRST_COLUMNS, 2: (*_FIRST_COLUMNS, "unit", *DIALS)}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
-_Row = dict[str, Any]
+CsvRow = dict[str, Any]
 
 
-def tidy_csv(report: Report) -> bytes:
+def tidy_csv(report: Report, method: ReportMethod = NEWEST_METHOD) -> bytes:
     suites = {run.name: run.identity.suite_id for run in report.runs}
     rows = [
         {"run": run.name, "suite_id": suites[run.name]} | row for run in report.runs for row in _rows_of(run)
     ]
     rows += [{"suite_id": suites[c.first]} | row for c in report.contrasts for row in _contrast(c)]
     rows += [{"suite_id": suites[r.first]} | _ratio(r) for r in report.horizon_ratios]
+    return csv_of([{"format_version": report.format_version} | row for row in rows], method.csv_columns)
+
+
+def csv_of(rows: Sequence[CsvRow], columns: Sequence[str]) -> bytes:
     text = io.StringIO()
-    columns = _COLUMNS_OF_METHOD.get(report.method, COLUMNS)
-    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    for row in rows:
-        writer.writerow({"format_version": report.format_version} | {k: csv_cell(v) for k, v in row.items()})
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows([_csv_cell(row.get(column)) for column in columns] for row in rows)
     return text.getvalue().encode()
 
 
-def csv_cell(value: object) -> object:
+def _csv_cell(value: object) -> object:
     if isinstance(value, float):
         return int(value) if value.is_integer() else f"{value:.6g}"
     if isinstance(value, str):
@@ -49,18 +43,18 @@ def csv_cell(value: object) -> object:
     return value
 
 
-def _measures(about: _Row, **measures: Estimate | float | None) -> Iterator[_Row]:
+def _measures(about: CsvRow, **measures: IntervalEstimate | float | None) -> Iterator[CsvRow]:
     for measure, value in measures.items():
-        numbers = asdict(value) if isinstance(value, Estimate) else {"value": value}
+        numbers = asdict(value) if isinstance(value, IntervalEstimate) else {"value": value}
         yield about | {"measure": measure} | numbers
 
 
-def _about(table: str, record: Any, n: int | None, **more: object) -> _Row:
+def _about(table: str, record: Any, n: int | None, **more: object) -> CsvRow:
     optional = {name: getattr(record, name, None) for name in ("parser", "items")}
     return {"table": table, **record.where, **optional, "n": n, **more}
 
 
-def _contrast(c: Contrast) -> Iterator[_Row]:
+def _contrast(c: Contrast) -> Iterator[CsvRow]:
     note = "confounded by length" if c.kind == "raw" else ""
     return _measures(
         _about("contrast", c, c.pairs, kind=c.kind, first=c.first, second=c.second, note=note),
@@ -73,7 +67,7 @@ def _contrast(c: Contrast) -> Iterator[_Row]:
     )
 
 
-def _horizon(h: Horizon) -> Iterator[_Row]:
+def _horizon(h: Horizon) -> Iterator[CsvRow]:
     about = _about("horizon", h, h.responses, unit=h.unit)
     flags = "".join(f"; limited by {limit.cause}" for limit in h.limits)
     doubts = {"the points contradict the fit": h.misfit, "falls twice": h.two_falls, "above a dip": h.dip}
@@ -100,14 +94,14 @@ def _horizon(h: Horizon) -> Iterator[_Row]:
             yield own | {"measure": "ratio"} | (asdict(part.ratio) if part.ratio else {})
 
 
-def _ratio(r: HorizonRatio) -> _Row:
+def _ratio(r: HorizonRatio) -> CsvRow:
     notes = {"different suites": not r.same_suite, "limited": r.limited}
     about = _about("horizon_ratio", r, None, kind=r.kind, first=r.first, second=r.second, unit=r.unit)
     note = "; ".join(text for text, holds in notes.items() if holds)
     return about | {"measure": "ratio", "note": note} | (asdict(r.ratio) if r.ratio else {})
 
 
-def _failures(run: RunReport) -> Iterator[_Row]:
+def _failures(run: RunReport) -> Iterator[CsvRow]:
     for s in run.still_right:
         about = _about("still_right", s, s.responses, work=s.work_from)
         yield from _measures(about, still_right=s.share, mean_work=s.mean_work)
@@ -138,7 +132,7 @@ def _failures(run: RunReport) -> Iterator[_Row]:
                 yield from _measures(about | {"kind": kind, "label": label}, count=count)
 
 
-def _rows_of(run: RunReport) -> Iterator[_Row]:
+def _rows_of(run: RunReport) -> Iterator[CsvRow]:
     for a in run.accuracy:
         about = _about("accuracy", a, a.responses)
         if a.accuracy or not run.identity.adaptive:

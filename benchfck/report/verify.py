@@ -8,8 +8,10 @@ from typing import Any
 
 from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 from benchfck.report import records
+from benchfck.report.earlier_methods import EARLIER_METHODS
+from benchfck.report.method import NEWEST_METHOD, ReportMethod
 from benchfck.report.records import Report
-from benchfck.report.rows import Explain, Rows, load_rows
+from benchfck.report.rows import Explain, RunRows, load_rows
 from benchfck.report.summary import compare, summarize
 from benchfck.report.tidy import tidy_csv
 from benchfck.report.wording import printable
@@ -36,7 +38,7 @@ def verify_reports(
         return ""
     run = StoredRun(run_folder, suite)
     document, recorded = _read(own)
-    rows = load_rows(run, explain, recorded.method)
+    rows = load_rows(run, explain, _method_of(recorded))
     summary = summarize(rows)
     if recorded.runs[0].identity.files != summary.identity.files:
         hint = f"`benchfck report {run_folder}` brings it up to date"
@@ -47,16 +49,17 @@ def verify_reports(
     return line
 
 
-def _verify_comparison(path: Path, rows: Rows, explain: Explain | None) -> str:
+def _verify_comparison(path: Path, rows: RunRows, explain: Explain | None) -> str:
     document, recorded = _read(path)
     if len(recorded.run_paths) != len(recorded.runs):
         raise CheckFailed(f"{path}: it does not say where its runs are")
-    runs = [rows if rows.method == recorded.method else load_rows(rows.run, explain, recorded.method)]
+    method = _method_of(recorded)
+    runs = [rows if rows.method is method else load_rows(rows.run, explain, method)]
     for place, other in zip(recorded.run_paths[1:], recorded.runs[1:], strict=True):
         folder = rows.run.folder.resolve() / place
         suite = rows.run.suite if other.identity.suite_id == rows.run.suite.suite_id else None
         try:
-            runs.append(load_rows(StoredRun(folder, suite), explain, recorded.method))
+            runs.append(load_rows(StoredRun(folder, suite), explain, method))
         except BenchfckError:
             # A run stays verifiable when it is handed on without the ones that it was compared with.
             return f"{path.name} is not checked, because the run at {place!r} cannot be opened"
@@ -81,17 +84,21 @@ def _read(path: Path) -> tuple[Any, Report]:
         method = document.get("method", 1)
         if method > records.METHOD:
             raise InputError(f"{path}: method {method} needs a newer benchfck")
-        if document["runs"]:
+        if document["runs"] and method in (*EARLIER_METHODS, records.METHOD):
             return document, replace(from_line(Report, data), method=method)
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise CheckFailed(f"{path}: this is not a benchfck report")
 
 
+def _method_of(report: Report) -> ReportMethod:
+    return EARLIER_METHODS.get(report.method, NEWEST_METHOD)
+
+
 def _check(path: Path, document: Any, recorded: Report, derived: Report) -> int:
     count = _compare(path, "", document, asdict(replace(derived, method=recorded.method)))
     table = path.with_suffix(".csv")
-    if not table.is_file() or table.read_bytes() != tidy_csv(recorded):
+    if not table.is_file() or table.read_bytes() != tidy_csv(recorded, _method_of(recorded)):
         raise CheckFailed(f"{table}: it is missing, or differs from {path.name}")
     return count
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import rel_entr
 
-from benchfck.statistics.intervals import Floats
+from benchfck.statistics.intervals import Floats, Numbers
 
 # Both are logs of likelihood ratios. They are high because many stretches of the ladder are tried.
 _EVIDENCE_OF_A_RISE = 5.0
@@ -32,7 +31,7 @@ class Stretches:
     The replies about one item in one half doubling count as one between them.
     """
 
-    def __init__(self, difficulty: Floats, correct: Floats, items: NDArray[np.intp]) -> None:
+    def __init__(self, difficulty: Floats, correct: Floats, items: Numbers) -> None:
         self._difficulty = difficulty
         self._bins = np.unique(np.rint(2 * np.log2(difficulty)), return_inverse=True)[1]
         self._edges = range(self._bins.max() + 2)
@@ -70,7 +69,7 @@ class Stretches:
     def _running_total(self, values: Floats) -> Floats:
         return np.append(0, np.cumsum(np.bincount(self._bins, self._weights * values)))
 
-    def _share(self, start: NDArray[np.intp], end: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    def _share(self, start: Numbers, end: Numbers) -> tuple[Floats, Floats]:
         """How many replies each stretch has, and the share of them that is right."""
         asked = self._asked[end] - self._asked[start]
         return asked, np.clip((self._right[end] - self._right[start]) / asked, 0, 1)

@@ -1,17 +1,17 @@
 """The horizon: the steps, or the value of a dial, at which accuracy falls to a level."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betaln, logit, ndtri, stdtrit
 
 from benchfck.statistics.departures import Misfit, Stretches
-from benchfck.statistics.intervals import UPPER_TAIL, Estimate, Floats, share_interval
+from benchfck.statistics.intervals import UPPER_TAIL, Floats, IntervalEstimate, Numbers, share_interval
 from benchfck.statistics.posterior import Posterior
-from benchfck.statistics.priors import LONG_LADDER, ONE_FALL, SHORT_LADDER, Prior
+from benchfck.statistics.priors import LONG_LADDER, SHORT_LADDER, Prior
 
 Status = Literal[
     "within_range",
@@ -53,7 +53,7 @@ class Decline:
     intercept: float | None = None
     slope: float | None = None
     # The fitted accuracy on the easiest task.
-    ceiling: Estimate | None = None
+    ceiling: IntervalEstimate | None = None
     # The fitted accuracy, as [difficulty, accuracy] from the easiest task to the hardest.
     curve: list[list[float]] = field(default_factory=list)
     two_falls: bool = False
@@ -74,7 +74,7 @@ class Ratio:
 def fit_decline(
     difficulty: Floats,
     correct: Floats,
-    items: NDArray[np.intp],
+    items: Numbers,
     levels: tuple[float, ...],
     prior: Prior = LONG_LADDER,
 ) -> Decline:
@@ -83,7 +83,7 @@ def fit_decline(
     if dip:
         above = difficulty > dip[1]
         difficulty, correct, items = difficulty[above], correct[above], items[above]
-    fit = replace(fit_curves(difficulty, correct, items, levels, prior), dip=dip)
+    fit = replace(fit_curves(difficulty, correct, items, levels, prior, _on_easiest), dip=dip)
     if not fit.ceiling:
         return fit
     if prior is SHORT_LADDER:
@@ -93,16 +93,26 @@ def fit_decline(
     return replace(fit, misfit=Stretches(difficulty, correct, items).misfit(fitted))
 
 
-def _under_one_step(at: Crossing, easiest: Estimate) -> Crossing:
+def _under_one_step(at: Crossing, easiest: IntervalEstimate) -> Crossing:
     """A model that cannot take the first step has a horizon under it, however its guesses go on."""
     fails = at.status == "above_ceiling" or (at.status == "undetermined" and easiest.high < at.level)
     return Crossing(at.level, "below_range") if fails else at
 
 
+def _on_easiest(posterior: Posterior, effect: float, fitted: float) -> IntervalEstimate:
+    low, _, high = posterior.easiest(effect)
+    return IntervalEstimate(fitted, min(low, fitted), max(high, fitted))
+
+
 def fit_curves(
-    difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...], prior: Prior
+    difficulty: Floats,
+    correct: Floats,
+    items: Numbers,
+    levels: tuple[float, ...],
+    prior: Prior,
+    ceiling_of: Callable[[Posterior, float, float], IntervalEstimate],
 ) -> Decline:
-    """With the prior ONE_FALL, this is the whole of method 2."""
+    """`ceiling_of` is given the design effect on easy tasks, and the fitted accuracy on the easiest."""
     doublings = np.log2(difficulty)
     cells = np.rint(doublings * prior.cells).astype(np.intp)
     if cells.min() == cells.max() or items.min() == items.max():
@@ -130,22 +140,17 @@ def fit_curves(
     if (last_right := difficulty[correct == 1].max()) < (first_wrong := difficulty[correct == 0].min()):
         crossings = [_spanning(at, float(last_right), float(first_wrong)) for at in crossings]
     along, curve = np.linspace(*span, len(rough)), posterior.mean_curve(of_fall)
-    if prior is ONE_FALL:  # method 2 gave the plateau, even where no task lies on it
-        low, ceiling, high = posterior.plateau(of_ceiling)
-    else:
-        low, _, high = posterior.easiest(of_ceiling)
-        ceiling = float(curve[0])
-        low, high = min(low, ceiling), max(high, ceiling)
+    ceiling = ceiling_of(posterior, of_ceiling, float(curve[0]))
     intercept = slope = None
     if half := next((at.steps for at in crossings if at.level == 0.5), None):
         slope = float(np.interp(math.log2(half), along, np.gradient(logit(curve), along)))
         intercept = -slope * math.log2(half)
     points = np.column_stack([2**along, curve]).tolist()
     two_falls = posterior.chance_of_two_falls(of_fall) >= _SURE_OF_TWO_FALLS
-    return Decline(crossings, intercept, slope, Estimate(ceiling, low, high), points, two_falls)
+    return Decline(crossings, intercept, slope, ceiling, points, two_falls)
 
 
-def _flat(difficulty: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]) -> Decline:
+def _flat(difficulty: Floats, correct: Floats, items: Numbers, levels: tuple[float, ...]) -> Decline:
     share = share_interval(np.bincount(items, correct).astype(float), np.bincount(items).astype(float))
     status: Status = "undetermined"
     if share.value <= _FAILS_THROUGHOUT:
@@ -175,7 +180,7 @@ def _spanning(at: Crossing, last_right: float, first_wrong: float) -> Crossing:
     return replace(at, low=at.low and min(at.low, last_right), high=at.high and max(at.high, first_wrong))
 
 
-def _design_effect(residuals: Floats, items: NDArray[np.intp], places: NDArray[np.intp]) -> float:
+def _design_effect(residuals: Floats, items: Numbers, places: Numbers) -> float:
     """How many replies are worth one independent reply, given that those about one item are alike.
 
     Four inputs to one program that are always all right or all wrong give 4.

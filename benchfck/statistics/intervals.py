@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 Floats = NDArray[np.float64]
+Numbers = NDArray[np.intp]
 
 CONFIDENCE = 0.95
 UPPER_TAIL = (1 + CONFIDENCE) / 2
@@ -17,13 +18,13 @@ _PRIOR_ITEM = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class IntervalEstimate:
     value: float
     low: float
     high: float
 
 
-def share_interval(hits: Floats, totals: Floats) -> Estimate:
+def share_interval(hits: Floats, totals: Floats) -> IntervalEstimate:
     """Wilson's interval at the effective sample size, which is the number of items at 0% and 100%."""
     count, squares = totals.sum(), (totals**2).sum()
     share = hits.sum() / count
@@ -34,10 +35,10 @@ def share_interval(hits: Floats, totals: Floats) -> Estimate:
     centre = (share + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     low, high = 0 if share == 0 else centre - margin, 1 if share == 1 else centre + margin
-    return Estimate(float(share), float(low), float(high))
+    return IntervalEstimate(float(share), float(low), float(high))
 
 
-def difference_interval(differences: Floats, pairs: Floats) -> Estimate:
+def difference_interval(differences: Floats, pairs: Floats) -> IntervalEstimate:
     """A cluster-robust interval, after adding two made-up items: one in favour of each condition.
 
     With one pair an item, this is Bonett and Price's adjusted Wald interval. It keeps a width when
@@ -49,4 +50,4 @@ def difference_interval(differences: Floats, pairs: Floats) -> Estimate:
     spread = ((differences - centre * pairs) ** 2).sum() + 2 * typical_squared * (1 + centre**2)
     margin = _Z * np.sqrt(spread) / count
     low, high = max(-1, min(value, centre - margin)), min(1, max(value, centre + margin))
-    return Estimate(float(value), float(low), float(high))
+    return IntervalEstimate(float(value), float(low), float(high))

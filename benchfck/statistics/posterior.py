@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from benchfck.statistics.intervals import CONFIDENCE, Floats
+from benchfck.statistics.intervals import CONFIDENCE, Floats, Numbers
 from benchfck.statistics.priors import STRIDE, Prior
 
 # The middle of the fall is tried up to this many doublings outside the tasks.
@@ -21,7 +21,7 @@ class Posterior:
     `effect`, in each method, is how many replies are worth one independent reply.
     """
 
-    def __init__(self, prior: Prior, cells: NDArray[np.intp], correct: Floats) -> None:
+    def __init__(self, prior: Prior, cells: Numbers, correct: Floats) -> None:
         self._prior = prior
         first, last = cells.min(), cells.max()
         margin, reach = _MARGIN * prior.cells, prior.reach * prior.cells
@@ -44,7 +44,7 @@ class Posterior:
             self._weighed[effect] = weights / weights.sum(), float(logs.max() + np.log(weights.sum()))
         return self._weighed[effect]
 
-    def _weights(self, effect: float) -> Floats:
+    def weights(self, effect: float) -> Floats:
         """One row for each curve, and one column for each middle."""
         return self._weigh(effect)[0]
 
@@ -54,28 +54,24 @@ class Posterior:
 
     def mean_curve(self, effect: float) -> Floats:
         """The accuracy in each cell, from the easiest task's to the hardest's."""
-        by_middle = self._weights(effect).T @ self._prior.accuracy
+        by_middle = self.weights(effect).T @ self._prior.accuracy
         return np.asarray(np.take_along_axis(by_middle, self._columns, axis=1).sum(axis=0))
-
-    def plateau(self, effect: float) -> list[float]:
-        """The accuracy that the curves tend to on easier tasks: its low bound, median and high bound."""
-        return _quantiles(self._prior.curves.ceiling, self._weights(effect).sum(axis=1))
 
     def easiest(self, effect: float) -> list[float]:
         """The accuracy on the easiest task: its low bound, median and high bound."""
-        weights = self._weights(effect)
+        weights = self.weights(effect)
         telling = weights > 1e-9
-        return _quantiles(self._prior.accuracy[:, self._columns[:, 0]][telling], weights[telling])
+        return quantiles(self._prior.accuracy[:, self._columns[:, 0]][telling], weights[telling])
 
     def chance_of_ceiling_over(self, level: float, effect: float) -> float:
-        return float(self._weights(effect).sum(axis=1) @ (self._prior.curves.ceiling > level))
+        return float(self.weights(effect).sum(axis=1) @ (self._prior.curves.ceiling > level))
 
     def chance_of_two_falls(self, effect: float) -> float:
-        return float(self._weights(effect).sum(axis=1) @ self._prior.falls_twice)
+        return float(self.weights(effect).sum(axis=1) @ self._prior.falls_twice)
 
     def crossing(self, level: float, effect: float) -> list[float]:
         """The low bound, the median and the high bound, in doublings. They may lie outside the tasks."""
-        prior, weights = self._prior, self._weights(effect)
+        prior, weights = self._prior, self.weights(effect)
         places = _bins_past_middle(prior, level)[:, None] + self._middles * _FINER
         lowest = places.min()
         mass = np.bincount((places - lowest).ravel(), weights.ravel())
@@ -87,12 +83,12 @@ class Posterior:
 
 
 @cache
-def _bins_past_middle(prior: Prior, level: float) -> NDArray[np.intp]:
+def _bins_past_middle(prior: Prior, level: float) -> Numbers:
     cells = np.clip((prior.curves.crossing(level) + prior.shift) * prior.cells, -999, 999)
     return np.asarray(np.floor(cells * _FINER), np.intp)
 
 
-def _quantiles(values: Floats, weights: Floats) -> list[float]:
+def quantiles(values: Floats, weights: Floats) -> list[float]:
     order = np.argsort(values)
     below = np.cumsum(weights[order]) - weights[order] / 2
     return [float(value) for value in np.interp(_QUANTILES, below, values[order])]

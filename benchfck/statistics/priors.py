@@ -3,7 +3,7 @@
 Stored reports are checked against these, so a change needs a new prior and a new report method.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -35,7 +35,7 @@ class Prior:
     # As a share of the ceiling.
     floors: Spread
     log2_steepness: Spread
-    chance_of_two_falls: float = 0
+    chance_of_two_falls: float
 
     @cached_property
     def curves(self) -> Curves:
@@ -82,15 +82,14 @@ class Prior:
         return np.outer(np.sqrt(np.array(primes, float)), np.arange(1.0, len(self.falls_twice) + 1)) % 1
 
 
-# That of reports of method 2.
-ONE_FALL = Prior(
+LONG_LADDER = Prior(
     cells=8,
     reach=16,
     ceilings=((0, 0.1), (0.06, 0.62), (0.3, 0.8), (0.78, 0.98), (0.88, 0.998), (1, 0.9995)),
     floors=((0, 0.0005), (0.75, 0.005), (0.92, 0.08), (1, 0.3)),
     log2_steepness=((0, -1.5), (0.04, -0.5), (0.15, -0.1), (0.65, 1), (0.85, 3), (1, 9)),
+    chance_of_two_falls=0.15,
 )
-LONG_LADDER = replace(ONE_FALL, chance_of_two_falls=0.15)
 # For a few whole numbers from 1 up. The answers are few, so a guess earns something, and falls are steep.
 SHORT_LADDER = Prior(
     cells=16,

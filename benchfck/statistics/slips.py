@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import exprel, stdtrit
 
-from benchfck.statistics.intervals import UPPER_TAIL, Floats
+from benchfck.statistics.intervals import UPPER_TAIL, Floats, Numbers
 
 # The mean is looked for between these natural logs of work.
 _LEAST, _MOST = -5.0, 50.0
@@ -23,7 +23,7 @@ class Between(NamedTuple):
     high: float | None
 
 
-def work_between_slips(work: Floats, slipped: NDArray[np.bool_], items: NDArray[np.intp]) -> Between:
+def work_between_slips(work: Floats, slipped: NDArray[np.bool_], items: Numbers) -> Between:
     """Takes the work that each reply covers, and whether it slipped anywhere in that.
 
     Where it slipped is not used: a slip may take several numbers to show, which would make the mean too long.

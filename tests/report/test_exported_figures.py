@@ -14,7 +14,7 @@ from benchfck.report.build import write_report
 from benchfck.report.figures.comparisons import contrasts
 from benchfck.report.figures.tables import as_csv, as_latex
 from benchfck.report.records import Contrast
-from benchfck.statistics.intervals import Estimate
+from benchfck.statistics.intervals import IntervalEstimate
 
 NAME = r"m_1 \input{x} 50% $a$ <b> & é 模"
 
@@ -83,7 +83,7 @@ def test_every_file_says_what_it_is_of(written):
 
 
 def test_a_contrast_is_in_shares_throughout():
-    difference = Estimate(0.25, 0.1, 0.4)
+    difference = IntervalEstimate(0.25, 0.1, 0.4)
     shares = {
         "first_accuracy": 0.5,
         "second_accuracy": 0.75,

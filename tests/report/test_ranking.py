@@ -11,7 +11,7 @@ from planted_runs import planted_run, report_of
 from respondents import LEVELS, Respondent, ladder, placed
 
 from benchfck.report import ranking
-from benchfck.report.entries import Entry, entries_of, names_of
+from benchfck.report.labels import RunLabel, entries_of, names_of
 from benchfck.report.figures.charts import Curves, Point, Series, Trend
 from benchfck.report.figures.drawing import draw
 from benchfck.report.figures.drawing.looks import look_of
@@ -19,7 +19,7 @@ from benchfck.report.figures.exhibits import Plot
 from benchfck.report.figures.outline import outline
 from benchfck.report.figures.tables import as_csv
 from benchfck.statistics.horizon import Crossing, fit_decline
-from benchfck.statistics.intervals import Estimate
+from benchfck.statistics.intervals import IntervalEstimate
 
 
 def horizon(value, times=1.3, status="within_range", **ends):
@@ -96,7 +96,7 @@ def lines(exhibits, name):
 
 
 def test_models_by_settings_are_sorted_grouped_and_plotted(four):
-    entries = [Entry(label=label, varied={"max_tokens": n}) for label in ("small", "big") for n in (1, 9)]
+    entries = [RunLabel(label=label, varied={"max_tokens": n}) for label in ("small", "big") for n in (1, 9)]
     exhibits = exhibits_of(four, entries)
     grid = exhibits["horizons-by-setting", False]
     assert [grid.header, [row[0].text for row in grid.rows]] == [["Model", "1", "9"], ["big", "small"]]
@@ -115,9 +115,9 @@ def test_models_by_settings_are_sorted_grouped_and_plotted(four):
 
 
 def test_checkpoints_are_joined_whether_or_not_they_share_a_label(four):
-    apart = [Entry(label=f"checkpoint-{step}", step=step) for step in (1, 2, 3, 4)]
+    apart = [RunLabel(label=f"checkpoint-{step}", step=step) for step in (1, 2, 3, 4)]
     assert lines(exhibits_of(four, apart), "step") == {"": [1, 2, 3, 4]}
-    shared = [Entry(label=label, step=step) for label in "ab" for step in (1, 2)]
+    shared = [RunLabel(label=label, step=step) for label in "ab" for step in (1, 2)]
     assert lines(exhibits_of(four, shared), "step") == {"b": [1, 2], "a": [1, 2]}
 
 
@@ -134,7 +134,7 @@ def test_runs_of_one_model_are_named_by_their_settings():
 
 def test_eight_tied_runs_differ_in_colour_and_no_click_opens_another():
     assert len({look_of(style)["color"] for style in range(8)}) == 8
-    points = tuple(Point(2**rung, Estimate(1, 0.9, 1)) for rung in range(1, 9))
+    points = tuple(Point(2**rung, IntervalEstimate(1, 0.9, 1)) for rung in range(1, 9))
     marks = draw(Curves("", "", "", tuple(Series(str(style), style, points) for style in range(8)))).marks
     for a, b in combinations(marks, 2):
         assert min(a.left + a.width, b.left + b.width) - max(a.left, b.left) < 1e-6

@@ -10,8 +10,9 @@ from benchfck.base.columns import columns
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.toml import read_toml
 from benchfck.report import records
-from benchfck.report.horizon_rows import Row, horizon_rows, horizons_csv
-from benchfck.report.shared_suites import open_many
+from benchfck.report.horizon_rows import horizon_rows, horizons_csv
+from benchfck.report.opening import open_runs
+from benchfck.report.tidy import CsvRow
 from benchfck.report.wording import counted, printable
 from benchfck.suite.records import from_line
 
@@ -36,7 +37,7 @@ def verify_study(
 ) -> list[str]:
     """A line for each thing that was checked. `verify` checks a suite, or a run and where its suite lies."""
     entries = stored.scored_cells(folder)
-    runs = open_many(list(entries), [suite] if suite else [])
+    runs = open_runs(list(entries), [suite] if suite else [])
     if not runs:
         raise InputError(
             f"{folder}: no cell of this study is scored yet\n  hint: the same command resumes it"
@@ -46,7 +47,7 @@ def verify_study(
     lines = verify(runs[0].suite.folder, None)
     for run in runs:
         lines.append(f"{run.folder.name}: {'; '.join(verify(run.folder, run.suite.folder))}")
-    table, rows = folder / stored.HORIZONS, list[Row]()
+    table, rows = folder / stored.HORIZONS, list[CsvRow]()
     hint = "\n  hint: the study's own command brings it up to date"
     for run in runs:
         numbers = run.folder / records.FOLDER / f"{records.ONE_RUN}.json"

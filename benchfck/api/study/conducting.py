@@ -8,16 +8,17 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from benchfck.api.measuring import Source, suite_folder
-from benchfck.api.reporting import report_runs
 from benchfck.api.running import Listener, RunResult
 from benchfck.api.study import cells
 from benchfck.api.study import folder as stored
 from benchfck.api.study.cells import Job
+from benchfck.api.study.reporting import report_study
 from benchfck.api.study.spec import Study, load_study, runs_here
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError
 from benchfck.base.files import replacing
 from benchfck.report.horizon_rows import horizon_rows, horizons_csv
+from benchfck.report.terminal import headline
 from benchfck.report.wording import printable
 from benchfck.run.budget import Allowance, dollars_spent
 from benchfck.run.spending import money
@@ -81,20 +82,17 @@ def _conduct(study: Study, folder: Path, suite: FrozenSuite, dry_run: bool, list
 
 
 def _reported(folder: Path) -> Iterator[str]:
-    from benchfck.report.top import top_as_text
-
-    entries = stored.scored_cells(folder).values()
-    if not entries:
+    if not stored.scored_cells(folder):
         return
-    written = report_runs([folder])
+    written = report_study(folder)
     rows = [
         row
-        for entry, run, numbers in zip(entries, written.runs, written.report.runs, strict=True)
-        for row in horizon_rows(entry, run, numbers.horizons, "permissive_extract")
+        for view in written.contents.views
+        for row in horizon_rows(view.label, view.rows.run, view.run.horizons, view.parser)
     ]
     with replacing(folder / stored.HORIZONS) as file:
         file.write(horizons_csv(rows))
-    yield top_as_text(written.report, written.outline)
+    yield headline(written.contents)
     dollars = [run.identity.dollars for run in written.report.runs if run.identity.dollars is not None]
     if dollars:
         yield f"Cost: {money(sum(dollars))}"

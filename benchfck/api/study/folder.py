@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from benchfck.base.errors import InputError
 from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import json_document
-from benchfck.report.entries import Entry
+from benchfck.report.labels import RunLabel
 from benchfck.run.store.records import SUMMARY
 from benchfck.suite.records import from_line
 
@@ -23,7 +23,7 @@ _MAX_RECORD_BYTES = 10_000_000
 
 @dataclass(kw_only=True)
 class StoredCell:
-    entry: Entry
+    entry: RunLabel
     # Its run's folder, under runs/.
     folder: str
 
@@ -58,7 +58,7 @@ def write_study(folder: Path, cells: Sequence[StoredCell]) -> None:
         file.write(json_document(asdict(StoredStudy(cells=list(cells)))))
 
 
-def scored_cells(folder: Path) -> dict[Path, Entry]:
+def scored_cells(folder: Path) -> dict[Path, RunLabel]:
     """The runs that have something to report."""
     runs = {folder / RUNS / cell.folder: cell.entry for cell in read_study(folder).cells}
     return {run: entry for run, entry in runs.items() if (run / SUMMARY).is_file()}

@@ -16,7 +16,7 @@ from benchfck.base.hashing import sha256
 from benchfck.base.specs import SeedValue, folder_of, merge, resolve, shipped_specs, validate
 from benchfck.base.toml import Document, read_toml
 from benchfck.controls.replies import control_families
-from benchfck.report.entries import Entry, names_of, spelt
+from benchfck.report.labels import RunLabel, names_of, spelt
 from benchfck.suite.records import MANIFEST
 
 MAX_CELLS = 500
@@ -73,7 +73,7 @@ class StudySpec(Options):
 
 @dataclass(frozen=True)
 class Cell:
-    entry: Entry
+    entry: RunLabel
     name: str
     # The name of its run's folder. It depends on nothing else in the file, so models can be added.
     folder: str
@@ -147,7 +147,7 @@ def _setting(name: str, value: object) -> dict[str, Any]:
 
 def _planned(
     document: Document, spec: StudySpec, place: int, combination: dict[str, Any]
-) -> tuple[Entry, RunOptions]:
+) -> tuple[RunLabel, RunOptions]:
     model, table = spec.models[place], document.data["models"][place]
     own = {name: value for name, value in table.items() if name in Options.model_fields}
     shared = {name: value for name, value in document.data.items() if name in Options.model_fields}
@@ -170,7 +170,7 @@ def _planned(
         raise document.error(
             ("models", place), _with_python_names(message), _with_python_names(hint)
         ) from None
-    return Entry(label=label, varied=combination, step=model.step), options
+    return RunLabel(label=label, varied=combination, step=model.step), options
 
 
 def _check_cell(options: RunOptions, spec: StudySpec) -> None:
@@ -191,7 +191,7 @@ def _with_python_names(message: str) -> str:
     return re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), message)
 
 
-def _folder_name(entry: Entry) -> str:
+def _folder_name(entry: RunLabel) -> str:
     step = [] if entry.step is None else [f"step={entry.step}"]
     settings = [f"{name}={spelt(value)}" for name, value in sorted(entry.varied.items())]
     name = ",".join([entry.label, *step, *settings])

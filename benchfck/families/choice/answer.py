@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from benchfck.base.errors import CheckFailed
 from benchfck.families.choice import chosen, first_version
 from benchfck.families.family import Example, Family
-from benchfck.families.records import Key
+from benchfck.families.records import Key, TaskInfo
 
 
 @dataclass(slots=True, kw_only=True)
@@ -52,6 +52,14 @@ class ChoiceFamily(Family[str]):
         Example("arabic", "الإجابة: هـ", "unparsed", "correct"),
         Example("arabic", "هذا سؤال جيد", "unparsed", "unparsed"),
     )
+
+    def meaning(self, key: Key, answer: str) -> str | int:
+        """The option's place in the file, whatever its label."""
+        key = ChoiceKey.of(key)
+        return key.order[key.labels.index(answer)] if key.order else answer
+
+    def factors(self, task: TaskInfo) -> dict[str, str | int]:
+        return {"group": task.constructor}
 
     def labels(self, key: Key) -> Sequence[str]:
         return ChoiceKey.of(key).labels

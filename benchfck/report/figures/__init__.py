@@ -1,1 +1,1 @@
-"""Charts and tables: plain data, and the files that each becomes. The page and `--figures` share them."""
+"""The plots. Only this package loads matplotlib."""

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser, outcome_counts
-from benchfck.report.measures.baselines import Baselines, Scores
+from benchfck.report.measures.baselines import Scores
 from benchfck.report.records import UNITS, Accuracy, Where
-from benchfck.report.rows import MISSING, Numbers, Rows
+from benchfck.report.rows import MISSING, RunRows
+from benchfck.statistics.intervals import Numbers
 
 BREAKDOWNS = ("template", "tier", "constructor", "group", "key_label")
 
 
-def groupings(rows: Rows) -> Iterator[tuple[str, ...]]:
+def groupings(rows: RunRows) -> Iterator[tuple[str, ...]]:
     """Every one starts with the family, because families are never blended."""
     yield ("family",)
     yield ("family", "encoding")
     for factor in BREAKDOWNS:
-        if factor != "group" or rows.factors[factor].values != [""]:
+        if rows.factors[factor].values != [""]:
             yield ("family", factor)
             if rows.varies("encoding"):
                 yield ("family", "encoding", factor)
@@ -26,25 +27,17 @@ def groupings(rows: Rows) -> Iterator[tuple[str, ...]]:
     yield ("family", "encoding", "twin")
 
 
-def _by_template(rows: Rows) -> Iterator[tuple[Where, Numbers]]:
-    """The cells that go with each template's own horizon, where `groupings` lacks them."""
-    groups: list[tuple[str, ...]] = [("family", "encoding", "template", unit) for unit in UNITS]
-    if not rows.varies("encoding"):
-        groups.append(("family", "encoding", "template"))
-    for names in groups:
-        yield from (cell for cell in rows.cells(*names) if cell[0]["family"] in rows.families_by_template)
-
-
-def accuracies(rows: Rows) -> list[Accuracy]:
-    baselines = Baselines(rows)
+def accuracies(rows: RunRows) -> list[Accuracy]:
+    blind = rows.method.baselines(rows.run.suite, rows.validation)
     cells = [cell for names in groupings(rows) for cell in rows.cells(*names)]
-    cells += _by_template(rows)
-    return [
-        _accuracy(rows, parser, where, at, baselines.at(where)) for parser in PARSERS for where, at in cells
-    ]
+    # Every horizon has its own rungs and its own cell, which the groupings may lack.
+    listed = {frozenset(where.items()) for where, _ in cells}
+    of_horizons = [cell for unit in UNITS for cell in rows.conditions(unit)] + list(rows.conditions())
+    cells += [(where, at) for where, at in of_horizons if frozenset(where.items()) not in listed]
+    return [_accuracy(rows, parser, where, at, blind(where)) for parser in PARSERS for where, at in cells]
 
 
-def _accuracy(rows: Rows, parser: Parser, where: Where, expected: Numbers, blind: Scores) -> Accuracy:
+def _accuracy(rows: RunRows, parser: Parser, where: Where, expected: Numbers, blind: Scores) -> Accuracy:
     outcome = rows.outcome[parser][expected]
     counts = dict(zip(OUTCOMES, np.bincount(outcome, minlength=len(OUTCOMES)).tolist(), strict=True))
     at = expected[outcome != MISSING]

@@ -3,13 +3,12 @@
 import numpy as np
 
 from benchfck.families.reading.scoring import PARSERS, Parser
-from benchfck.families.registry import family_named
 from benchfck.report.records import Across, Agreement, Where
-from benchfck.report.rows import NO_ANSWER, Numbers, Rows, numbered
-from benchfck.statistics.intervals import Floats
+from benchfck.report.rows import NO_ANSWER, RunRows, numbered
+from benchfck.statistics.intervals import Floats, Numbers
 
 
-def agreements(rows: Rows) -> list[Agreement]:
+def agreements(rows: RunRows) -> list[Agreement]:
     if rows.adaptive:  # the share that is correct throughout would be a pooled accuracy
         return []
     coordinates: dict[Across, Numbers] = {
@@ -20,8 +19,8 @@ def agreements(rows: Rows) -> list[Agreement]:
     found = []
     for across in coordinates:
         for where, at in rows.cells("family", "encoding"):
-            # Outside multiple choice, another `question` is another probe and has another answer.
-            if across == "rotations" and family_named(str(where["family"])).about_programs:
+            # With no labels to rotate, another `question` is another probe and has another answer.
+            if across == "rotations" and rows.factors["key_label"].at(at[0]) is None:
                 continue
             held = [column[at] for name, column in coordinates.items() if name != across]
             sets = numbered(rows.item[at], *held)
@@ -38,7 +37,7 @@ def _pairs(count: Floats) -> Floats:
 
 
 def _agreement(
-    rows: Rows, parser: Parser, where: Where, across: Across, at: Numbers, sets: Numbers
+    rows: RunRows, parser: Parser, where: Where, across: Across, at: Numbers, sets: Numbers
 ) -> Agreement:
     sizes, right = np.bincount(sets).astype(float), np.bincount(sets, rows.correct(parser, at)).astype(float)
     answer = rows.answer[parser][at]

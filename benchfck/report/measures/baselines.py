@@ -7,7 +7,6 @@ from typing import Any
 from benchfck.families.family import MOST_COMMON
 from benchfck.families.registry import family_named
 from benchfck.report.records import UNITS, Where
-from benchfck.report.rows import Rows
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import STEPS, rung_of
 
@@ -18,17 +17,16 @@ _Guessed = tuple[str, dict[str, str]]
 
 
 class Baselines:
-    def __init__(self, rows: Rows) -> None:
-        self._method = rows.method
-        self._of_family: dict[str | int, Scores] = dict(rows.validation.get("baselines", {}))
+    def __init__(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> None:
+        self._of_family: dict[str | int, Scores] = dict(validation.get("baselines", {}))
         self._of_rung: dict[tuple[str | int, ...], Scores] = {
             (row["family"], row["unit"], row["rung"]): row["baselines"]
-            for row in rows.validation.get("rung_baselines", ())
+            for row in validation.get("rung_baselines", ())
         }
-        if rows.method > 1 and self._of_rung:
-            self._pool(rows.validation["rung_baselines"])
-        elif rows.method > 1 and rows.factors[STEPS].values:
-            self._score_from_keys(rows.run.suite)
+        if self._of_rung:
+            self._pool(validation["rung_baselines"])
+        else:
+            self._score_from_keys(suite)
 
     def _pool(self, rungs: list[dict[str, Any]]) -> None:
         """A shortcut's score on a whole family, from its rungs along one unit."""
@@ -60,7 +58,7 @@ class Baselines:
 
     def at(self, where: Where) -> Scores:
         unit = next((unit for unit in UNITS if unit in where), None)
-        if unit and self._method > 1:
+        if unit:
             return self._of_rung.get((where["family"], unit, where[unit]), {})
         of_family = self._of_family.get(where["family"], {})
         return self._of_rung.get((where["family"], "tier", where.get("tier", "")), of_family)

@@ -9,8 +9,8 @@ import numpy as np
 from benchfck.families.reading.scoring import PARSERS
 from benchfck.report.measures.ratios import pairs_of_runs
 from benchfck.report.records import Contrast, ContrastKind, Unpaired
-from benchfck.report.rows import Mask, Numbers, Rows, numbered
-from benchfck.statistics.intervals import Floats, difference_interval
+from benchfck.report.rows import Mask, RunRows, numbered
+from benchfck.statistics.intervals import Floats, Numbers, difference_interval
 from benchfck.statistics.significance import holm, sign_flip_p
 
 # The levels at which a program is Brainfuck underneath.
@@ -19,15 +19,15 @@ _TAPE_LEVELS = {"tape", "explicit"}
 
 class _Side(NamedTuple):
     name: str
-    rows: Rows
+    rows: RunRows
     at: Numbers
 
 
-def _side(name: str | int, rows: Rows, mask: Mask) -> _Side:
+def _side(name: str | int, rows: RunRows, mask: Mask) -> _Side:
     return _Side(str(name), rows, np.flatnonzero(mask & rows.answered))
 
 
-def contrasts_within(rows: Rows) -> list[Contrast]:
+def contrasts_within(rows: RunRows) -> list[Contrast]:
     """An adaptive run gives each encoding other tasks, so it has only the ratios of its horizons."""
     if rows.adaptive:
         return []
@@ -43,7 +43,7 @@ def contrasts_within(rows: Rows) -> list[Contrast]:
     return _corrected(found)
 
 
-def contrasts_between(runs: Mapping[str, Rows]) -> tuple[list[Contrast], list[Unpaired]]:
+def contrasts_between(runs: Mapping[str, RunRows]) -> tuple[list[Contrast], list[Unpaired]]:
     found, unpaired = [], []
     for (first, before), (second, after) in pairs_of_runs(list(runs.items())):
         if before.run.suite.suite_id != after.run.suite.suite_id:
@@ -57,7 +57,7 @@ def contrasts_between(runs: Mapping[str, Rows]) -> tuple[list[Contrast], list[Un
     return _corrected(found), unpaired
 
 
-def _run_contrasts(pair: Mapping[str, Rows]) -> Iterator[Contrast]:
+def _run_contrasts(pair: Mapping[str, RunRows]) -> Iterator[Contrast]:
     for family in map(str, next(iter(pair.values())).factors["family"].values):
         first, second = (
             _side(name, rows, rows.plain & rows.factors["family"].equals(family))
@@ -66,7 +66,7 @@ def _run_contrasts(pair: Mapping[str, Rows]) -> Iterator[Contrast]:
         yield from _contrast("run", family, first, second, "encoding", "template")
 
 
-def _encoding_pairs(rows: Rows, tasks: Mask) -> Iterator[tuple[ContrastKind, _Side, _Side]]:
+def _encoding_pairs(rows: RunRows, tasks: Mask) -> Iterator[tuple[ContrastKind, _Side, _Side]]:
     """Each encoding against the reference, and then against the run's first encoding above the tape."""
     encodings, reference = rows.factors["encoding"], rows.validation.get("reference_encoding", "")
     properties = {encoding["name"]: encoding for encoding in rows.validation.get("encodings", [])}

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from benchfck.report.records import Amount, Cost
-from benchfck.report.rows import Rows
+from benchfck.report.records import Amount, ReplyCost
+from benchfck.report.rows import RunRows
 from benchfck.statistics.intervals import Floats
 
 
-def costs(rows: Rows) -> list[Cost]:
+def costs(rows: RunRows) -> list[ReplyCost]:
     groupings = [("family", "encoding"), ("family", "encoding", "twin")]
     groupings += [("family", factor) for factor in ("template", "tier") if rows.varies(factor)]
     found = []
     for names in groupings:
-        for where, at in rows.answered_cells(*names):
+        for where, at in rows.answered_of(rows.cells(*names)):
             known = {name: column[at][~np.isnan(column[at])] for name, column in rows.amounts.items()}
             amounts = {name: _amount(values) for name, values in known.items() if len(values)}
-            found.append(Cost(where=where, responses=len(at), amounts=amounts))
+            found.append(ReplyCost(where=where, responses=len(at), amounts=amounts))
     return found
 
 

@@ -1,84 +1,94 @@
-"""Where replies go wrong, and how."""
+"""How requests failed: their endings, the kinds of wrong answers, and where a state first goes wrong."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from benchfck.families.output.answer import OutputKey
-from benchfck.families.reading.scoring import PARSERS, Parser
-from benchfck.report.records import FirstFailures, StillRight, Where, WrongShare
-from benchfck.report.rows import Numbers, Rows, numbered
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS, Parser
+from benchfck.report.method import STOPPED_EARLY
+from benchfck.report.records import Cause, Ending, FirstFailures, Where, WrongShare
+from benchfck.report.rows import Mask, RunRows, numbered
 from benchfck.run.store.records import Diagnosis
-from benchfck.suite.records import STEPS, rung_of
+from benchfck.run.usage import output_limit
+from benchfck.statistics.intervals import Numbers
+from benchfck.suite.records import STEPS
+
+_BY_OUTCOME: dict[str, Ending] = {
+    "wrong": "slipped",
+    "refused": "stopped",
+    "truncated": "cut_off",
+    "unparsed": "unreadable",
+    "over_token_cap": "unreadable",
+    "reasoned": "reasoned",
+}
 
 
-def still_right(rows: Rows) -> list[StillRight]:
-    """A reply counts once in each doubling of work in which its program prints, by the last number there.
+class Stopped(NamedTuple):
+    """The rows that one limit stopped."""
 
-    So a short task says nothing about work that it never reaches, and a slip is never given a place
-    more exact than the two numbers that it lies between. A reply with no answer is left out.
-    """
-    if not rows.difficulty["work"].any():
-        return []
-    keys = rows.run.suite.keys()
-    work_at = {key.task_id: key.work_at for key in keys if isinstance(key, OutputKey) and key.work_at}
-    found = []
-    for parser in PARSERS:
-        for where, at in rows.answered_conditions():
-            printing = Counter(
-                work_from
-                for row in at.tolist()
-                for work_from in set(map(rung_of, work_at.get(rows.tasks[row].task_id, ())))
-            )
-            for work_from, marks in sorted(_marks(rows, parser, at, work_at).items()):
-                marked, work, right = np.transpose(marks)
-                found.append(
-                    StillRight(
-                        parser=parser,
-                        where=where,
-                        work_from=work_from,
-                        mean_work=float(2 ** np.log2(work).mean()),
-                        items=rows.item_count(marked),
-                        responses=len(marked),
-                        share=rows.share(marked, right),
-                        left_out=printing[work_from] - len(marked),
-                    )
-                )
+    cause: Cause
+    rows: Mask
+    setting: float | None
+
+
+def stopped_by_limits(rows: RunRows) -> list[Stopped]:
+    info = rows.run.info
+    # A request's last failure is the one that stands, unless a reply came after all.
+    failures = {(failure.task_id, failure.repeat): failure for failure in rows.run.failures()}
+    timed_out, too_long = np.zeros((2, len(rows.tasks)), bool)
+    seconds = []
+    for row in np.flatnonzero(~rows.answered):
+        if failure := failures.get((rows.tasks[row].task_id, int(rows.repeat[row]))):
+            too_long[row] = failure.kind == "too_long"
+            if failure.timeout_seconds is not None:
+                timed_out[row] = True
+                seconds.append(failure.timeout_seconds)
+    return [
+        Stopped("output_limit", rows.truncated & ~rows.unconfirmed, output_limit(info.settings)),
+        Stopped("timeout", timed_out, max(seconds, default=None)),
+        Stopped("context", too_long, info.context),
+    ]
+
+
+def endings(rows: RunRows, parser: Parser, stopped: list[Stopped]) -> dict[int, Ending]:
+    """By row. A request that brought no reply has one only if it ran into a limit."""
+    outcomes = enumerate(OUTCOMES[code] for code in rows.outcome[parser].tolist())
+    found = {row: _BY_OUTCOME[outcome] for row, outcome in outcomes if outcome in _BY_OUTCOME}
+    stopped_early = rows.mistake.equals(STOPPED_EARLY)
+    for row in rows.wrong[parser]:
+        if stopped_early[row]:
+            found[row] = "stopped"
+    for limit in stopped:
+        found.update(dict.fromkeys(np.flatnonzero(limit.rows).tolist(), "cut_off"))
     return found
 
 
-def _marks(
-    rows: Rows, parser: Parser, at: Numbers, work_at: Mapping[str, list[int]]
-) -> dict[int, list[tuple[int, int, bool]]]:
-    """For each doubling of work: each row, its work at the number printed, and whether it is right so far."""
-    marks = defaultdict(list)
-    for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
-        printed, wrong = work_at.get(rows.tasks[row].task_id, []), rows.wrong[parser].get(row)
-        prefix = len(printed) if correct else wrong.details.get("right_prefix") if wrong else None
-        if prefix is not None:
-            latest = {rung_of(work): (row, work, place < prefix) for place, work in enumerate(printed)}
-            for work_from, mark in latest.items():
-                marks[work_from].append(mark)
-    return marks
+def causes(rows: RunRows) -> list[WrongShare]:
+    stopped = stopped_by_limits(rows)
+    found: list[WrongShare] = []
+    for parser in PARSERS if rows.in_tiers else ():
+        labels = {row: {str(ending)} for row, ending in endings(rows, parser, stopped).items()}
+        found += _shares_by_label(rows, parser, labels)
+    return found
 
 
-def mistakes(rows: Rows) -> list[WrongShare]:
-    """An answer that strict_exact reads, permissive_extract reads alike, so its kind is the same for both."""
+def mistakes(rows: RunRows) -> list[WrongShare]:
     names, codes = rows.mistake.values, rows.mistake.codes
     found: list[WrongShare] = []
-    for parser in PARSERS if rows.method > 2 else PARSERS[1:]:
+    for parser in rows.method.mistake_parsers:
         labels = {row: {str(names[codes[row]])} for row in rows.wrong[parser] if codes[row] >= 0}
-        found += shares_by_label(rows, parser, labels)
+        found += _shares_by_label(rows, parser, labels)
     return found
 
 
-def wrong_fields(rows: Rows) -> list[WrongShare]:
+def wrong_fields(rows: RunRows) -> list[WrongShare]:
     found: list[WrongShare] = []
     for parser in PARSERS:
         named = {row: score.details.get("wrong_fields") for row, score in rows.wrong[parser].items()}
         labels = {row: _fields(names) for row, names in named.items() if names}
-        found += shares_by_label(rows, parser, labels)
+        found += _shares_by_label(rows, parser, labels)
     return found
 
 
@@ -87,7 +97,7 @@ def _fields(names: Iterable[str] | None) -> set[str]:
     return {name.partition("[")[0] for name in names or ()}
 
 
-def shares_by_label(rows: Rows, parser: Parser, labels: Mapping[int, set[str]]) -> Iterator[WrongShare]:
+def _shares_by_label(rows: RunRows, parser: Parser, labels: Mapping[int, set[str]]) -> Iterator[WrongShare]:
     """In each condition, among the rows that have any label."""
     for where, asked in rows.conditions():
         at = np.array([row for row in asked.tolist() if row in labels], np.intp)
@@ -104,7 +114,7 @@ def shares_by_label(rows: Rows, parser: Parser, labels: Mapping[int, set[str]]) 
             )
 
 
-def first_failures(rows: Rows) -> list[FirstFailures]:
+def first_failures(rows: RunRows) -> list[FirstFailures]:
     """An adaptive run skips most of a program's probes, so its first failures say nothing."""
     if rows.adaptive:
         return []
@@ -117,13 +127,13 @@ def first_failures(rows: Rows) -> list[FirstFailures]:
             rows, parser, where, at, failures[parser, str(where["family"]), str(where["encoding"])]
         )
         for parser in PARSERS
-        for where, at in rows.answered_cells("family", "encoding")
+        for where, at in rows.answered_of(rows.cells("family", "encoding"))
         if rows.difficulty[STEPS][at].any()
     ]
 
 
 def _first_failures(
-    rows: Rows, parser: Parser, where: Where, at: Numbers, failures: list[Diagnosis]
+    rows: RunRows, parser: Parser, where: Where, at: Numbers, failures: list[Diagnosis]
 ) -> FirstFailures:
     steps = [failure.step for failure in failures]
     return FirstFailures(

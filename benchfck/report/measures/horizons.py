@@ -7,22 +7,21 @@ from functools import lru_cache
 import numpy as np
 
 from benchfck.families.reading.scoring import PARSERS, Parser
-from benchfck.report.measures.endings import Stopped, endings, stopped_by_limits
-from benchfck.report.records import Horizon, Limit, Part, Where
-from benchfck.report.rows import WITNESSES, Numbers, Rows
-from benchfck.statistics.horizon import Decline, fit_curves, fit_decline, ratio_of
-from benchfck.statistics.logistic import fit_logistic
-from benchfck.statistics.priors import LONG_LADDER, ONE_FALL, SHORT_LADDER
+from benchfck.report.measures.failures import Stopped, endings, stopped_by_limits
+from benchfck.report.method import ReportMethod
+from benchfck.report.records import Horizon, HorizonPart, Limit, Where
+from benchfck.report.rows import WITNESSES, RunRows
+from benchfck.statistics.horizon import Decline, ratio_of
+from benchfck.statistics.intervals import Numbers
 from benchfck.suite.records import SET_DIALS, STEPS
 
-LEVELS = (0.5, 0.8)
 # A limit bears on a horizon if it stopped this share of the requests within a doubling of the interval.
 _TELLING_SHARE = 0.05
 # With fewer replies, a kind's interval is too wide to say anything.
 _REPLIES_FOR_A_KIND = 30
 
 
-def horizons(rows: Rows) -> list[Horizon]:
+def horizons(rows: RunRows) -> list[Horizon]:
     stopped = stopped_by_limits(rows)
     found = []
     for parser in PARSERS:
@@ -38,10 +37,10 @@ def horizons(rows: Rows) -> list[Horizon]:
     return found
 
 
-def _horizon(rows: Rows, parser: Parser, where: Where, unit: str, at: Numbers) -> Horizon:
+def _horizon(rows: RunRows, parser: Parser, where: Where, unit: str, at: Numbers) -> Horizon:
     fit, first, last = _fit(rows, parser, unit, at)
 
-    def parts(groups: dict[str, Numbers]) -> list[Part]:
+    def parts(groups: dict[str, Numbers]) -> list[HorizonPart]:
         return [_part(rows, parser, unit, label, some, fit) for label, some in groups.items()]
 
     witnesses = {name: int(rows.witness.equals(name)[at].sum()) for name in WITNESSES}
@@ -71,30 +70,25 @@ def _horizon(rows: Rows, parser: Parser, where: Where, unit: str, at: Numbers) -
     )
 
 
-def _fit(rows: Rows, parser: Parser, unit: str, at: Numbers) -> tuple[Decline, int, int]:
+def _fit(rows: RunRows, parser: Parser, unit: str, at: Numbers) -> tuple[Decline, int, int]:
     """With the difficulty of the easiest and the hardest task that it covers."""
     difficulty = rows.difficulty[unit][at]
     replies = np.stack([difficulty, rows.correct(parser, at), rows.item[at]])
-    fit = _fit_replies(replies.tobytes(), rows.method, unit in SET_DIALS)
+    fit = _fit_replies(replies.tobytes(), rows.method, unit)
     fitted = difficulty[difficulty > fit.dip[1]] if fit.dip else difficulty
     return fit, int(fitted.min()), int(fitted.max())
 
 
 # The two parsers often agree on every reply, and then one fit serves both.
 @lru_cache(maxsize=64)
-def _fit_replies(replies: bytes, method: int, is_short: bool) -> Decline:
+def _fit_replies(replies: bytes, method: ReportMethod, unit: str) -> Decline:
     difficulty, correct, items = np.frombuffer(replies, np.intp).reshape(3, -1)
-    columns = difficulty.astype(float), correct.astype(float), items
-    if method == 1:
-        return fit_logistic(*columns, LEVELS)
-    if method == 2:
-        return fit_curves(*columns, LEVELS, ONE_FALL)
-    return fit_decline(*columns, LEVELS, SHORT_LADDER if is_short else LONG_LADDER)
+    return method.fit(difficulty.astype(float), correct.astype(float), items, unit)
 
 
-def _part(rows: Rows, parser: Parser, unit: str, label: str, at: Numbers, whole: Decline) -> Part:
+def _part(rows: RunRows, parser: Parser, unit: str, label: str, at: Numbers, whole: Decline) -> HorizonPart:
     fit, first, last = _fit(rows, parser, unit, at)
-    return Part(
+    return HorizonPart(
         label=label,
         items=rows.item_count(at),
         responses=len(at),
@@ -105,7 +99,7 @@ def _part(rows: Rows, parser: Parser, unit: str, label: str, at: Numbers, whole:
     )
 
 
-def _subsets(rows: Rows, at: Numbers) -> dict[str, Numbers]:
+def _subsets(rows: RunRows, at: Numbers) -> dict[str, Numbers]:
     clean, not_reasoned = at[rows.witness.equals("clean")[at]], at[~rows.witness.equals("reasoned")[at]]
     subsets = {}
     if 0 < len(clean) < len(at):
@@ -115,15 +109,15 @@ def _subsets(rows: Rows, at: Numbers) -> dict[str, Numbers]:
     return subsets
 
 
-def _kinds(rows: Rows, at: Numbers) -> dict[str, Numbers]:
+def _kinds(rows: RunRows, at: Numbers) -> dict[str, Numbers]:
     kinds = rows.factors["kind"]
     own = {str(kind): at[kinds.equals(kind)[at]] for kind in kinds.values}
     return {kind: some for kind, some in own.items() if _REPLIES_FOR_A_KIND <= len(some) < len(at)}
 
 
-def _near(horizon: Horizon, rows: Rows, asked: Numbers) -> Numbers:
+def _near(horizon: Horizon, rows: RunRows, asked: Numbers) -> Numbers:
     """The requests that decide where the horizon is. If it was not placed, they all do."""
-    half, difficulty = horizon.crossings[0], rows.difficulty[horizon.unit][asked]
+    half, difficulty = horizon.crossing, rows.difficulty[horizon.unit][asked]
     low, high = 0.0, np.inf
     if half.status == "within_range":
         low, high = half.low or low, half.high or high
@@ -134,7 +128,7 @@ def _near(horizon: Horizon, rows: Rows, asked: Numbers) -> Numbers:
     return asked[(difficulty >= low / 2) & (difficulty <= high * 2)]
 
 
-def _limits(rows: Rows, near: Numbers, stopped: Sequence[Stopped]) -> Iterator[Limit]:
+def _limits(rows: RunRows, near: Numbers, stopped: Sequence[Stopped]) -> Iterator[Limit]:
     sent = int(np.any([rows.answered[near], *(limit.rows[near] for limit in stopped)], axis=0).sum())
     for limit in stopped:
         count = int(limit.rows[near].sum())
@@ -142,7 +136,7 @@ def _limits(rows: Rows, near: Numbers, stopped: Sequence[Stopped]) -> Iterator[L
             yield Limit(cause=limit.cause, requests=count, of=sent, setting=limit.setting)
 
 
-def _work_per_1k_tokens(rows: Rows, correct: Numbers) -> float | None:
+def _work_per_1k_tokens(rows: RunRows, correct: Numbers) -> float | None:
     """Only a correct reply shows that the work was done."""
     at = correct[rows.amounts["output_tokens"][correct] > 0]
     if not len(at):

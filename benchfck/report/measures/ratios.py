@@ -64,7 +64,7 @@ def _ratio(
         kind=kind,
         first=names[0],
         second=names[1],
-        ratio=ratio_of(first.crossings[0], second.crossings[0]),
+        ratio=ratio_of(first.crossing, second.crossing),
         same_suite=same_suite,
         limited=bool(first.limits or second.limits),
     )

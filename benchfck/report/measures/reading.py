@@ -1,19 +1,17 @@
 """What the parsers read: the labels that replies chose, and the replies that only one parser credits."""
 
-from collections.abc import Iterator
-
 from benchfck.families.reading.scoring import PARSERS
-from benchfck.report.records import ChosenLabel, ParserGap, Where
-from benchfck.report.rows import Numbers, Rows
+from benchfck.report.records import ChosenLabel, ParserGap
+from benchfck.report.rows import Groups, RunRows
 
 
-def _by_family_and_template(rows: Rows) -> Iterator[tuple[Where, Numbers]]:
-    yield from rows.answered_cells("family")
+def _by_family_and_template(rows: RunRows) -> Groups:
+    yield from rows.answered_of(rows.cells("family"))
     if len(rows.factors["template"].values) > len(rows.factors["family"].values):
-        yield from rows.answered_cells("family", "template")
+        yield from rows.answered_of(rows.cells("family", "template"))
 
 
-def chosen_labels(rows: Rows) -> list[ChosenLabel]:
+def chosen_labels(rows: RunRows) -> list[ChosenLabel]:
     return [
         ChosenLabel(
             parser=parser,
@@ -30,7 +28,7 @@ def chosen_labels(rows: Rows) -> list[ChosenLabel]:
     ]
 
 
-def parser_gaps(rows: Rows) -> list[ParserGap]:
+def parser_gaps(rows: RunRows) -> list[ParserGap]:
     # Whatever the strict parser credits, the permissive one does too, so the gap is a plain share.
     return [
         ParserGap(

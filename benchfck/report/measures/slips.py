@@ -1,6 +1,7 @@
-"""How much work a model does between slips, from how far its replies get and whether they are right."""
+"""The work between slips, and the replies still right. Both are stored, and mislead too often to be shown."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,27 +10,33 @@ from benchfck.families.output.answer import OutputKey
 from benchfck.families.reading.json_answers import NUMBER
 from benchfck.families.reading.reasoning import without_reasoning
 from benchfck.families.reading.scoring import PARSERS, Parser
-from benchfck.report.records import Slips
-from benchfck.report.rows import Numbers, Rows
+from benchfck.report.records import Slips, StillRight
+from benchfck.report.rows import RunRows
 from benchfck.run.store.reader import read_lines
 from benchfck.run.store.records import RESPONSES, Response
+from benchfck.statistics.intervals import Numbers
 from benchfck.statistics.slips import work_between_slips
-from benchfck.suite.records import SET_DIALS
+from benchfck.suite.records import SET_DIALS, rung_of
 
 # What follows the name `"output"` in an answer that was cut off. Its last number may have lost digits.
 _UNFINISHED_LIST = re.compile(r"\s*+:\s*+\[(?P<whole>(?:\s*+-?\d++\s*+,)*+)[\s\d-]*+")
 
 
-def slips(rows: Rows) -> list[Slips]:
-    keys = {key.task_id: key for key in rows.run.suite.keys() if isinstance(key, OutputKey)}  # noqa: SIM118
-    unfinished = _unfinished_lists(rows) if keys else {}
+def _work_at(rows: RunRows, row: int) -> list[int]:
+    """The work that has been done when each number is printed."""
+    key = rows.keys[row]
+    return (key.work_at or []) if isinstance(key, OutputKey) else []
+
+
+def slips(rows: RunRows) -> list[Slips]:
+    unfinished = _unfinished_lists(rows)
     found = []
     for parser in PARSERS:
-        for where, at in rows.answered_conditions():
+        for where, at in rows.answered_of(rows.conditions()):
             # Where work is not what makes a task hard, a mean of it would mislead.
-            if rows.tasks[at[0]].task_id not in keys or {*rows.units(at)} & {*SET_DIALS}:
+            if not isinstance(rows.keys[at[0]], OutputKey) or {*rows.units(at)} & {*SET_DIALS}:
                 continue
-            if evidence := list(_evidence(rows, parser, at, keys, unfinished)):
+            if evidence := list(_evidence(rows, parser, at, unfinished)):
                 seen, work, slipped = np.transpose(evidence)
                 between = work_between_slips(work.astype(float), slipped.astype(bool), rows.item[seen])
                 found.append(
@@ -49,21 +56,20 @@ def slips(rows: Rows) -> list[Slips]:
 
 
 def _evidence(
-    rows: Rows, parser: Parser, at: Numbers, keys: dict[str, OutputKey], unfinished: dict[int, list[str]]
+    rows: RunRows, parser: Parser, at: Numbers, unfinished: dict[int, list[str]]
 ) -> Iterator[tuple[int, int, bool]]:
     """For each reply that shows a number: its row, the work up to its last one, and whether any is wrong."""
     for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
-        key = keys[rows.tasks[row].task_id]
-        printed = NUMBER.findall(key.answer)
+        printed, work_at = NUMBER.findall(rows.keys[row].answer), _work_at(rows, row)
         if score := rows.wrong[parser].get(row):
             given = NUMBER.findall(score.answer or "")
         else:
             given = printed if correct else unfinished.get(row, [])
-        if given and key.work_at:
-            yield row, key.work_at[: len(given)][-1], given != printed[: len(given)]
+        if given and work_at:
+            yield row, work_at[: len(given)][-1], given != printed[: len(given)]
 
 
-def _unfinished_lists(rows: Rows) -> dict[int, list[str]]:
+def _unfinished_lists(rows: RunRows) -> dict[int, list[str]]:
     """By row, the numbers of each answer that was cut off. Working and reasoning are not read."""
     row_at = {int(rows.reply_offset[row]): int(row) for row in np.flatnonzero(rows.truncated)}
     lists = {}
@@ -73,3 +79,45 @@ def _unfinished_lists(rows: Rows) -> dict[int, list[str]]:
             if name and (match := _UNFINISHED_LIST.fullmatch(rest)):
                 lists[row_at[offset]] = NUMBER.findall(match["whole"])
     return lists
+
+
+def still_right(rows: RunRows) -> list[StillRight]:
+    """A reply counts once in each doubling of work in which its program prints, by the last number there.
+
+    So a short task says nothing about work that it never reaches, and a slip is never given a place
+    more exact than the two numbers that it lies between. A reply with no answer is left out.
+    """
+    found = []
+    for parser in PARSERS:
+        for where, at in rows.answered_of(rows.conditions()):
+            printing = Counter(
+                work_from for row in at.tolist() for work_from in set(map(rung_of, _work_at(rows, row)))
+            )
+            for work_from, marks in sorted(_marks(rows, parser, at).items()):
+                marked, work, right = np.transpose(marks)
+                found.append(
+                    StillRight(
+                        parser=parser,
+                        where=where,
+                        work_from=work_from,
+                        mean_work=float(2 ** np.log2(work).mean()),
+                        items=rows.item_count(marked),
+                        responses=len(marked),
+                        share=rows.share(marked, right),
+                        left_out=printing[work_from] - len(marked),
+                    )
+                )
+    return found
+
+
+def _marks(rows: RunRows, parser: Parser, at: Numbers) -> dict[int, list[tuple[int, int, bool]]]:
+    """For each doubling of work: each row, its work at the number printed, and whether it is right so far."""
+    marks = defaultdict(list)
+    for row, correct in zip(at.tolist(), rows.correct(parser, at), strict=True):
+        printed, wrong = _work_at(rows, row), rows.wrong[parser].get(row)
+        prefix = len(printed) if correct else wrong.details.get("right_prefix") if wrong else None
+        if prefix is not None:
+            latest = {rung_of(work): (row, work, place < prefix) for place, work in enumerate(printed)}
+            for work_from, mark in latest.items():
+                marks[work_from].append(mark)
+    return marks

@@ -12,13 +12,14 @@ import numpy as np
 from benchfck.base.messages import without_prefill
 from benchfck.base.seeds import Rng
 from benchfck.families.family import PROGRAM_VARIABLES
-from benchfck.families.function.answer import FunctionKey
-from benchfck.families.reading.scoring import PARSERS
+from benchfck.families.reading.scoring import OUTCOMES, PARSERS
 from benchfck.families.registry import FAMILIES, family_named
 from benchfck.report import wording
-from benchfck.report.records import Accuracy, Report
-from benchfck.report.rows import Numbers, Rows, numbered
-from benchfck.run.store.records import RESPONSES, Response, ScoreRow
+from benchfck.report.records import Accuracy
+from benchfck.report.rows import RunRows, numbered
+from benchfck.report.views import FAILURES, RunView, address_of, described
+from benchfck.run.store.records import RESPONSES, Response
+from benchfck.statistics.intervals import Numbers
 from benchfck.suite.reader import FrozenSuite
 from benchfck.suite.records import IndexEntry, Key, from_line
 
@@ -26,6 +27,16 @@ MAX_TEXT_CHARACTERS = 40_000
 # What a browser has to unpack and hold, which matters on a phone.
 MAX_UNPACKED_CHARACTERS = 40_000_000
 _OVERHEAD = 400
+_UNPARSED = OUTCOMES.index("unparsed")
+# The flaw of the machine that gives the very same wrong answer.
+_FLAWS = {
+    "no_wrap": "values that do not wrap around at 256",
+    "extra_trip": "a loop that runs once too often",
+    "missed_trip": "a loop that runs once too seldom",
+    "wrong_branch": "a branch that is taken the wrong way",
+    "usual_meanings": "permuted symbols that are read with their usual meanings",
+    "pointer_off_by_one": "a pointer that is off by one cell",
+}
 
 # Says what follows from a task's wrong answer, or "". That may run a program, so a report is handed it.
 Comment = Callable[[FrozenSuite, IndexEntry, str], str]
@@ -48,79 +59,67 @@ def packed(value: object) -> str:
 
 
 def packed_examples(
-    report: Report, runs: Sequence[Rows], room: int, comment: Comment | None, *, keys: bool
+    runs: Sequence[Sequence[RunView]], room: int, comment: Comment | None, *, keys: bool
 ) -> str:
-    """At most `room` characters."""
+    """At most `room` characters. Each run has a view for each parser."""
     examples, size = [], 0
-    for example in _by_priority(report, runs, keys):
+    for example in _by_priority(runs, comment, keys):
         size += _OVERHEAD + sum(len(str(text)) for text in (*example.prompt, *example.fields.values()))
         if size > MAX_UNPACKED_CHARACTERS:
             break
         examples.append(example)
-    if keys:
-        by_run: list[dict[int, _Example]] = [{} for _ in runs]
-        for example in examples:
-            by_run[example.run][example.row] = example
-        for rows, own in zip(runs, by_run, strict=True):
-            _add_keys_and_verdicts(rows, own, comment)
-    while len(text := packed(_document(report, examples))) > room and examples:
+    while len(text := packed(_document(runs, examples))) > room and examples:
         examples = examples[: int(len(examples) * 0.95 * max(room, 0) / len(text))]
     return text
 
 
-def _document(report: Report, examples: Sequence[_Example]) -> dict[str, Any]:
+def _document(runs: Sequence[Sequence[RunView]], examples: Sequence[_Example]) -> dict[str, Any]:
     texts: dict[str, int] = {}
-    runs: list[dict[str, Any]] = [
-        {"name": wording.printable(run.name), "cells": [*map(_cell, run.accuracy)], "examples": []}
-        for run in report.runs
-    ]
+    by_run: list[list[dict[str, Any]]] = [[] for _ in runs]
     # In the suite's order, neighbours are alike and compress well.
     for example in sorted(examples, key=lambda example: (example.run, example.row)):
         fields = example.fields | {"prompt": [texts.setdefault(part, len(texts)) for part in example.prompt]}
         if example.program is not None:
             fields["program"] = texts.setdefault(example.program, len(texts))
-        runs[example.run]["examples"].append(fields)
-    questions = {name: family.summary for name, family in FAMILIES.items()}
-    return {"texts": list(texts), "questions": questions, "mistakes": wording.MISTAKES, "runs": runs}
-
-
-def _cell(cell: Accuracy) -> dict[str, Any]:
-    tally = f"{wording.counted(cell.responses, 'response')} from {wording.counted(cell.items, 'item')}."
-    if cell.accuracy:
-        share = f"{wording.percent(cell.accuracy)}, 95% interval {wording.interval(cell.accuracy)}"
-        items = wording.counted(cell.items, "item")
-        tally = f"{share}; {cell.correct:,} of {cell.responses:,} correct, from {items}."
-    elif cell.responses:
-        tally += " They were chosen to be about half right, so their tally is not a score."
-    return {
-        "title": wording.printable(wording.condition(cell.where)),
-        "tally": f"{cell.parser}: {tally}",
-        "outcomes": {outcome: count for outcome, count in cell.outcomes.items() if count},
-        **{name: getattr(cell, name) for name in ("parser", "where", "responses")},
+        by_run[example.run].append(fields)
+    cells = {
+        view.parser + address_of(view.name, cell.where): {"run": number} | _cell(view, cell)
+        for number, views in enumerate(runs)
+        for view in views
+        for cell in view.cells
     }
+    questions = {name: family.summary for name, family in FAMILIES.items()}
+    return {"texts": list(texts), "questions": questions, "cells": cells, "examples": by_run}
 
 
-def _by_priority(report: Report, runs: Sequence[Rows], keys: bool) -> Iterator[_Example]:
+def _cell(view: RunView, cell: Accuracy) -> dict[str, Any]:
+    tally = f"{wording.counted(cell.responses, 'reply')}."
+    if cell.accuracy:
+        share = f"{wording.percent(cell.accuracy.value)} (95% interval {wording.interval(cell.accuracy)})"
+        tally = f"{cell.correct:,} of {cell.responses:,} right: {share}."
+    title = wording.printable(f"{view.name}: {described(cell.where)}")
+    return {"title": title, "tally": tally, "where": cell.where, "responses": cell.responses}
+
+
+def _by_priority(
+    runs: Sequence[Sequence[RunView]], comment: Comment | None, keys: bool
+) -> Iterator[_Example]:
     # Only the factors that the report shows: without keys, it has no cells by the key's label.
-    shown = [list(dict.fromkeys(tuple(cell.where) for cell in run.accuracy)) for run in report.runs]
-    factors = [{name for names in groupings for name in names} for groupings in shown]
+    shown = [list(dict.fromkeys(tuple(cell.where) for cell in view.cells)) for view, *_ in runs]
+    factors = [sorted({name for names in groupings for name in names}) for groupings in shown]
     queue = [
         (rank, turn, number, row)
-        for number, rows in enumerate(runs)
-        for turn, (rank, row) in enumerate(_ranked(rows, shown[number], keys))
+        for number, (view, *_) in enumerate(runs)
+        for turn, (rank, row) in enumerate(_ranked(view.rows, shown[number], keys))
     ]
     for _, _, number, row in sorted(queue):
-        rows = runs[number]
+        rows = runs[number][0].rows
         task = rows.run.suite.task_at(rows.tasks[row].offset)
-        where = {
-            name: factor.values[factor.codes[row]]
-            for name, factor in rows.factors.items()
-            if factor.codes[row] >= 0 and name in factors[number]
-        }
-        asked = {name: value for name, value in task.variables.items() if name not in PROGRAM_VARIABLES}
-        fields = {"task_id": task.task_id, "where": where, "asked": asked} | (
-            _reply(rows, row) if keys else {}
-        )
+        where = {name: value for name in factors[number] if (value := rows.factors[name].at(row)) is not None}
+        given = [name for name in family_named(task.family).variables if name not in PROGRAM_VARIABLES]
+        asked = {name: task.variables[name] for name in given if name in task.variables}
+        fields = {"task_id": task.task_id, "where": where, "asked": asked}
+        fields |= _reply(runs[number], row, comment) if keys else {}
         program = task.variables.get("program")
         turns = without_prefill(task.conversation) if rows.run.info.no_prefill else task.conversation
         parts = [
@@ -134,7 +133,7 @@ def _by_priority(report: Report, runs: Sequence[Rows], keys: bool) -> Iterator[_
         yield _Example(number, row, [part for _, part in parts], program and _clipped(program), fields)
 
 
-def _ranked(rows: Rows, groupings: Sequence[tuple[str, ...]], keys: bool) -> list[tuple[int, int]]:
+def _ranked(rows: RunRows, groupings: Sequence[tuple[str, ...]], keys: bool) -> list[tuple[int, int]]:
     """One row of each cell, then one of each outcome and kind of mistake in it, and so on, by a seed.
 
     Without keys, the choice must not depend on the replies.
@@ -159,52 +158,33 @@ def _earlier_alike(*columns: Numbers) -> Numbers:
     return earlier
 
 
-def _response(rows: Rows, row: int) -> Response:
+def _reply(views: Sequence[RunView], row: int, comment: Comment | None) -> dict[str, Any]:
+    rows = views[0].rows
     with (rows.run.folder / RESPONSES).open("rb") as file:
         file.seek(int(rows.reply_offset[row]))
-        return from_line(Response, file.readline())
-
-
-def _reply(rows: Rows, row: int) -> dict[str, Any]:
-    reply = _response(rows, row)
+        reply = from_line(Response, file.readline())
     texts = {name: getattr(reply, name) for name in ("response", "reasoning", "refusal", "finish_reason")}
-    return {"repeat": reply.repeat} | {
-        name: _clipped(text) for name, text in texts.items() if text is not None
-    }
+    verdicts = {view.parser: _verdict(view, row, reply.response or "", comment) for view in views}
+    fields = {"repeat": reply.repeat, "key": rows.keys[row].answer, "verdicts": verdicts}
+    return fields | {name: _clipped(text) for name, text in texts.items() if text is not None}
 
 
-def _add_keys_and_verdicts(rows: Rows, examples: dict[int, _Example], comment: Comment | None) -> None:
-    suite = rows.run.suite
-    for row, (task, *scores) in enumerate(rows.run.scored()):
-        if row not in examples:
-            continue
-        key = suite.key(task.task_id)
-        verdicts = {score.parser: _verdict(rows, row, key, score, scores[-1]) for score in scores}
-        for verdict in verdicts.values():
-            if comment and verdict["outcome"] == "wrong":
-                verdict["why"] = comment(suite, task, verdict["answer"])
-        examples[row].fields.update(key=key.answer, verdicts=verdicts)
-
-
-def _verdict(rows: Rows, row: int, key: Key, score: ScoreRow, permissive: ScoreRow) -> dict[str, Any]:
-    verdict = {"outcome": score.outcome, "answer": score.answer, **score.details}
-    if score.outcome == "wrong" and (kind := rows.mistake.codes[row]) >= 0:
-        verdict["mistake"] = rows.mistake.values[kind]
-    elif score.outcome == "over_token_cap":
-        tokens, cap = score.details.get("tokens"), FunctionKey.of(key).token_cap
-        length = f"{tokens:,} tokens" if tokens else "too many tokens to count"
-        verdict["why"] = f"It has {length}" + (f", and the cap is {cap:,}." if cap else ".")
-    elif score.outcome == "reasoned":
-        verdict["why"] = "It was to answer at once, and its reply or its bill shows that it reasoned first."
-    elif score.outcome == "truncated":
-        verdict["why"] = "The output limit cut the reply off before its answer."
-    elif score.outcome == "unparsed" and permissive.answer is not None:
-        verdict["why"] = "The reply is more than the bare answer. The permissive parser reads it."
-    elif score.outcome == "unparsed":
-        verdict["why"] = _why_unparsed(
-            key, _response(rows, row).response or "", rows.run.summary.parser_version
-        )
-    return {name: value for name, value in verdict.items() if value is not None}
+def _verdict(view: RunView, row: int, reply: str, comment: Comment | None) -> dict[str, Any]:
+    rows, seen = view.rows, view.seen[row]
+    key, answer, notes = rows.keys[row], None, [FAILURES.get(seen, "")]
+    if score := rows.wrong[view.parser].get(row):
+        notes += family_named(key.family).remarks(score.details)
+        if flaw := _FLAWS.get(str(rows.mistake.at(row))):
+            notes.append(f"a machine gives the same answer if it has {flaw}")
+        notes.append(comment(rows.run.suite, rows.tasks[row], score.answer or "") if comment else "")
+        # Two expressions can differ in every character and still be equal, so they are not aligned.
+        answer = None if "counterexample" in score.details else score.answer
+    elif rows.outcome["permissive_extract"][row] == _UNPARSED:
+        notes = [_why_unparsed(key, reply, rows.run.summary.parser_version)]
+    elif rows.outcome[view.parser][row] == _UNPARSED:
+        notes = ["the reply is more than the bare answer"]
+    sentences = (f"{note[0].upper()}{note[1:].removesuffix('.')}." for note in notes if note)
+    return {"seen": seen, "answer": answer, "notes": " ".join(sentences)}
 
 
 def _why_unparsed(key: Key, reply: str, parser_version: int) -> str:
@@ -218,6 +198,4 @@ def _clipped(text: str) -> str:
     half, excess = MAX_TEXT_CHARACTERS // 2, len(text) - MAX_TEXT_CHARACTERS
     if excess <= 0:
         return text
-    return (
-        f"{text[:half]}\n[… {excess:,} characters left out; `benchfck trace` prints them …]\n{text[-half:]}"
-    )
+    return f"{text[:half]}\n[… {excess:,} characters left out; see `benchfck trace` …]\n{text[-half:]}"

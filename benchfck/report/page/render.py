@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -12,26 +12,40 @@ from pathlib import Path
 import jinja2
 
 from benchfck.families.reading.scoring import Parser
-from benchfck.families.registry import FAMILIES
-from benchfck.report import wording
-from benchfck.report.figures.charts import MOST_SERIES, Chart, Link
-from benchfck.report.figures.drawing import Drawing
-from benchfck.report.figures.drawing.sheet import WIDTH
-from benchfck.report.figures.exhibits import Plot
-from benchfck.report.figures.outline import Outline
-from benchfck.report.figures.tables import Table, as_csv, as_latex
+from benchfck.families.registry import family_named
+from benchfck.report.contents import contents_of, contents_of_run
+from benchfck.report.figures.plots import Palette, plots_of
 from benchfck.report.page.examples import Comment, packed, packed_examples
 from benchfck.report.records import Report
-from benchfck.report.rows import Rows
-from benchfck.report.top import cautions
+from benchfck.report.views import RunView
+from benchfck.report.wording import printable
+from benchfck.run.spending import money
 from benchfck.suite.records import SPEC
 
 MAX_PAGE_BYTES = 18_000_000
-MAX_TABLE_ROWS = 1_000
+# With more runs than this, their own curves would take minutes to draw.
+_MOST_WITH_OWN_PLOTS = 24
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("text.js", "page.js", "cell.js")
+_SCRIPTS = ("text.js", "page.js", "replies.js")
 _EXAMPLES = "<!-- examples -->"
-_PALE, _DEEP = (255, 255, 255), (110, 182, 230)
+
+
+class ParserPage:
+    """What the page shows under one parser. Of several runs, `runs` has what opens from each one's row."""
+
+    def __init__(self, report: Report, views: Sequence[RunView]) -> None:
+        self.contents = contents_of(report, views)
+        self.plots = plots_of(self.contents)
+        palette, has_plots = Palette(self.contents), len(views) <= _MOST_WITH_OWN_PLOTS
+        own = [contents_of_run(view) for view in views if len(views) > 1]
+        self.runs = [(contents, plots_of(contents, palette) if has_plots else []) for contents in own]
+
+    def exports(self) -> dict[str, bytes]:
+        """Each plot and table, by the name of its file. A run among others has none of its own."""
+        suffix = "-strict" if self.contents.views[0].parser == "strict_exact" else ""
+        plots = {f"{p.name}{suffix}.{kind}": p.saved(kind) for p in self.plots for kind in ("svg", "pdf")}
+        tables = self.contents.tables
+        return plots | {f"{t.name}{suffix}.{kind}": t.saved(kind) for t in tables for kind in ("csv", "tex")}
 
 
 @cache
@@ -43,13 +57,9 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(
-        say=wording, marks=_marks, shade=_shade, MAX_ROWS=MAX_TABLE_ROWS, MOST_OPEN=MOST_SERIES
-    )
-    environment.globals["cautions_of"] = cautions
-    environment.tests["plot"] = lambda exhibit: isinstance(exhibit, Plot)
     environment.filters.update(
-        printable=wording.printable,
+        printable=printable,
+        money=money,
         base64=lambda data: base64.b64encode(data).decode(),
         json=lambda value: json.dumps(value, ensure_ascii=False, default=asdict),
     )
@@ -57,64 +67,38 @@ def _template() -> jinja2.Template:
 
 
 def render_page(
-    report: Report,
-    outlines: Mapping[Parser, Outline],
-    runs: Sequence[Rows],
+    pages: Mapping[Parser, ParserPage],
+    parser: Parser,
     files: Mapping[str, bytes],
-    drawn: Callable[[Chart], Drawing],
     comment: Comment | None,
     *,
     keys: bool,
-    parser: Parser,
 ) -> bytes:
-    """`files` are summary.json and summary.csv, which the page offers as downloads. It opens at `parser`."""
-    downloads = {name: content.decode() for name, content in files.items()}
-    for exhibit in (exhibit for each in outlines.values() for exhibit in each.exhibits()):
-        if isinstance(exhibit, Table):
-            texts = {"csv": as_csv(exhibit), "tsv": as_csv(exhibit, "\t"), "tex": as_latex(exhibit)}
-            downloads |= {f"{exhibit.name}.{kind}": text for kind, text in texts.items()}
+    """It opens at `parser`. `files` are summary.json and summary.csv, which it offers as downloads."""
     script = '"use strict";\n' + "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     page = _template().render(
-        report=report,
-        outlines=outlines,
-        drawn=drawn,
-        glossary=_glossary(runs),
-        keys=keys,
+        pages=pages,
         opening_parser=parser,
+        asked=dict.fromkeys(_what_is_asked(pages[parser].contents.views)),
+        keys=keys,
         style=(_ASSETS / "page.css").read_text(encoding="utf-8"),
         script=script,
         script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        files=packed(downloads),
+        files=packed({name: content.decode() for name, content in files.items()}),
     )
     # The examples take the room that is left. No name can spell the marker, since names are escaped.
-    examples = packed_examples(report, runs, MAX_PAGE_BYTES - len(page.encode()), comment, keys=keys)
+    runs = list(zip(*(each.contents.views for each in pages.values()), strict=True))
+    examples = packed_examples(runs, MAX_PAGE_BYTES - len(page.encode()), comment, keys=keys)
     return page.replace(_EXAMPLES, examples).encode()
 
 
-def _glossary(runs: Sequence[Rows]) -> dict[str, tuple[str, str]]:
-    """Each term, to how it is shown and what it means. An encoding is described by its own spec."""
-    terms = {
-        term: (wording.spaced(term), meaning) for term, meaning in (wording.TERMS | wording.MISTAKES).items()
-    }
-    terms |= {name: (family.title, family.summary) for name, family in FAMILIES.items()}
-    for suite in {rows.run.suite for rows in runs}:
+def _what_is_asked(views: Sequence[RunView]) -> Iterator[str]:
+    """Each family's question, and each encoding in the words of its own spec."""
+    tasks = [where for view in views for where, _ in view.conditions]
+    for where in tasks:
+        family = family_named(str(where["family"]))
+        yield f"{family.title}: {family.summary}"
+    for suite in dict.fromkeys(view.rows.run.suite for view in views):
         for encoding in tomllib.loads(suite.path(SPEC).read_text(encoding="utf-8")).get("encodings", []):
-            if description := encoding.get("description"):
-                terms[encoding["name"]] = encoding["name"], description
-    return terms
-
-
-def _marks(chart: Chart, drawing: Drawing) -> Iterator[tuple[Link, str]]:
-    """Each link of a chart, and the CSS that lays it over its mark."""
-    for link, (left, top, width, height) in zip(chart.links(), drawing.marks, strict=True):
-        if link:
-            across, down = f"left:{left / WIDTH:.3%};width:{width / WIDTH:.3%}", drawing.height
-            yield link, f"{across};top:{top / down:.3%};height:{height / down:.3%}"
-
-
-def _shade(share: float) -> str:
-    """One hue, so that only lightness carries the value; dark text is readable on all of it."""
-    return (
-        "#"
-        + bytes(round(pale + share * (deep - pale)) for pale, deep in zip(_PALE, _DEEP, strict=True)).hex()
-    )
+            if encoding.get("description") and any(where["encoding"] == encoding["name"] for where in tasks):
+                yield f"{encoding['name']}: {encoding['description']}."

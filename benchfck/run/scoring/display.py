@@ -62,8 +62,8 @@ def _thinking_line(summary: Summary) -> str:
     if not (reasoned or summary.unwitnessed):
         return ""
     return (
-        f"direct answers: {reasoned:,} reasoned, and count as wrong; "
-        f"{summary.unwitnessed:,} are unwitnessed, since the server gave no count of thinking"
+        f"direct answers: thought first, counted wrong: {reasoned:,}; "
+        f"the server gave no count of thinking: {summary.unwitnessed:,}"
     )
 
 

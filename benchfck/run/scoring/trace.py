@@ -18,6 +18,11 @@ from benchfck.suite import records as suite_files
 from benchfck.suite.records import IndexEntry
 
 _MIN_PREFIX = 4
+_THINKING = {
+    "clean": "answered without thinking",
+    "unwitnessed": "the server gave no count of thinking",
+    "reasoned": "thought first, counted wrong",
+}
 
 
 def trace(run: StoredRun, name: str) -> Iterator[str]:
@@ -120,8 +125,8 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
 
 def _verdict(family: str, score: ScoreRow) -> str:
     parts = [f"{score.parser}: {score.outcome}"]
-    if score.witness in ("clean", "unwitnessed"):
-        parts.append(score.witness)
+    if score.witness:
+        parts.append(_THINKING[score.witness])
     if score.answer is not None:
         parts.append(f"read {score.answer}")
     return "; ".join([*parts, *family_named(family).remarks(score.details)])

@@ -1,4 +1,4 @@
-// Saving figures and tables, moving through a figure with the keyboard, and printing.
+// Saving plots, moving through one with the keyboard, and printing.
 const PNG_SCALE = 6;
 const unpacked = {};
 
@@ -26,16 +26,7 @@ async function save(button) {
   element("a", { href, download: name }).click();
 }
 
-async function copy(button) {
-  await navigator.clipboard.writeText((await unpack("files"))[button.dataset.copy]);
-  button.textContent = "Copied";
-  setTimeout(() => (button.textContent = "Copy"), 1500);
-}
-
-document.addEventListener("click", ({ target }) => {
-  if (target.dataset.save) save(target);
-  else if (target.dataset.copy) copy(target);
-});
+document.addEventListener("click", ({ target }) => target.dataset.save && save(target));
 
 // A figure is one tab stop. The arrow keys move among its marks.
 document.addEventListener("keydown", (event) => {
@@ -48,15 +39,17 @@ document.addEventListener("keydown", (event) => {
   next.focus();
 });
 
-// Paper has every section open. A modal dialog would repeat on each sheet, so an open cell follows the report.
+// Paper has every section open. A modal dialog would repeat on each sheet, so an open one follows the report.
 window.addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("main details:not([open])"), wasOpen = dialog.open;
+  const closed = document.querySelectorAll(":is(main, .run[open]) details:not([open])");
+  const dialogs = document.querySelectorAll("dialog[open]");
   const arrange = (printing) => {
     for (const details of closed) details.open = printing;
-    if (!wasOpen) return;
-    dialog.close();
-    if (printing) dialog.show();
-    else dialog.showModal();
+    for (const dialog of dialogs) {
+      dialog.close();
+      if (printing) dialog.show();
+      else dialog.showModal();
+    }
   };
   arrange(true);
   window.addEventListener("afterprint", () => arrange(false), { once: true });

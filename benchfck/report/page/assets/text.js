@@ -2,6 +2,7 @@
 const RTL_LETTER = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/u;
 const OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
 const LABELLED = /^(\s*\(?\p{L}ـ?[.)]\s+)(.*)$/u;
+const MOST_LINES = 24, MOST_CHARACTERS = 2400;
 
 // An override could make a reply read as something that it does not say.
 const escaped = (text) => text.replace(OVERRIDES, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
@@ -28,8 +29,14 @@ function lineView(line) {
 }
 
 function textView(text, className = "") {
-  if (className === "program" || !RTL_LETTER.test(text)) return element("pre", { className }, text);
-  return element("pre", { className }, ...text.split("\n").map(lineView));
+  const lines = text.split("\n"), isPlain = className === "program" || !RTL_LETTER.test(text);
+  const view = element("pre", { className }, ...(isPlain ? [text] : lines.map(lineView)));
+  if (lines.length <= MOST_LINES && text.length <= MOST_CHARACTERS) return view;
+  // A long text is cut short, and says so.
+  const all = lines.length > MOST_LINES ? `${lines.length} lines` : `${text.length} characters`;
+  const more = element("button", {}, `Show all ${all}`), box = element("div", { className: "cut" }, view, more);
+  more.addEventListener("click", () => (box.className = "", more.remove()));
+  return box;
 }
 
 // Text in which `backticks` mark code.

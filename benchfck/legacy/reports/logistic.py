@@ -1,12 +1,11 @@
-"""The horizon as reports of method 1 fitted it. It is kept only so that those reports still verify."""
+"""The horizon as method 1 fitted it."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import brentq, minimize, root
 from scipy.special import expit, logit, stdtrit
 
 from benchfck.statistics.horizon import Crossing, Decline, Status
-from benchfck.statistics.intervals import UPPER_TAIL, Floats
+from benchfck.statistics.intervals import UPPER_TAIL, Floats, Numbers
 
 # The natural logs of the gentlest and the steepest fall, in logits a doubling, that an interval considers.
 _LOG_STEEPNESS = (-10.0, 10.0)
@@ -15,9 +14,7 @@ _ZOOMS = 3
 _TINY = 1e-200
 
 
-def fit_logistic(
-    steps: Floats, correct: Floats, items: NDArray[np.intp], levels: tuple[float, ...]
-) -> Decline:
+def fit_logistic(steps: Floats, correct: Floats, items: Numbers, levels: tuple[float, ...]) -> Decline:
     """Fits logit(accuracy) = intercept + slope * log2(steps), given one entry for each reply."""
     doublings = np.log2(steps)
     if doublings.min() == doublings.max() or items.min() == items.max():
@@ -103,9 +100,7 @@ class _Rungs:
         return None if excess(end) >= 0 else float(brentq(excess, estimate, end, xtol=1e-7))
 
 
-def _design_effect(
-    offsets: Floats, correct: Floats, items: NDArray[np.intp], level: float, slope: float
-) -> float:
+def _design_effect(offsets: Floats, correct: Floats, items: Numbers, level: float, slope: float) -> float:
     """How much clustering by item multiplies the fit's variance at the crossing, where `offsets` is 0."""
     design = np.column_stack([np.ones_like(offsets), offsets])
     fitted = expit(logit(level) + slope * offsets)

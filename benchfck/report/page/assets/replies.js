@@ -1,12 +1,12 @@
-// The dialog that shows the replies behind a cell. Its address is #cell-RUN-CELL, so Back closes it.
+// The dialogs: a run's own figures at #run-ID, and replies at #replies-ID-ONLY. So Back closes them.
 const BATCH = 50;
-const dialog = document.querySelector("dialog");
-const body = document.getElementById("cell-body");
+const dialog = document.getElementById("replies");
+const body = document.getElementById("replies-body");
 const hasKeys = document.getElementById("examples").dataset.keys === "true";
 
 const count = (number) => number.toLocaleString("en-US");
 const spaced = (name) => name.replaceAll("_", " ");
-const badge = (outcome, text = spaced(outcome)) => element("span", { className: `badge ${outcome}` }, text);
+const badge = (seen) => element("span", { className: seen === "right" ? "badge right" : "badge" }, seen);
 const heading = (text) => element("h4", {}, text);
 const folded = (title, ...children) => element("details", {}, element("summary", {}, title), ...children);
 
@@ -49,39 +49,34 @@ function promptView({ prompt, roles }, texts, style) {
     turns.at(-1).text += texts[part];
   });
   const name = (role, place) => (role === "assistant" && place === turns.length - 1 ? "assistant, which the reply continues" : role);
-  return turns.flatMap(({ role, text }, place) => [...(role ? [element("h5", {}, name(role, place))] : []), textView(text, style)]);
+  const views = turns.map(({ role, text }, place) => [...(role ? [element("h5", {}, name(role, place))] : []), textView(text, style)]);
+  // The task is the last turn of the user. Those before it are a system message and worked examples.
+  const task = Math.max(0, turns.findLastIndex(({ role }) => role === "user"));
+  const earlier = task ? [folded(`The turns before it: ${task}`, ...views.slice(0, task).flat())] : [];
+  return [...views.slice(task).flat(), ...earlier];
 }
 
-function verdictView(example, parser, { mistakes }) {
-  const verdict = example.verdicts[parser];
-  const notes = [verdict.why, verdict.mistake && `Kind of mistake: ${mistakes[verdict.mistake]}.`];
-  if (verdict.wrong_fields) notes.push(`Wrong in ${verdict.wrong_fields.join(", ")}.`);
-  if (verdict.slip_between) notes.push(`It slipped between work ${verdict.slip_between.map(count).join(" and ")}.`);
-  if (verdict.counterexample) {
-    const { input, got, expected } = verdict.counterexample;
-    notes.push(`On input ${input.join(", ")} it gives ${got ?? "no value"}, not ${expected}.`);
-  }
-  const line = element("p", { className: "verdict" }, badge(verdict.outcome), " ", ...sentence(notes.filter(Boolean).join(" ")));
+function verdictView(example, parser) {
+  const { notes, answer } = example.verdicts[parser];
+  const said = notes ? [element("p", { className: "verdict" }, ...sentence(notes))] : [];
   if (example.asked.options) {
-    const chosen = verdict.outcome === "wrong" ? [heading("Chosen"), optionView(example.asked, verdict.answer)] : [];
-    return [line, ...chosen, heading("Key"), optionView(example.asked, example.key)];
+    const chosen = answer ? [heading("Chosen"), optionView(example.asked, answer)] : [];
+    return [...said, ...chosen, heading("Key"), optionView(example.asked, example.key)];
   }
-  // Two expressions can differ in every character and still be equal, so a counterexample says more.
-  if (verdict.outcome === "wrong" && !verdict.counterexample) return [line, aligned(verdict.answer, example.key)];
-  return [line, heading("Key"), textView(example.key)];
+  return answer ? [...said, aligned(answer, example.key)] : [...said, heading("Key"), textView(example.key)];
 }
 
 function exampleView(example, data, parser) {
   const summary = element("summary", {}, element("code", {}, example.task_id));
   if (example.repeat) summary.append(` repeat ${example.repeat}`);
-  if (hasKeys) summary.append(" ", badge(example.verdicts[parser].outcome));
+  if (hasKeys) summary.append(" ", badge(example.verdicts[parser].seen));
   const view = element("details", { className: "example" }, summary);
   const fill = () => {
     const isProgram = "program" in example;
     const style = isProgram ? "" : "prose";
     if (isProgram) view.append(...programView(example, data));
     else view.append(heading("Question"), textView(questionText(example.asked), style));
-    if (hasKeys) view.append(...verdictView(example, parser, data));
+    if (hasKeys) view.append(...verdictView(example, parser));
     for (const [name, text] of Object.entries({ "The whole reply": example.response, Refusal: example.refusal })) {
       if (text !== undefined) view.append(heading(name), textView(text, style));
     }
@@ -110,59 +105,68 @@ function exampleList(examples, data, parser) {
 function scope(cell, shown) {
   if (!hasKeys) return `${count(shown)} of its prompts are on this page. Replies and keys are left out.`;
   if (shown === cell.responses) return "";
-  const sample = `${count(shown)} of its ${count(cell.responses)} responses are on this page`;
+  const sample = `${count(shown)} of its ${count(cell.responses)} replies are on this page`;
   return `${sample}, chosen to vary in outcome and so not in proportion. The run’s folder has them all.`;
 }
 
-async function openCell(number, place, only = "") {
+function showMissing() {
+  document.getElementById("replies-title").textContent = "Not in this report";
+  body.replaceChildren("This link is to a run or to replies that this report does not have. It may be from an earlier one.");
+}
+
+async function openReplies(id, only) {
   body.replaceChildren("Unpacking…");
-  if (!dialog.open) dialog.showModal();
-  const data = await unpack("examples");
-  const run = data.runs[number], cell = run.cells[place];
-  const examples = run.examples.filter((example) => holds(cell, example));
-  const tags = ({ verdicts }) => (hasKeys ? [verdicts[cell.parser].outcome, verdicts[cell.parser].mistake] : []).filter(Boolean);
+  const data = await unpack("examples"), parser = document.querySelector("[name=parser]:checked").value;
+  const cell = data.cells[parser + id];
+  if (!cell) return showMissing();
+  const examples = data.examples[cell.run].filter((example) => holds(cell, example));
+  const seen = ({ verdicts }) => verdicts?.[parser].seen;
   const results = element("div", {});
   const show = (wanted) => {
-    const kept = examples.filter((example) => !wanted || tags(example).includes(wanted));
-    results.replaceChildren(...exampleList(kept, data, cell.parser));
+    const kept = examples.filter((example) => !wanted || seen(example) === wanted);
+    results.replaceChildren(...exampleList(kept, data, parser));
   };
-  document.getElementById("cell-title").textContent = cell.title;
-  body.replaceChildren(
-    element("p", {}, element("bdi", {}, run.name), `, ${cell.tally}`),
-    element("p", {}, ...Object.entries(cell.outcomes).flatMap(([name, times]) => [badge(name, `${count(times)} ${spaced(name)}`), " "])),
-    element("p", { className: "quiet" }, scope(cell, examples.length)),
-    results,
-  );
+  document.getElementById("replies-title").textContent = cell.title;
+  body.replaceChildren(element("p", {}, cell.tally, " ", scope(cell, examples.length)), results);
   show(hasKeys ? only : "");
-  const present = [...new Set([...examples.flatMap(tags), only].filter(Boolean))];
+  const present = [...new Set([...examples.map(seen), only].filter(Boolean))];
   if (hasKeys && present.length > 1) {
-    const options = [new Option("every reply", ""), ...present.map((name) => new Option(spaced(name), name))];
-    const filter = element("select", { ariaLabel: "Show" }, ...options);
+    const filter = element("select", { ariaLabel: "Show" }, new Option("every reply", ""), ...present.map((name) => new Option(name)));
     filter.value = only;
     filter.addEventListener("change", () => show(filter.value));
     results.before(filter);
   }
 }
 
-const addressed = () => location.hash.match(/^#cell-(\d+)-(\d+)(?:-(.+))?$/)?.slice(1);
+// The dialog that the address names. A stale address gets that of the replies, which says so.
+function addressed() {
+  if (!/^#(run|replies|cell)-/.test(location.hash)) return null;
+  return document.getElementById(location.hash.slice(1))?.closest("dialog.run") ?? dialog;
+}
 
 function follow() {
-  if (addressed()) openCell(...addressed()).catch((error) => body.replaceChildren(`This cell cannot be opened: ${error}`));
-  else dialog.close();
+  const wanted = addressed(), [, id, only] = location.hash.match(/^#replies-(\w+)-(\w*)$/) ?? [];
+  // A run's figures stay open beneath its replies.
+  for (const open of document.querySelectorAll("dialog[open]")) if (open !== wanted && wanted !== dialog) open.close();
+  if (wanted && !wanted.open) wanted.showModal();
+  if (id) openReplies(id, spaced(only));
+  else if (wanted === dialog) showMissing();
 }
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest('a[href^="#cell-"]');
+  const link = event.target.closest('a[href^="#"]');
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  history.pushState("cell", "", link.hash);
+  history.pushState("opened", "", link.hash);
   follow();
 });
-dialog.addEventListener("close", () => {
-  if (dialog.open || !addressed()) return;
-  // A page that was opened at a cell has nowhere to go back to.
-  if (history.state === "cell") history.back();
-  else history.replaceState(null, "", "#");
-});
+for (const each of document.querySelectorAll("dialog")) {
+  each.addEventListener("close", () => {
+    if (each.open || each !== addressed()) return;
+    // A page that was opened at a dialog has nowhere to go back to.
+    if (history.state === "opened") history.back();
+    else history.replaceState(null, "", "#");
+  });
+}
 window.addEventListener("popstate", follow);
 follow();

@@ -1,0 +1,62 @@
+"""Each earlier method of a report, by how it differs from the one after it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from benchfck.legacy.reports.logistic import fit_logistic
+from benchfck.report.measures.baselines import Scores
+from benchfck.report.method import LEVELS, ReportMethod
+from benchfck.report.records import Where
+from benchfck.run.store.records import Response, ScoreRow
+from benchfck.statistics.horizon import Decline, fit_curves
+from benchfck.statistics.intervals import Floats, IntervalEstimate, Numbers
+from benchfck.statistics.posterior import Posterior, quantiles
+from benchfck.statistics.priors import LONG_LADDER
+from benchfck.suite.reader import FrozenSuite
+
+_ONE_FALL = replace(LONG_LADDER, chance_of_two_falls=0)
+
+
+def _columns_up_to(last: str) -> Sequence[str]:
+    return ReportMethod.csv_columns[: ReportMethod.csv_columns.index(last) + 1]
+
+
+class Method2(ReportMethod):
+    """It pools templates, and its curves fall only once."""
+
+    number = 2
+    condition_factors = ("family", "encoding")
+    mistake_parsers = ("permissive_extract",)
+    csv_columns = _columns_up_to("memory")
+
+    def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
+        return fit_curves(difficulty, correct, items, LEVELS, _ONE_FALL, _plateau)
+
+    def tokens(self, response: Response) -> Sequence[object]:
+        usage = response.usage or {}
+        details = usage.get("completion_tokens_details")
+        reasoning = details.get("reasoning_tokens") if isinstance(details, dict) else None
+        return usage.get("prompt_tokens"), usage.get("completion_tokens"), reasoning
+
+    def mistake(self, score: ScoreRow, explained: str | None) -> str | None:
+        return explained
+
+
+def _plateau(posterior: Posterior, effect: float, fitted: float) -> IntervalEstimate:
+    """The accuracy that the curves tend to on easier tasks, even where no task lies on it."""
+    low, middle, high = quantiles(_ONE_FALL.curves.ceiling, posterior.weights(effect).sum(axis=1))
+    return IntervalEstimate(middle, low, high)
+
+
+class Method1(Method2):
+    """It fits a logistic from 100% to 0%, and has one baseline for a whole family."""
+
+    number = 1
+    csv_columns = _columns_up_to("note")
+
+    def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
+        return fit_logistic(difficulty, correct, items, LEVELS)
+
+    def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:
+        return lambda where: validation.get("baselines", {}).get(where["family"], {})
