@@ -3,18 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from benchfck import families as families  # isort: skip
-from benchfck import addons as addons
-from benchfck import build as build
-from benchfck import legacy as legacy
+# Each of these only says what it offers. The code behind an offer is loaded when it is asked for.
+import benchfck.addons
+import benchfck.legacy
+import benchfck.tasks.families
+import benchfck.tasks.generate  # noqa: F401
 
 if TYPE_CHECKING:
-    from benchfck.api.curriculum import Curriculum
-    from benchfck.api.horizons import horizons
-    from benchfck.api.programs import Execution, execute, lower
-    from benchfck.api.rewards import compute_score, reward
-    from benchfck.api.running import run_suite
-    from benchfck.api.stream import TaskStream
+    from benchfck.addons.study.horizon_table import horizons
+    from benchfck.addons.training.curriculum import Curriculum
+    from benchfck.addons.training.rewards import compute_score, reward
+    from benchfck.addons.training.stream import TaskStream
+    from benchfck.api.one_program import Execution, execute, lower
+    from benchfck.api.run_suite import run_suite
     from benchfck.api.suite import Suite, compile_suite
     from benchfck.api.tasks import Score, Task
     from benchfck.base.errors import BenchfckError, CheckFailed, InputError
@@ -42,13 +43,13 @@ __all__ = [
 _HOMES = (
     "base.errors",
     "api.tasks",
-    "api.rewards",
+    "addons.training.rewards",
     "api.suite",
-    "api.running",
-    "api.horizons",
-    "api.programs",
-    "api.stream",
-    "api.curriculum",
+    "api.run_suite",
+    "addons.study.horizon_table",
+    "api.one_program",
+    "addons.training.stream",
+    "addons.training.curriculum",
 )
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from benchfck.base.registry import Registry
 
 if TYPE_CHECKING:
-    from benchfck.build.hooks import BuildHook
-    from benchfck.build.question_files.reader import QuestionReader
-    from benchfck.families.asking.questions import Asker
-    from benchfck.families.family import Family
-    from benchfck.suite.kinds import SuiteKind
+    from benchfck.addons.questions.question_reader import QuestionReader
+    from benchfck.tasks.answers.family import Family
+    from benchfck.tasks.generate.asker import Asker
+    from benchfck.tasks.generate.hooks import BuildHook
+    from benchfck.tasks.suite.kinds import SuiteKind
 
 # By a family's name: how its replies are read and judged.
 FAMILIES: Registry[str, "Family[Any]"] = Registry()

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchfck.base.domain import domain
-from benchfck.machine.lanes import run_plan
-from benchfck.machine.plan import plan_program
-from benchfck.machine.program import codes_of, partners_of
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import Item
+from benchfck.toolchain.machine.lane_plan import plan_program
+from benchfck.toolchain.machine.lanes import run_plan
+from benchfck.toolchain.machine.program import codes_of, partners_of
 
 _REPEATS = 5
 

@@ -8,10 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchfck.run.exchange.importing import imported
-from benchfck.run.scoring.scores import score_run
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Key
+from benchfck.measuring.run.exchange.importing import imported
+from benchfck.measuring.run.scoring.scores import score_run
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import Key
 
 _WORKING = "The loop moves cell 2 into cell 3, so the pointer is on cell 1 and it holds [4, 0]. " * 12
 _STYLES = (

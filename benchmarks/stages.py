@@ -29,7 +29,7 @@ _STAGES = {
 def _time_stage(stage: str, path: str, seconds: Counter, inner: list[float]) -> None:
     """Time spent in a stage that this one calls counts only there."""
     module, *owners, name = path.split(".")
-    owner = import_module(f"benchfck.build.{module}")
+    owner = import_module(f"benchfck.tasks.generate.{module}")
     for part in owners:
         owner = getattr(owner, part)
     function = getattr(owner, name)

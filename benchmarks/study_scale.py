@@ -16,10 +16,10 @@ from pathlib import Path
 from report_scale import reports_within
 
 import benchfck
-from benchfck.api.study.folder import RUNS, StoredCell, is_study, write_study
-from benchfck.report.labels import RunLabel
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Key
+from benchfck.addons.study.folder import RUNS, StoredCell, is_study, write_study
+from benchfck.measuring.report.run_labels import RunLabel
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import Key
 
 MODELS, MAX_TOKENS = 20, (500, 1000, 2000, 8000, 32000)
 LIMITS = {"seconds of CPU": 60, "MB of memory": 1_000, "MB of page": 20}

@@ -18,10 +18,10 @@ sys.path.append(str(TESTS))
 with driver.instrumented():
     from question_files import parquet, workbook
 
+    from benchfck.addons.questions.question_suite import make_plan
+    from benchfck.addons.questions.question_validation import companion_files
     from benchfck.base.errors import InputError
     from benchfck.base.toml import read_toml
-    from benchfck.build.question_files.plan import make_plan
-    from benchfck.build.question_files.validation import companion_files
 
 FOLDER = tempfile.TemporaryDirectory()
 NAMED = 'question = "q"\noptions = ["A", "B", "C"]\nanswer = "key"'

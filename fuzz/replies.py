@@ -8,11 +8,11 @@ from pathlib import Path
 import driver
 
 with driver.instrumented():
-    from benchfck.families.reading.parser_versions import PARSER_VERSION
-    from benchfck.families.reading.reasoning import MARKS
-    from benchfck.families.reading.scoring import UNCONFIRMED, score_reply
-    from benchfck.families.registry import FAMILIES, new_key
-    from benchfck.suite.records import to_line
+    from benchfck.tasks.answers.family_names import FAMILIES, new_key
+    from benchfck.tasks.answers.parser_versions import PARSER_VERSION
+    from benchfck.tasks.answers.reasoning import MARKS
+    from benchfck.tasks.answers.scoring import UNCONFIRMED, score_reply
+    from benchfck.tasks.suite.suite_records import to_line
 
 KEYS = [
     new_key(task_id=name, family=family.name, **key)

@@ -6,14 +6,14 @@ import driver
 import numpy as np
 
 # Imported first, since numba cannot compile code that the fuzzer has instrumented.
-from benchfck.ir.evaluation import Unfinished
-from benchfck.ir.interpreter import interpret
+from benchfck.toolchain.ir.evaluation import Unfinished
+from benchfck.toolchain.ir.interpreter import interpret
 
 with driver.instrumented():
-    from benchfck.api.programs import load_codec
+    from benchfck.api.one_program import load_codec
     from benchfck.base.errors import InputError, Source
     from benchfck.base.specs import shipped_specs
-    from benchfck.compiler.population import random_program
+    from benchfck.toolchain.compiler.population import random_program
 
 EVERY_CODEC = (load_codec(name, 1) for name in shipped_specs("encoding"))
 CODECS = [codec for codec in EVERY_CODEC if codec.spec.level == "source"]

@@ -6,9 +6,9 @@ from datetime import date
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
+from benchfck.addons.questions.freezing import compile_questions
 from benchfck.base.specs import load_document
-from benchfck.build.question_files.build import compile_questions
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 COLUMNS = (
     'question = "Question"\noptions = ["Option 1", "Option 2", "Option 3", "Option 4"]\nanswer = "Answer Key"'

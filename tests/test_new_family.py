@@ -7,11 +7,11 @@ import pytest
 
 import benchfck
 from benchfck.cli import build_app
-from benchfck.families.asking.questions import Asker, Question, require_answer
-from benchfck.families.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.families.records import Key
-from benchfck.machine import stepper
 from benchfck.registries import ASKERS, FAMILIES
+from benchfck.tasks.answers.family import PROGRAM_VARIABLES, Example, Family, Verdict
+from benchfck.tasks.answers.task_records import Key
+from benchfck.tasks.generate.asker import Asker, Question, require_answer
+from benchfck.toolchain.machine import stepper
 
 
 class StepAsker(Asker):

@@ -12,7 +12,7 @@ from harness.loopback import serving
 from suite_files import records
 
 from benchfck import Suite, horizons
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 HERE = Path(__file__).parent
 STORED = sorted((HERE / "fixtures").glob("format-*/*/manifest.json"))

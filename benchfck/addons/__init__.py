@@ -5,30 +5,30 @@ from typing import TYPE_CHECKING, Any
 from benchfck.registries import BUILD_HOOKS, FAMILIES, SUITE_KINDS
 
 if TYPE_CHECKING:
-    from benchfck.build.hooks import BuildHook
-    from benchfck.families.family import Family
-    from benchfck.suite.kinds import SuiteKind
+    from benchfck.tasks.answers.family import Family
+    from benchfck.tasks.generate.hooks import BuildHook
+    from benchfck.tasks.suite.kinds import SuiteKind
 
 
 @SUITE_KINDS.offer("questions")
 def _question_files() -> "SuiteKind":
-    from benchfck.audit.guessable_keys import key_leak
-    from benchfck.build.question_files.build import compile_questions, rotation_notes
-    from benchfck.suite.kinds import SuiteKind
+    from benchfck.addons.questions.freezing import compile_questions, rotation_notes
+    from benchfck.addons.questions.guessable_keys import key_leak
+    from benchfck.tasks.suite.kinds import SuiteKind
 
     return SuiteKind(compile_questions, rotation_notes, key_leak)
 
 
 @FAMILIES.offer("choice")
 def _multiple_choice() -> "Family[Any]":
-    from benchfck.families.choice.answer import ChoiceFamily
+    from benchfck.addons.questions.choice.answer import ChoiceFamily
 
     return ChoiceFamily()
 
 
 @BUILD_HOOKS.offer("gates.min_answer_tokens")
 def _short_answers() -> "BuildHook":
-    from benchfck.families.function.shortcuts.search import ShortAnswerGate
+    from benchfck.addons.padded.shortcuts.search import ShortAnswerGate
 
     return ShortAnswerGate()
 
@@ -42,6 +42,6 @@ def _tape_gates() -> "BuildHook":
 
 @BUILD_HOOKS.offer("twins.tiers")
 def _twins() -> "BuildHook":
-    from benchfck.build.twins import LengthTwins
+    from benchfck.addons.padded.twins import LengthTwins
 
     return LengthTwins()

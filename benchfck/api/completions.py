@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from benchfck.families.reading.own_prompt import PromptMark, after_prompt
-from benchfck.families.records import Key
+from benchfck.tasks.answers.own_prompt import PromptMark, after_prompt
+from benchfck.tasks.answers.task_records import Key
 
 Completion = str | Sequence[Mapping[str, Any]]
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from benchfck.base.errors import InputError, hint_line, suggest
-from benchfck.run.options import RunOptions, flag_name
-from benchfck.run.providers.apis import WIRE_FORMATS
-from benchfck.run.store.records import Price
+from benchfck.measuring.run.options import RunOptions, flag_name
+from benchfck.measuring.run.providers.apis import WIRE_FORMATS
+from benchfck.measuring.run.store.run_records import Price
 
 
 def options_model(*, without: Collection[str] = ()) -> type[BaseModel]:

@@ -4,17 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchfck.api.run_options import price_of
-from benchfck.controls import ControlProvider, control_selection
-from benchfck.controls.replies import control_families
-from benchfck.run.exchange.batch import BatchFiles
-from benchfck.run.options import RunOptions
-from benchfck.run.policies.policy import select
-from benchfck.run.providers.apis import WIRE_FORMATS, api_key, checked_url, require_packages
-from benchfck.run.providers.endpoint import Endpoint
-from benchfck.run.providers.function import FunctionProvider
-from benchfck.run.providers.provider import Provider
-from benchfck.run.store.records import RunInfo
-from benchfck.suite.reader import FrozenSuite
+from benchfck.measuring.controls import ControlProvider, control_selection
+from benchfck.measuring.controls.replies import control_families
+from benchfck.measuring.run.exchange.batch import BatchFiles
+from benchfck.measuring.run.options import RunOptions
+from benchfck.measuring.run.policies.policy import select
+from benchfck.measuring.run.providers.apis import WIRE_FORMATS, api_key, checked_url, require_packages
+from benchfck.measuring.run.providers.endpoint import Endpoint
+from benchfck.measuring.run.providers.function import FunctionProvider
+from benchfck.measuring.run.providers.provider import Provider
+from benchfck.measuring.run.store.run_records import RunInfo
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 _CONCURRENCY = 4
 # A local model writes on until it is stopped, so it always has an output limit.
@@ -31,7 +31,10 @@ def check_before_compiling(options: RunOptions) -> None:
         checked_url(options.base_url, WIRE_FORMATS[options.api])
         api_key(options.api_key_env, WIRE_FORMATS[options.api])
     elif options.api == "transformers":
-        from benchfck.run.providers.checkpoint import check_settings, config_file  # torch loads slowly
+        from benchfck.measuring.run.providers.checkpoint import (  # torch loads slowly
+            check_settings,
+            config_file,
+        )
 
         check_settings(options.settings)
         config_file(options.name, options.settings)
@@ -51,7 +54,10 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         context=options.context,
     )
     if options.adaptive:
-        from benchfck.run.policies.adaptive import adaptive_selection, frozen_policy  # so does scipy
+        from benchfck.measuring.run.policies.adaptive import (  # so does scipy
+            adaptive_selection,
+            frozen_policy,
+        )
 
         info.selection = adaptive_selection(suite, info.selection)
         info.adaptive = frozen_policy(suite, options.adaptive)
@@ -65,7 +71,7 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
 
 def _local(suite: FrozenSuite, info: RunInfo) -> RunInfo:
     require_packages("transformers")
-    from benchfck.run.providers.checkpoint import check_settings, revision_of
+    from benchfck.measuring.run.providers.checkpoint import check_settings, revision_of
 
     check_settings(info.settings)
     templates = {task.template_id for task in suite.index() if info.selection.holds(task)}
@@ -86,7 +92,7 @@ def provider_for(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOp
             info, wire, key, concurrency=concurrency, timeout=options.timeout, stream=options.stream
         )
     if info.source == "local":
-        from benchfck.run.providers.local import LocalModel
+        from benchfck.measuring.run.providers.local import LocalModel
 
         return LocalModel(info, concurrency)
     if info.source == "batch":

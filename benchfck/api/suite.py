@@ -6,13 +6,13 @@ from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchfck.api.compiling import compile_spec
+from benchfck.api.compile_any import compile_spec
 from benchfck.api.tasks import Task, public_task
 from benchfck.base.errors import InputError
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 if TYPE_CHECKING:
-    from benchfck.encodings.spec import EncodingSpec
+    from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 
 
 class Suite:
@@ -41,7 +41,7 @@ class Suite:
 @lru_cache(maxsize=64)
 def _encoding_named(folder: Path, suite_id: str, name: str) -> "EncodingSpec":
     """For worked solutions. `suite_id` keeps apart two suites that were compiled into one folder."""
-    from benchfck.build.frozen import frozen_encodings  # loads numba
+    from benchfck.tasks.generate.frozen_parts import frozen_encodings  # loads numba
 
     return frozen_encodings(FrozenSuite(folder, check=False))[name]
 

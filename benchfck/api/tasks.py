@@ -10,14 +10,14 @@ from pydantic import ValidationError
 from benchfck.api.completions import Completion, Reply, reply_in
 from benchfck.base.errors import InputError
 from benchfck.base.messages import Message, user, without_prefill
-from benchfck.families.family import Verdict
-from benchfck.families.reading.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
 from benchfck.registries import ASKERS
-from benchfck.suite import records
-from benchfck.suite.dials import DIALS
+from benchfck.tasks.answers.family import Verdict
+from benchfck.tasks.answers.scoring import PARSERS, Parser, key_from_text, key_to_text, score_reply
+from benchfck.tasks.suite import suite_records as records
+from benchfck.tasks.suite.dials import DIALS
 
 if TYPE_CHECKING:
-    from benchfck.encodings.spec import EncodingSpec
+    from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +112,7 @@ def _solve(
         return key.answer
     if task.family not in ASKERS:
         return None
-    from benchfck.families.traces.solutions import worked_solution  # loads the VM
+    from benchfck.tasks.generate.traces.solutions import worked_solution  # loads the VM
 
     return worked_solution(task.family, encoding_named(task.encoding), task.variables, key.answer)
 

@@ -27,7 +27,7 @@ def new(
     ] = False,
 ) -> None:
     """Write a commented, working start for a spec."""
-    from benchfck.authoring.starters import write_starter
+    from benchfck.addons.authoring.starters import write_starter
 
     print(write_starter(kind, name, private))
 
@@ -42,8 +42,8 @@ def check(
     ] = False,
 ) -> None:
     """Validate one spec, and show a sample of what it gives."""
-    from benchfck.api.checking import check_file
-    from benchfck.run.scoring.display import inert
+    from benchfck.addons.checking import check_file
+    from benchfck.measuring.run.scoring.display import inert
 
     print(inert("\n".join(check_file(file, kind, suite, run))))
 
@@ -51,7 +51,7 @@ def check(
 @app.command("list")
 def list_() -> None:
     """Show the specs that ship."""
-    from benchfck.authoring.catalogue import listing
+    from benchfck.addons.authoring.catalogue import listing
 
     print(listing())
 
@@ -64,8 +64,8 @@ def schema(
     ],
 ) -> None:
     """Print the JSON Schema of a kind of spec, for editors."""
-    from benchfck.api.study.checking import study_schema
-    from benchfck.authoring.catalogue import schema
+    from benchfck.addons.authoring.catalogue import schema
+    from benchfck.addons.study.verify_study import study_schema
 
     print(json.dumps(study_schema() if kind.lower() == "study" else schema(kind.lower()), indent=2))
 
@@ -79,7 +79,7 @@ def selfcheck(
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. By default one a core.")] = None,
 ) -> None:
     """Check every pass and encoding on a population of random programs."""
-    from benchfck.authoring.population import check_population
+    from benchfck.addons.authoring.selfcheck_shards import check_population
     from benchfck.base.specs import require_seed
 
     with progress("programs") as report:
@@ -95,7 +95,7 @@ def golden_check(
     ] = False,
 ) -> None:
     """Compare each case with its snapshots. Writes nothing."""
-    from benchfck.authoring.golden import describe, review_folder
+    from benchfck.addons.authoring.golden import describe, review_folder
 
     reviews = review_folder(folder)
     if unclean := [review for review in reviews if not review.clean]:
@@ -109,6 +109,6 @@ def golden_check(
 @golden.command("update")
 def golden_update(folder: Cases = Path("golden")) -> None:
     """Accept today's output, unless a pass changes a program's meaning."""
-    from benchfck.authoring.golden import accept, review_folder
+    from benchfck.addons.authoring.golden import accept, review_folder
 
     print("\n".join(accept(review_folder(folder))) or "nothing to update")

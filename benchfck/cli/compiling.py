@@ -27,7 +27,7 @@ def compile_(
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to use.")] = None,
 ) -> None:
     """Turn a spec into a verified, frozen suite. After a kill, the same command resumes."""
-    from benchfck.api.compiling import compile_spec, summary
+    from benchfck.api.compile_any import compile_spec, summary
 
     with progress("items") as report:
         folder = compile_spec(spec, out, seed, count, jobs, scheduler, report)
@@ -43,7 +43,7 @@ def verify(
     ] = False,
 ) -> None:
     """Derive a suite's keys, or a run's scores, again and compare."""
-    from benchfck.api.checking import verify_folder
+    from benchfck.addons.checking import verify_folder
 
     with progress("items") as report:
         lines = verify_folder(folder, suite, report, run)
@@ -56,7 +56,7 @@ def audit(
     other: Annotated[Path | None, typer.Argument(help="A second suite, to count the overlap with.")] = None,
 ) -> None:
     """Check a suite against its thresholds, or two suites for overlap."""
-    from benchfck.api.checking import audit_overlap, audit_suite
+    from benchfck.addons.checking import audit_overlap, audit_suite
 
     for line in audit_overlap(suite, other) if other else audit_suite(suite):
         print(line, flush=True)
@@ -65,9 +65,9 @@ def audit(
 @app.command()
 def show(suite: Suite, task: Annotated[str, typer.Argument(help="A task_id.")]) -> None:
     """Print a task's prompt, its key, and the tape around the probed step."""
-    from benchfck.audit.show import show_task
-    from benchfck.run.scoring.display import inert
-    from benchfck.suite.reader import FrozenSuite
+    from benchfck.addons.audit.show import show_task
+    from benchfck.measuring.run.scoring.display import inert
+    from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
     print(inert(show_task(FrozenSuite(suite), task)))
 
@@ -84,16 +84,16 @@ def census(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every bucket.")] = False,
 ) -> None:
     """Count the functions that constructors give, their variety, and the share that passes each gate."""
-    from benchfck.api.compiling import suite_document
-    from benchfck.audit.census import census_text, take_census
+    from benchfck.addons.audit.census import census_text, take_census
+    from benchfck.api.compile_any import suite_document
     from benchfck.base.specs import load_document
-    from benchfck.build.constructor import load_constructor
-    from benchfck.build.recipe import load_recipe
+    from benchfck.tasks.generate.constructor import load_constructor
+    from benchfck.tasks.generate.suite_plan import load_plan
 
-    recipe = load_recipe(suite_document(suite, seed, None))
+    plan = load_plan(suite_document(suite, seed, None))
     if constructors:
         own = [load_constructor(load_document(name, "constructor")) for name in constructors]
-        recipe = replace(recipe, constructors=own)
+        plan = replace(plan, constructors=own)
     with progress("draws") as report:
-        result = take_census(recipe, samples, gated, report)
+        result = take_census(plan, samples, gated, report)
     print(json.dumps(result, indent=2) if as_json else census_text(result))

@@ -24,9 +24,9 @@ def lower(
     pipeline: Annotated[str, typer.Option(help="A shipped pipeline, or a TOML file.")] = "default",
 ) -> None:
     """Compile one IR program to an encoding, checking every pass on every input."""
-    from benchfck.api.programs import load_codec, lower_source
+    from benchfck.api.one_program import load_codec, lower_source
     from benchfck.base.files import read_source
-    from benchfck.ir.parser import MAX_IR_BYTES
+    from benchfck.toolchain.ir.parser import MAX_IR_BYTES
 
     codec = load_codec(to, seed)
     lowered = lower_source(
@@ -49,7 +49,7 @@ def exec_(
     seed: Annotated[str, typer.Option(help="For a shuffled encoding: the seed given to `lower`.")] = "0",
 ) -> None:
     """Run a program, with input bytes on stdin and output bytes on stdout."""
-    from benchfck.api.programs import failure_of, load_codec, run_parsed
+    from benchfck.api.one_program import failure_of, load_codec, run_parsed
     from benchfck.base.files import read_source
 
     codec = load_codec(encoding, seed)

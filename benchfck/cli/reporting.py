@@ -48,10 +48,10 @@ def report(
     ] = False,
 ) -> None:
     """Summarize runs as a headline, JSON, CSV and one self-contained HTML page."""
-    from benchfck.api.reporting import report_runs
-    from benchfck.api.study.folder import is_study
-    from benchfck.api.study.reporting import report_study
-    from benchfck.report.terminal import headline
+    from benchfck.addons.study.folder import is_study
+    from benchfck.addons.study.study_report import report_study
+    from benchfck.api.write_report import report_runs
+    from benchfck.measuring.report.terminal import headline
 
     studies = [folder for folder in runs if is_study(folder)]
     if studies and len(runs) > 1:
@@ -80,9 +80,9 @@ def study(
     ] = False,
 ) -> None:
     """Run many models and settings on one suite, and rank them. The same command resumes."""
-    from benchfck.api.running import Listener
-    from benchfck.api.study.conducting import conduct_study
-    from benchfck.run.scoring.display import inert
+    from benchfck.addons.study.conducting import conduct_study
+    from benchfck.api.run_suite import Listener
+    from benchfck.measuring.run.scoring.display import inert
 
     _print_any_letter()
     listener = Listener(lambda warning: print(f"warning: {inert(warning)}", file=sys.stderr), progress)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar, get_args
 import typer
 
 from benchfck.base.errors import InputError
-from benchfck.run.options import RunOptions, flag_name
+from benchfck.measuring.run.options import RunOptions, flag_name
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _OPTIONS = {option.name: option for option in fields(RunOptions) if option.metadata}

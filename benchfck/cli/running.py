@@ -13,8 +13,8 @@ import typer
 from benchfck.cli.progress import progress
 from benchfck.cli.run_flags import flag_of, takes_run_options, with_one_model
 from benchfck.cli.training import write_tasks
-from benchfck.families.reading.parser_versions import PARSER_VERSION
-from benchfck.run.options import checked_name
+from benchfck.measuring.run.options import checked_name
+from benchfck.tasks.answers.parser_versions import PARSER_VERSION
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -28,8 +28,8 @@ Output = Annotated[Path, typer.Option("--output", "-o", metavar="RUN", help="The
 def run(suite: Suite, output: Output, **given: Any) -> None:
     """Ask a model or a control for a suite's answers, and score them. The same command again resumes."""
     from benchfck.api.run_options import run_options
-    from benchfck.api.running import Listener, carry_out
-    from benchfck.suite.reader import FrozenSuite
+    from benchfck.api.run_suite import Listener, carry_out
+    from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
     options = run_options(**with_one_model(given))
     with _resumable():
@@ -65,8 +65,8 @@ def measure(
 
     By default it sends 120 requests in `python`, and 120 in E0 if the suite has it. The same command resumes.
     """
-    from benchfck.api.measuring import SuiteSource, measure_model
-    from benchfck.api.running import Listener
+    from benchfck.api.measure import SuiteSource, measure_model
+    from benchfck.api.run_suite import Listener
 
     with _resumable():
         source = SuiteSource(spec=spec, seed=seed, count=count)
@@ -101,10 +101,10 @@ def score(
     ] = None,
 ) -> None:
     """Score replies that were obtained anywhere."""
-    from benchfck.api import running
+    from benchfck.api import run_suite as running
     from benchfck.api.run_options import price_of
-    from benchfck.run.exchange.importing import imported
-    from benchfck.suite.reader import FrozenSuite
+    from benchfck.measuring.run.exchange.importing import imported
+    from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
     frozen, name = FrozenSuite(suite), model and checked_name(model)
     version = {None: None, True: PARSER_VERSION, False: frozen.parser_version}[newest_parser]
@@ -119,8 +119,8 @@ def trace(
     suite: Annotated[Path | None, typer.Option(metavar="DIR", help="The suite, if it has moved.")] = None,
 ) -> None:
     """Follow a score back to its reply, prompt, template, item and spec, or those to all their scores."""
-    from benchfck.run.scoring import trace as tracing
-    from benchfck.run.store.reader import StoredRun
+    from benchfck.measuring.run.scoring import provenance as tracing
+    from benchfck.measuring.run.store.stored_run import StoredRun
 
     for block in tracing.trace(StoredRun(run, suite), name):
         _show(block)
@@ -134,8 +134,8 @@ def export_lm_eval(
     ] = Path("lm-eval-tasks"),
 ) -> None:
     """Write a task folder for lm-evaluation-harness."""
-    from benchfck.run.exchange.lm_eval_export import export_tasks
-    from benchfck.suite.reader import FrozenSuite
+    from benchfck.addons.adapters.lm_eval_export import export_tasks
+    from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
     _show(export_tasks(FrozenSuite(suite), output))
     if not find_spec("lm_eval"):
@@ -156,7 +156,7 @@ def _resumable() -> Iterator[None]:
 
 
 def _show(text: str, file: TextIO | None = None) -> None:
-    from benchfck.run.scoring.display import inert
+    from benchfck.measuring.run.scoring.display import inert
 
     encoding = (file or sys.stdout).encoding or "utf-8"
     print(inert(text).encode(encoding, "backslashreplace").decode(encoding), file=file)

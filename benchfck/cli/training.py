@@ -46,8 +46,8 @@ def write_tasks(
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to use.")] = None,
 ) -> None:
     """Write fresh tasks for fine-tuning or reinforcement learning."""
-    from benchfck.api import exporting
-    from benchfck.api.stream import TaskStream
+    from benchfck.addons.training import exporting
+    from benchfck.addons.training.stream import TaskStream
 
     stream = TaskStream(
         spec,

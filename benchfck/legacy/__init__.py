@@ -7,7 +7,7 @@ from benchfck.legacy import reports, runs
 from benchfck.registries import OLD_READERS
 
 if TYPE_CHECKING:
-    from benchfck.build.question_files.reader import QuestionReader
+    from benchfck.addons.questions.question_reader import QuestionReader
 
 __all__ = ["reports", "runs"]
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from benchfck.build.question_files.bank import Question
-from benchfck.build.question_files.reader import NEWEST
-from benchfck.build.question_files.references import Phrases, phrases
-from benchfck.build.question_files.rotation import Rotation
+from benchfck.addons.questions.bank import ChoiceQuestion
+from benchfck.addons.questions.question_reader import NEWEST
+from benchfck.addons.questions.references import Phrases, phrases
+from benchfck.addons.questions.rotation import Rotation
 
 _ABJAD_ONLY = phrases("ابجده")
 
@@ -26,13 +26,13 @@ class _Rotation2(Rotation):
     reasons = {"order": 'their meaning depends on the order, as with "all of the above"'}
     hides_file_order = False
 
-    def orders(self, question: Question) -> list[list[int]]:
+    def orders(self, question: ChoiceQuestion) -> list[list[int]]:
         places = list(range(len(question.options)))
         if not self._settings.rotate or self.reason(question):
             return [places]
         return [places[turn:] + places[:turn] for turn in places]
 
-    def reason(self, question: Question) -> str:
+    def reason(self, question: ChoiceQuestion) -> str:
         return "" if super().reason(question) in ("", "listed", "recurs") else "order"
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from benchfck.families.reading.scoring import UNCONFIRMED, continues_prefill, outcome_counts, score_reply
-from benchfck.families.registry import FAMILIES, new_key
+from benchfck.tasks.answers.family_names import FAMILIES, new_key
+from benchfck.tasks.answers.scoring import UNCONFIRMED, continues_prefill, outcome_counts, score_reply
 
 PREFILL, RIGHT = '{"output": [', '{"output": [7]}'
 PLAIN = new_key(task_id="", family="T4", answer=RIGHT)

@@ -1,7 +1,7 @@
 import pytest
 
-from benchfck.families.reading.scoring import score_reply
-from benchfck.families.registry import new_key
+from benchfck.tasks.answers.family_names import new_key
+from benchfck.tasks.answers.scoring import score_reply
 
 OUTPUT = new_key(task_id="", family="T4", answer='{"output": [17, 4, 250]}', work_at=[10, 20, 31])
 

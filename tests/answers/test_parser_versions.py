@@ -9,12 +9,12 @@ import pytest
 from question_files import build
 
 from benchfck import Suite, reward
-from benchfck.families.reading.conformance import departures
-from benchfck.families.reading.parser_versions import PARSER_VERSION
-from benchfck.families.reading.scoring import score_reply
-from benchfck.families.registry import FAMILIES, new_key
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import PARSERS
+from benchfck.tasks.answers.conformance import departures
+from benchfck.tasks.answers.family_names import FAMILIES, new_key
+from benchfck.tasks.answers.parser_versions import PARSER_VERSION
+from benchfck.tasks.answers.scoring import score_reply
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import PARSERS
 
 TESTS = Path(__file__).parents[1]
 CHOICES = tomllib.loads((TESTS / "cases/choice-replies.toml").read_text(encoding="utf-8"))

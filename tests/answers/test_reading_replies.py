@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchfck.families.reading.conformance import departures, frozen_parsers
-from benchfck.families.reading.scoring import score_reply
-from benchfck.families.registry import new_key
+from benchfck.tasks.answers.conformance import departures, frozen_parsers
+from benchfck.tasks.answers.family_names import new_key
+from benchfck.tasks.answers.scoring import score_reply
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/replies.toml").read_text(encoding="utf-8"))
 _EXTRA = {

@@ -5,11 +5,11 @@ import pytest
 from suite_files import checksums
 
 from benchfck import CheckFailed
-from benchfck.authoring.golden import accept, describe, review_folder
+from benchfck.addons.authoring.golden import accept, describe, review_folder
 from benchfck.base.specs import load_document, shipped_specs
-from benchfck.compiler.cells import Op
-from benchfck.compiler.pipeline import PASSES
-from benchfck.machine.program import ADD
+from benchfck.toolchain.compiler.cells import Op
+from benchfck.toolchain.compiler.pipeline import PASSES
+from benchfck.toolchain.machine.program import ADD
 
 GOLDEN = Path(__file__).parents[2] / "golden"
 CASE = 'ir = "input x; output 3 * x"\nexpect = [{ input = [5], output = [15] }]'

@@ -7,10 +7,10 @@ import pytest
 from suite_files import records
 
 from benchfck import InputError
-from benchfck.api.checking import check_file, verify_folder
-from benchfck.authoring.catalogue import MODELS, schema
-from benchfck.authoring.check import check_spec
-from benchfck.authoring.starters import STARTERS, write_starter
+from benchfck.addons.authoring.catalogue import MODELS, schema
+from benchfck.addons.authoring.check import check_spec
+from benchfck.addons.authoring.starters import STARTERS, write_starter
+from benchfck.addons.checking import check_file, verify_folder
 from benchfck.base.specs import KINDS, shipped_specs
 
 ROOT = Path(__file__).parents[2]

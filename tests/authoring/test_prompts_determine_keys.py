@@ -5,8 +5,8 @@ import pytest
 from suite_files import keyed_tasks
 
 from benchfck import InputError
-from benchfck.api.checking import verify_folder
-from benchfck.authoring.check import check_spec
+from benchfck.addons.authoring.check import check_spec
+from benchfck.addons.checking import verify_folder
 
 
 @pytest.fixture

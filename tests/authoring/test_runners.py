@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from benchfck import CheckFailed, InputError, compile_suite
-from benchfck.authoring.real_language import run_encoding, trial_programs
+from benchfck.addons.authoring.real_language import run_encoding, trial_programs
 from benchfck.base.errors import Source
 from benchfck.base.specs import load_document
-from benchfck.encodings.spec import load_encoding
-from benchfck.ir.checker import load_program
+from benchfck.toolchain.encodings.encoding_spec import load_encoding
+from benchfck.toolchain.ir.checker import load_program
 
 CASES = Path(__file__).parents[1] / "cases"
 SMALL = 'extends = "ladder"\nencodings = [{}]\ninputs_per_item = 2\n[dials]\nwork = [8]'

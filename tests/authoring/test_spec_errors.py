@@ -2,7 +2,7 @@ import pytest
 from suite_files import checksums
 
 from benchfck import InputError, compile_suite
-from benchfck.authoring.check import check_spec
+from benchfck.addons.authoring.check import check_spec
 from benchfck.base.files import shipped
 
 CONSTRUCTOR = 'reference = "x"\nir = """\ninput x\n{}\n"""\n'

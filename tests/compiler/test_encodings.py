@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from outsider import compact_rows, run_brainfuck, run_rows, verbose_rows
 
 from benchfck import InputError, execute
-from benchfck.api.programs import load_codec
+from benchfck.api.one_program import load_codec
 from benchfck.base.errors import Source
 from benchfck.base.specs import shipped_specs
-from benchfck.encodings.legend import legend
+from benchfck.toolchain.encodings.legend import legend
 
 PROGRAM = ",[->>+++<<]."
 # Written out from the format's definition. No tool regenerates these.

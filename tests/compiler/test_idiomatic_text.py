@@ -7,15 +7,15 @@ from outsider import run_python
 from benchfck import InputError, execute
 from benchfck.base.errors import Source
 from benchfck.base.specs import load_document
-from benchfck.encodings.codec import codec_for
-from benchfck.encodings.legend import legend
-from benchfck.encodings.source.ops import EXTRAS, OPS, Term
-from benchfck.encodings.source.to_program import ToProgram
-from benchfck.encodings.source.wrapping import Rules, Wrapper
-from benchfck.encodings.spec import load_encoding
-from benchfck.ir.checker import load_program
-from benchfck.ir.ranges import bounds
-from benchfck.ir.walker import walk
+from benchfck.toolchain.encodings.codec import codec_for
+from benchfck.toolchain.encodings.encoding_spec import load_encoding
+from benchfck.toolchain.encodings.legend import legend
+from benchfck.toolchain.encodings.source.ops import EXTRAS, OPS, Term
+from benchfck.toolchain.encodings.source.to_program import ToProgram
+from benchfck.toolchain.encodings.source.wrapping import LanguageRules, Wrapper
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.value_ranges import bounds
+from benchfck.toolchain.ir.walker import walk
 
 SHIPPED = ["python", "c", "javascript", "swapped", "postfix"]
 # Written out from each spec's forms. No tool regenerates these.
@@ -187,7 +187,9 @@ def test_an_op_that_is_not_handled_is_an_error(monkeypatch):
     with pytest.raises(AssertionError, match="halt"):
         ToProgram([Term("halt")], syntax, {})
     with pytest.raises(AssertionError, match="halt"):
-        Wrapper(Rules(syntax.forms, False, False, False), {}, {}, reading=False).block([Term("halt")], {})
+        Wrapper(LanguageRules(syntax.forms, False, False, False), {}, {}, reading=False).block(
+            [Term("halt")], {}
+        )
 
 
 @pytest.mark.parametrize("operator", ["+", "-", "*", "&", "|", "^", "//", "%", "<<", ">>"])

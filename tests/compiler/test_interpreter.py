@@ -7,16 +7,16 @@ from constructs import CASES, EXAMPLE, example
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
 from benchfck.base.seeds import Rng
-from benchfck.compiler.population import random_program
-from benchfck.ir import measures, nodes
-from benchfck.ir.checker import load_program
-from benchfck.ir.evaluation import TooDeep, Unfinished
-from benchfck.ir.faults import Fault, outputs_with
-from benchfck.ir.flat import flatten
-from benchfck.ir.interpreter import interpret
-from benchfck.ir.printer import print_program
-from benchfck.ir.trace import trace
-from benchfck.ir.walker import walk
+from benchfck.toolchain.compiler.population import random_program
+from benchfck.toolchain.ir import measures, nodes
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
+from benchfck.toolchain.ir.faults import Fault, outputs_with
+from benchfck.toolchain.ir.flat import flatten
+from benchfck.toolchain.ir.interpreter import interpret
+from benchfck.toolchain.ir.printer import print_program
+from benchfck.toolchain.ir.trace import trace
+from benchfck.toolchain.ir.walker import walk
 
 
 def flat(text):

@@ -6,10 +6,10 @@ import pytest
 from benchfck import InputError, execute, lower
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
-from benchfck.ir.checker import load_program
-from benchfck.ir.evaluation import Unfinished
-from benchfck.ir.interpreter import interpret
-from benchfck.ir.printer import print_program
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.evaluation import Unfinished
+from benchfck.toolchain.ir.interpreter import interpret
+from benchfck.toolchain.ir.printer import print_program
 
 OPERATORS = {
     "+": lambda x, y: (x + y) % 256,

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from outsider import run_brainfuck
 
 from benchfck.base.domain import domain
-from benchfck.machine import lanes, stepper, tables
-from benchfck.machine.lanes import run_plan
-from benchfck.machine.plan import plan_program
-from benchfck.machine.program import Malformed, Outcome, Status, arithmetic_runs
-from benchfck.machine.variants import End, Variants
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.toolchain.machine import lanes, stepper
+from benchfck.toolchain.machine import loop_tables as tables
+from benchfck.toolchain.machine.lane_plan import plan_program
+from benchfck.toolchain.machine.lanes import run_plan
+from benchfck.toolchain.machine.program import Malformed, Outcome, Status, arithmetic_runs
+from benchfck.toolchain.machine.variants import End, Variants
 
 runs = st.builds(str.__mul__, st.sampled_from("+-"), st.sampled_from([1, 1, 1, 2, 3, 5, 128, 256]))
 leaves = runs | runs | st.sampled_from(",.")

@@ -5,26 +5,26 @@ import re
 import pytest
 
 from benchfck import CheckFailed, compile_suite
-from benchfck.api.programs import load_codec, lower_source
+from benchfck.api.one_program import load_codec, lower_source
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
 from benchfck.base.specs import load_document, shipped_specs, validate
 from benchfck.base.tokens import count_tokens
-from benchfck.compiler import core
-from benchfck.compiler.cells import Op
-from benchfck.compiler.equivalence import check_stages, prove
-from benchfck.compiler.lowerings import LOWERINGS
-from benchfck.compiler.passes.layout import LAYOUTS
-from benchfck.compiler.pipeline import PASSES, PipelineSpec, lower
-from benchfck.compiler.population import random_program
-from benchfck.compiler.selfcheck import shard_indexes
-from benchfck.encodings import codec
-from benchfck.ir.checker import load_program
-from benchfck.ir.interpreter import interpret
-from benchfck.ir.printer import print_program
-from benchfck.ir.rewrites import CONSTRUCTS, constructs_in
-from benchfck.machine.lanes import MAX_STEP_CAP
-from benchfck.machine.program import ADD, OUTPUT
+from benchfck.toolchain.compiler import core
+from benchfck.toolchain.compiler.cells import Op
+from benchfck.toolchain.compiler.equivalence import check_stages, prove
+from benchfck.toolchain.compiler.lowerings import LOWERINGS
+from benchfck.toolchain.compiler.passes.layout import LAYOUTS
+from benchfck.toolchain.compiler.pipeline import PASSES, PipelineSpec, lower
+from benchfck.toolchain.compiler.population import random_program
+from benchfck.toolchain.compiler.selfcheck import shard_indexes
+from benchfck.toolchain.encodings import codec
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.interpreter import interpret
+from benchfck.toolchain.ir.printer import print_program
+from benchfck.toolchain.ir.rewrites import CONSTRUCTS, constructs_in
+from benchfck.toolchain.machine.lanes import MAX_STEP_CAP
+from benchfck.toolchain.machine.program import ADD, OUTPUT
 
 EVERY_STATEMENT = """
 input x

@@ -7,16 +7,16 @@ import pytest
 from constructs import CASES, EXAMPLE, QUICKSORT
 
 from benchfck import CheckFailed, InputError, compile_suite, execute, lower
-from benchfck.authoring.cases import load_case
+from benchfck.addons.authoring.cases import load_case
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
 from benchfck.base.seeds import Rng
-from benchfck.compiler.population import random_program
-from benchfck.ir import nodes
-from benchfck.ir.checker import load_program
-from benchfck.ir.interpreter import interpret
-from benchfck.ir.printer import print_program
-from benchfck.ir.rewrites import CONSTRUCTS, constructs_in, rewrite
+from benchfck.toolchain.compiler.population import random_program
+from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.interpreter import interpret
+from benchfck.toolchain.ir.printer import print_program
+from benchfck.toolchain.ir.rewrites import CONSTRUCTS, constructs_in, rewrite
 
 TEXTS = {name: "input x\n" + text for name, (text, _, _) in CASES.items()} | {"example": EXAMPLE}
 GOLDEN = Path(__file__).parents[2] / "golden" / "rewrites"

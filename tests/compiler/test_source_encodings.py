@@ -9,12 +9,12 @@ import pytest
 from outsider import run_python
 
 from benchfck import InputError, execute, lower
-from benchfck.api.programs import load_codec
+from benchfck.api.one_program import load_codec
 from benchfck.base.errors import Source
-from benchfck.compiler.population import random_program
-from benchfck.encodings.legend import legend
-from benchfck.ir.checker import load_program
-from benchfck.ir.interpreter import interpret
+from benchfck.toolchain.compiler.population import random_program
+from benchfck.toolchain.encodings.legend import legend
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.interpreter import interpret
 
 IR = """input x
 array m = [1, 2, 3]

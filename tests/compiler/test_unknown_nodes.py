@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import pytest
 
-from benchfck.api.programs import load_codec
+from benchfck.api.one_program import load_codec
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
 from benchfck.base.seeds import Rng
-from benchfck.compiler import core
-from benchfck.compiler.context import Context
-from benchfck.compiler.lowerings import LOWERINGS
-from benchfck.compiler.pipeline import PASSES
-from benchfck.ir import nodes, opcodes
-from benchfck.ir.checker import check_program
-from benchfck.ir.flat import flatten
-from benchfck.ir.interpreter import interpret
-from benchfck.ir.printer import print_program
-from benchfck.ir.rewrites.hoisting import operands_of
-from benchfck.ir.walker import walk
+from benchfck.toolchain.compiler import core
+from benchfck.toolchain.compiler.context import Context
+from benchfck.toolchain.compiler.lowerings import LOWERINGS
+from benchfck.toolchain.compiler.pipeline import PASSES
+from benchfck.toolchain.ir import nodes, opcodes
+from benchfck.toolchain.ir.checker import check_program
+from benchfck.toolchain.ir.flat import flatten
+from benchfck.toolchain.ir.interpreter import interpret
+from benchfck.toolchain.ir.printer import print_program
+from benchfck.toolchain.ir.rewrites.hoisting import operands_of
+from benchfck.toolchain.ir.walker import walk
 
 CONTEXT = Context(Rng(0), ["first_use"], {kind: list(ways) for kind, ways in LOWERINGS.items()}, 0)
 

@@ -8,7 +8,7 @@ from dials.chain_text import chains_in, is_sum, places_of_the_answer
 from suite_files import keyed_tasks, rewrite
 
 from benchfck import CheckFailed, InputError, compile_suite
-from benchfck.api.checking import verify_folder
+from benchfck.addons.checking import verify_folder
 
 VALUES = range(23)
 

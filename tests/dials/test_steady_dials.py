@@ -11,8 +11,8 @@ from outsider import run_python
 from suite_files import document, keyed_tasks
 
 from benchfck import InputError, compile_suite
-from benchfck.api.checking import verify_folder
-from benchfck.statistics.horizon import fit_decline
+from benchfck.addons.checking import verify_folder
+from benchfck.measuring.statistics.horizon import fit_decline
 
 COUNTERS = {"i", "j"}
 

@@ -9,11 +9,11 @@ import pytest
 from suite_files import checksums, document, records
 
 from benchfck import CheckFailed, InputError, compile_suite
-from benchfck.api.checking import verify_folder
+from benchfck.addons.checking import verify_folder
 from benchfck.base.tokens import tokenizer
-from benchfck.build.frozen import frozen_recipe
-from benchfck.encodings.codec import codec_for
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.generate.frozen_parts import frozen_plan
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.toolchain.encodings.codec import codec_for
 
 
 def start(*arguments):
@@ -162,7 +162,7 @@ def test_two_inputs_are_scored_on_every_binding(tmp_path):
 
 
 def test_twins_do_not_depend_on_what_the_process_opened_before(quick_suite, build, monkeypatch):
-    monkeypatch.setattr("benchfck.encodings.codec._UNSHUFFLED", {})
-    for encoding in frozen_recipe(FrozenSuite(quick_suite)).encodings:
+    monkeypatch.setattr("benchfck.toolchain.encodings.codec._UNSHUFFLED", {})
+    for encoding in frozen_plan(FrozenSuite(quick_suite)).encodings:
         codec_for(encoding, 0)
     assert any(item["twins"] for item in records(build(count=1), "private/items.jsonl"))

@@ -8,12 +8,12 @@ from outsider import run_brainfuck
 from suite_files import document, records
 
 from benchfck import CheckFailed, InputError
+from benchfck.addons.audit.census import profile
 from benchfck.addons.padded import tape_gates as gates
-from benchfck.audit.census import profile
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import load_document
-from benchfck.build.constructor import load_constructor
-from benchfck.build.duplicates import FunctionIndex
+from benchfck.tasks.generate.constructor import load_constructor
+from benchfck.tasks.generate.duplicates import FunctionIndex
 
 X = np.arange(256)
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from short_expressions import draw, table_of, tokens
 
-from benchfck.build.gates import Gates
-from benchfck.families.function.shortcuts.search import ShortAnswerGate, certificate, find_short_expression
+from benchfck.addons.padded.shortcuts.search import ShortAnswerGate, certificate, find_short_expression
+from benchfck.tasks.generate.gates import Gates
 
 X = np.arange(256)
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases/short-forms.toml").read_text())["case"]

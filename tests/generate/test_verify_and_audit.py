@@ -8,7 +8,7 @@ import pytest
 from suite_files import document, records, rewrite, seal
 
 from benchfck import CheckFailed, InputError, Suite, compile_suite
-from benchfck.api.checking import verify_folder
+from benchfck.addons.checking import verify_folder
 
 KEYS, TASKS = "private/keys.jsonl", "public/tasks.jsonl"
 

@@ -7,13 +7,13 @@ import pytest
 from suite_files import keyed_tasks, records
 
 from benchfck import CheckFailed, TaskStream, compile_suite
-from benchfck.api.checking import verify_folder
-from benchfck.build import tape
-from benchfck.build.frozen import items_on_tape
-from benchfck.families.asking import candidate
-from benchfck.families.asking.listing import function_of
-from benchfck.ir import flat, opcodes
-from benchfck.suite.reader import FrozenSuite
+from benchfck.addons.checking import verify_folder
+from benchfck.tasks.generate import candidate
+from benchfck.tasks.generate import on_tape as tape
+from benchfck.tasks.generate.frozen_parts import items_on_tape
+from benchfck.tasks.generate.listing import function_of
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.toolchain.ir import flat, opcodes
 
 SETTINGS = (
     'extends = "ladder"\ntemplates = ["t4-plain", "t5-plain"]\nencodings = {}\n[dials]\nwork = [8, 32, 64]\n'
@@ -103,7 +103,7 @@ def test_a_fault_in_the_engine_stops_a_build(faulty_engine, tmp_path):
 
 def test_verify_does_not_trust_the_engine_that_made_the_keys(monkeypatch, tmp_path):
     """The engine subtracts where it should add, in the build and in `verify` alike."""
-    monkeypatch.setattr("benchfck.build.candidate.check_by_walking", lambda *_: None)
+    monkeypatch.setattr("benchfck.tasks.generate.drawing_candidates.check_by_walking", lambda *_: None)
     sound = flat.flatten
 
     def flatten(program):

@@ -10,8 +10,8 @@ from suite_files import keyed_tasks
 from benchfck import CheckFailed, InputError, compile_suite
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import load_document
-from benchfck.build.constructor import load_constructor
-from benchfck.ir.printer import print_program
+from benchfck.tasks.generate.constructor import load_constructor
+from benchfck.toolchain.ir.printer import print_program
 
 # It uses only what docs/algorithms.md says.
 COIN_CHANGE = '''

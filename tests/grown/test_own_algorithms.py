@@ -7,8 +7,8 @@ import pytest
 from suite_files import document, keyed_tasks
 
 from benchfck import InputError, compile_suite
-from benchfck.api.checking import audit_suite, verify_folder
-from benchfck.api.compiling import summary
+from benchfck.addons.checking import audit_suite, verify_folder
+from benchfck.api.compile_any import summary
 
 
 def collatz(n):

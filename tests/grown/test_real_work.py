@@ -11,11 +11,11 @@ from outsider import run_python
 from suite_files import document, keyed_tasks, rewrite, seal
 
 from benchfck import CheckFailed, InputError, compile_suite
-from benchfck.api.checking import audit_suite, verify_folder
+from benchfck.addons.checking import audit_suite, verify_folder
 from benchfck.base.seeds import Rng
 from benchfck.base.specs import load_document
-from benchfck.build.constructor import load_constructor
-from benchfck.ir.printer import print_program
+from benchfck.tasks.generate.constructor import load_constructor
+from benchfck.toolchain.ir.printer import print_program
 
 
 @pytest.fixture(scope="module")

@@ -11,15 +11,15 @@ from outsider import run_python
 from suite_files import keyed_tasks, records
 
 from benchfck import CheckFailed, compile_suite
-from benchfck.api.checking import audit_suite
-from benchfck.audit.variety import SHAPES, arithmetic_per_unit, shape_of, variety_of
+from benchfck.addons.audit.variety import SHAPES, arithmetic_per_unit, shape_of, variety_of
+from benchfck.addons.checking import audit_suite
 from benchfck.base.specs import load_document
-from benchfck.build.cycles import cycling_part
-from benchfck.build.recipe import load_recipe
-from benchfck.families.asking.listing import function_of
-from benchfck.ir.measures import first_repeat, loop_counters
-from benchfck.ir.trace import trace
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.generate.cycles import cycling_part
+from benchfck.tasks.generate.listing import function_of
+from benchfck.tasks.generate.suite_plan import load_plan
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.toolchain.ir.measures import first_repeat, loop_counters
+from benchfck.toolchain.ir.trace import trace
 
 
 @pytest.fixture(scope="module")
@@ -60,8 +60,8 @@ def test_cpython_gives_the_keys_of_every_algorithm(workloads, held_out):
 
 @pytest.mark.parametrize(("name", "each"), [("workloads", 4), ("workloads-held-out", 2)])
 def test_every_rung_has_the_six_kinds_evenly(name, each):
-    recipe = load_recipe(load_document(name, "suite"))
-    slots = [recipe.slot(index) for index in range(recipe.spec.count)]
+    plan = load_plan(load_document(name, "suite"))
+    slots = [plan.slot(index) for index in range(plan.spec.count)]
     places = Counter((tier.dials["work"], constructor.spec.kind) for constructor, tier in slots)
     assert {work for work, _ in places} == {2**power for power in range(4, 15)}
     assert list(places.values()) == [each] * 66

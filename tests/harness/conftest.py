@@ -2,7 +2,7 @@ import pytest
 from harness.loopback import serving
 from harness.small import build_small
 
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +19,7 @@ def run(tmp_path):
 def no_keys_and_no_waits(monkeypatch):
     for variable in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
-    monkeypatch.setattr("benchfck.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("benchfck.measuring.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
 
 
 @pytest.fixture(scope="session")

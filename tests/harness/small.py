@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 from benchfck.base.specs import load_document
-from benchfck.families.registry import new_key
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Edit, Item
-from benchfck.suite.templates import load_template
-from benchfck.suite.writer import staged_suite
+from benchfck.tasks.answers.family_names import new_key
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import Edit, Item
+from benchfck.tasks.suite.suite_writer import staged_suite
+from benchfck.tasks.suite.templates import load_template
 
 TASKS = 20
 ITEMS = {"item-add": ("+", 254), "item-sub": ("-", 9)}

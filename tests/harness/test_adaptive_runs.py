@@ -13,9 +13,9 @@ from harness.loopback import DROP, completion, error, serving
 from harness.small import lines, summary, write_lines
 
 from benchfck import CheckFailed
-from benchfck.run.scoring.verify import verify_run
-from benchfck.run.store.reader import StoredRun
-from benchfck.suite.reader import FrozenSuite
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 HORIZON = 64
 
@@ -23,7 +23,7 @@ HORIZON = 64
 @pytest.fixture
 def model(quick_suite, monkeypatch):
     """Right up to HORIZON steps. Its replies overtake each other."""
-    monkeypatch.setattr("benchfck.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("benchfck.measuring.run.retries._FIRST_BACKOFF_SECONDS", 0.001)
     suite = FrozenSuite(quick_suite)
     with serving(suite) as server:
         server.steps = {task.task_id: task.step for task in suite.index()}

@@ -10,9 +10,9 @@ from harness.small import lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, stored
 from harness.test_servers import DRAFT
 
-from benchfck.run.budget import dollars_spent
-from benchfck.run.scoring.verify import verify_run
-from benchfck.run.store.reader import StoredRun
+from benchfck.measuring.run.budget import dollars_spent
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.measuring.run.store.stored_run import StoredRun
 
 ONLY_ONE = ("--family", "T3", "--encoding", "E0", "--tier", 0, "--max-tokens", 500)
 OTHER_APIS = pytest.mark.parametrize("api", ["responses", "anthropic"])
@@ -213,7 +213,7 @@ def test_a_server_gets_the_apis_key_and_no_other_header_from_the_environment(
 
 @pytest.mark.parametrize(("api", "more"), [("anthropic", True), ("transformers", False)])
 def test_a_missing_extra_gets_its_command(call, small, server, run, monkeypatch, api, more):
-    monkeypatch.setattr("benchfck.run.providers.apis.find_spec", lambda name: None)
+    monkeypatch.setattr("benchfck.measuring.run.providers.apis.find_spec", lambda name: None)
     flags = ("--base-url", server.url, "--max-tokens", 9) if more else ()
     result = call("run", small.folder, "-o", run, "--model", "m", "--api", api, *flags)
     assert (result.returncode, f'pip install ".[{api}]"' in result.stderr, run.exists()) == (2, True, False)

@@ -5,10 +5,10 @@ import json
 import pytest
 from harness.small import TASKS, lines, outcomes
 
-from benchfck.machine.flawed import Flaw, FlawedMachine
+from benchfck.measuring.run.store.stored_run import StoredRun
 from benchfck.registries import ASKERS
-from benchfck.run.store.reader import StoredRun
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from harness.loopback import completion, error, serving
 from harness.small import lines, outcomes, summary, write_lines
 
 from benchfck import run_suite
-from benchfck.run.scoring.verify import verify_run
+from benchfck.measuring.run.scoring.verify_run import verify_run
 
 PREFILL = '{"output": ['
 COUNTS = {"prompt_tokens": 500, "completion_tokens": 4}

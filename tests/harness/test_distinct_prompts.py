@@ -5,8 +5,8 @@ import pytest
 from benchfck import InputError, compile_suite
 from benchfck.base.specs import load_document, shipped_specs
 from benchfck.base.toml import Document
-from benchfck.suite.distinct import require_distinct, require_distinct_in_any_suite
-from benchfck.suite.templates import load_template
+from benchfck.tasks.suite.distinct import require_distinct, require_distinct_in_any_suite
+from benchfck.tasks.suite.templates import load_template
 
 PROGRAM = "x = read()\nwhile x:\n    x = x - 1\n    write(x)\nwrite(x + 3)"
 EDIT = {"before": "+>", "old": "++", "new": "--", "after": "<.", "offset": 9}

@@ -13,8 +13,8 @@ from harness.loopback import DROP, completion, error
 from harness.small import TASKS, lines, outcomes, summary
 
 from benchfck import run_suite
-from benchfck.run.providers.endpoint import retry_after
-from benchfck.run.scoring.verify import verify_run
+from benchfck.measuring.run.providers.endpoint import retry_after
+from benchfck.measuring.run.scoring.verify_run import verify_run
 
 ONE = "item-add:T3.0:E0"
 RIGHT = '{"output": [251]}'
@@ -144,7 +144,7 @@ def test_retry_after_sets_the_wait_of_every_request(ask, server, monkeypatch, fa
     clock.monotonic = lambda: clock.now
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
     for module in ("loop", "retries"):
-        monkeypatch.setattr(f"benchfck.run.{module}.time", clock)
+        monkeypatch.setattr(f"benchfck.measuring.run.{module}.time", clock)
 
     def script(*_):
         moments.append(clock.now)

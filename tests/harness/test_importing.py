@@ -6,8 +6,8 @@ import pytest
 from harness.loopback import completion, error
 from harness.small import TASKS, build_small, lines, outcomes, summary, write_lines
 
-from benchfck.run.scoring.verify import verify_run
-from benchfck.run.store.reader import StoredRun
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.measuring.run.store.stored_run import StoredRun
 
 
 @pytest.fixture
@@ -164,7 +164,7 @@ def batch_result(request, reply):
 
 
 def test_a_batch_goes_out_and_comes_back_in_any_order(call, score, small, run, perfect_rows, monkeypatch):
-    monkeypatch.setattr("benchfck.run.exchange.batch.MAX_REQUESTS", 25)
+    monkeypatch.setattr("benchfck.measuring.run.exchange.batch.MAX_REQUESTS", 25)
     export = ("run", small.folder, "-o", run, "--model", "m", "--batch", "--repeats", 2, "--max-tokens", 9)
     assert len(call(*export).stdout.split()) == 2
     requests = [request for path in sorted(run.glob("batch/*")) for request in lines(path)]
@@ -193,7 +193,7 @@ def test_a_batch_goes_out_and_comes_back_in_any_order(call, score, small, run, p
 
 
 def test_a_batch_file_stays_under_the_size_limit(call, small, run, monkeypatch):
-    monkeypatch.setattr("benchfck.run.exchange.batch.MAX_BYTES", 5000)
+    monkeypatch.setattr("benchfck.measuring.run.exchange.batch.MAX_BYTES", 5000)
     call("run", small.folder, "-o", run, "--model", "m", "--batch")
     assert max(path.stat().st_size for path in run.glob("batch/*")) <= 5000
     assert sum(len(lines(path)) for path in run.glob("batch/*")) == TASKS
@@ -209,9 +209,7 @@ def test_batch_files_are_split_by_tokens(call, small, run):
 
 
 def test_parsers_that_read_a_frozen_example_differently_are_reported(score, run, perfect_rows, monkeypatch):
-    monkeypatch.setattr(
-        "benchfck.families.reading.reasoning.without_reasoning", lambda reply, *_, **__: reply
-    )
+    monkeypatch.setattr("benchfck.tasks.answers.reasoning.without_reasoning", lambda reply, *_, **__: reply)
     result = score(perfect_rows)
     assert "the installed parsers differ from the suite's" in result.stderr
     assert "<think>" in summary(run)["parser_departures"][0]

@@ -4,7 +4,7 @@ import math
 from harness.loopback import completion, serving
 from harness.small import lines
 
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 SPEC = 'extends = "ladder-short"\ncount = 12\n[dials]\nwork = [2, 8, 32]'
 

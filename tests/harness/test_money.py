@@ -11,12 +11,12 @@ from harness.small import TASKS, lines, summary
 
 from benchfck import CheckFailed, run_suite
 from benchfck.api.run_options import run_options
-from benchfck.api.running import Listener, carry_out
-from benchfck.run.budget import Allowance, dollars_spent
-from benchfck.run.scoring.verify import verify_run
-from benchfck.run.store.reader import StoredRun
-from benchfck.run.store.records import Response
-from benchfck.run.usage import Usage, numbers_in, usage_of
+from benchfck.api.run_suite import Listener, carry_out
+from benchfck.measuring.run.budget import Allowance, dollars_spent
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.measuring.run.store.run_records import Response
+from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.measuring.run.usage import Usage, numbers_in, usage_of
 
 USAGE = {"prompt_tokens": 250, "completion_tokens": 750}
 

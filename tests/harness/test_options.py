@@ -8,8 +8,8 @@ import pytest
 from harness.small import lines
 
 from benchfck import InputError, run_suite
-from benchfck.api.study.spec import Model
-from benchfck.run.options import RunOptions
+from benchfck.addons.study.study_spec import Model
+from benchfck.measuring.run.options import RunOptions
 
 
 def test_every_option_is_a_flag_and_nearly_every_one_a_key_of_a_study(call):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from benchfck.families.reading.scoring import score_reply
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.answers.scoring import score_reply
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 SPEC = """
 extends = "quick"

@@ -15,8 +15,8 @@ from urllib.request import urlopen
 import pytest
 from harness.small import lines, summary
 
-from benchfck.run.scoring.verify import verify_run
-from benchfck.suite.reader import FrozenSuite
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 pytestmark = pytest.mark.optin
 CONTEXT = 2048

@@ -14,7 +14,7 @@ from harness.loopback import DROP
 from harness.small import TASKS, build_small, lines, outcomes
 from harness.vendors import REPLIES
 
-from benchfck.run.scoring.verify import verify_run
+from benchfck.measuring.run.scoring.verify_run import verify_run
 
 
 @pytest.mark.parametrize("api", ["chat", "responses", "anthropic"])

@@ -9,7 +9,7 @@ from harness.loopback import error
 from harness.small import TASKS, lines, outcomes
 
 from benchfck import CheckFailed, InputError, Suite, run_suite
-from benchfck.run.scoring.verify import verify_run
+from benchfck.measuring.run.scoring.verify_run import verify_run
 
 
 @pytest.fixture

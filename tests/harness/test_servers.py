@@ -9,12 +9,12 @@ from harness.small import TASKS, lines, outcomes, summary
 from harness.test_endpoint_runs import ONE, RIGHT, only, stored
 
 from benchfck.base.messages import user
-from benchfck.families.reading.json_answers import NUMBER
-from benchfck.run.providers.failures import failure_of
-from benchfck.run.scoring.doubts import doubts
-from benchfck.run.scoring.verify import verify_run
-from benchfck.run.store.records import Response, RunInfo
-from benchfck.suite.reader import FrozenSuite
+from benchfck.measuring.run.providers.server_errors import failure_of
+from benchfck.measuring.run.scoring.doubts import doubts
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.measuring.run.store.run_records import Response, RunInfo
+from benchfck.tasks.answers.json_answers import NUMBER
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 DRAFT = f"Perhaps {RIGHT}, but let me"
 T3 = ("--family", "T3", "--encoding", "E0")
@@ -96,7 +96,7 @@ UPSTREAM = {"raw": "prompt is too long: 210000 tokens", "provider_name": "Elsewh
 def test_an_error_that_cannot_pass_is_tried_once_and_keeps_its_cause(
     ask, server, run, reply, kind, kept, monkeypatch
 ):
-    monkeypatch.setattr("benchfck.run.providers.endpoint.MAX_REPLY_BYTES", 200_000)
+    monkeypatch.setattr("benchfck.measuring.run.providers.endpoint.MAX_REPLY_BYTES", 200_000)
     server.script = only(reply)
     assert ask(*T3).returncode == 1
     (failure,) = lines(run / "errors.jsonl")

@@ -8,8 +8,8 @@ from harness.small import lines, outcomes, write_lines
 from question_files import build
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.run.scoring.verify import verify_run
-from benchfck.run.store.reader import StoredRun
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.measuring.run.store.stored_run import StoredRun
 
 WRONG = "item-sub:T1.1:E1"
 

@@ -9,7 +9,7 @@ import time
 import pytest
 from harness.small import lines, outcomes
 
-from benchfck.run.scoring.verify import verify_run
+from benchfck.measuring.run.scoring.verify_run import verify_run
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -63,7 +63,7 @@ def changed(checkpoint, folder, name, **fields):
 
 @pytest.mark.parametrize("window", [None, 300])
 def test_a_padded_batch_on_a_shared_prefix_gives_what_each_prompt_gives_alone(tiny, direct, tmp_path, window):
-    from benchfck.run.providers.checkpoint import Checkpoint
+    from benchfck.measuring.run.providers.checkpoint import Checkpoint
 
     folder = tiny_checkpoint(tmp_path, transformers.MistralConfig, sliding_window=window) if window else tiny
     checkpoint = Checkpoint(str(folder), None, {"max_new_tokens": LIMIT})
@@ -82,7 +82,9 @@ def test_a_padded_batch_on_a_shared_prefix_gives_what_each_prompt_gives_alone(ti
 
 
 def test_the_examples_are_read_once_and_the_prefill_is_continued(ask, tiny, direct, run, monkeypatch):
-    monkeypatch.setattr("benchfck.run.direct_watch._MOST_OF_THEM", 99)  # random letters pass for working
+    monkeypatch.setattr(
+        "benchfck.measuring.run.thinking_watch._MOST_OF_THEM", 99
+    )  # random letters pass for working
     read, embed = [], torch.nn.Embedding.forward
     monkeypatch.setattr(
         torch.nn.Embedding, "forward", lambda self, ids: read.append(ids.numel()) or embed(self, ids)
@@ -143,7 +145,7 @@ def test_a_folder_that_cannot_be_used_is_named(ask, tiny, tmp_path):
     ],
 )
 def test_thinking_is_stored_apart(tail, text, parts):
-    from benchfck.run.providers.local import split_thinking
+    from benchfck.measuring.run.providers.local import split_thinking
 
     assert split_thinking(tail, text) == parts
 

@@ -15,7 +15,7 @@ from harness.small import lines, write_lines
 from question_files import build
 
 from benchfck import compile_suite
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 pytestmark = pytest.mark.optin
 PARSERS = ("strict_exact", "permissive_extract")
@@ -83,7 +83,7 @@ def inspect_eval(suite, server, folder, *more):
         *(
             "inspect",
             "eval",
-            "benchfck/suite",
+            "benchfck/tasks/suite",
             "-T",
             f"path={suite.folder}",
             "--model",

@@ -7,11 +7,11 @@ import pytest
 from harness.small import build_small
 
 from benchfck import compile_suite
+from benchfck.addons.adapters import lm_eval_task as lm_eval_hooks
+from benchfck.addons.adapters.lm_eval_export import export_tasks
 from benchfck.base.errors import InputError
-from benchfck.integrations import lm_eval_hooks
-from benchfck.run.exchange.lm_eval_export import export_tasks
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import to_line
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import to_line
 
 
 @pytest.fixture(scope="module")
@@ -21,9 +21,9 @@ def suite(tmp_path_factory):
 
 def test_a_missing_inspect_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "inspect_ai", None)
-    monkeypatch.delitem(sys.modules, "benchfck.integrations.inspect_task", raising=False)
+    monkeypatch.delitem(sys.modules, "benchfck.addons.adapters.inspect_task", raising=False)
     with pytest.raises(ModuleNotFoundError, match=r'pip install "\.\[inspect\]"'):
-        importlib.import_module("benchfck.integrations.inspect_task")
+        importlib.import_module("benchfck.addons.adapters.inspect_task")
 
 
 def test_a_missing_lm_eval_gives_the_install_command(suite, tmp_path, monkeypatch, capsys):

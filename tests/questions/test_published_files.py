@@ -20,7 +20,7 @@ from question_files import (
     workbook,
 )
 
-from benchfck.audit.question_files import verify_questions
+from benchfck.addons.questions.verify_questions import verify_questions
 from benchfck.base.errors import InputError
 
 CASES = Path(__file__).parents[1] / "cases/question-files"

@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 from question_files import COLUMNS, EXAM, HEADER, RIGHT_OPTIONS, build, build_from, keyed_options
 
-from benchfck.audit.question_files import verify_questions
+from benchfck.addons.questions.verify_questions import verify_questions
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256
-from benchfck.families.reading.scoring import score_reply
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.answers.scoring import score_reply
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 MANY = HEADER + "".join(f"Q{n},w,x,y,longest,{'AAAD'[n % 4]}\n" for n in range(40))
 

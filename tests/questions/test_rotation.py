@@ -10,12 +10,12 @@ import pytest
 from question_files import build, keyed_options
 
 from benchfck import run_suite
-from benchfck.audit.guessable_keys import key_leak
-from benchfck.audit.question_files import verify_questions
+from benchfck.addons.questions import freezing as building
+from benchfck.addons.questions.guessable_keys import key_leak
+from benchfck.addons.questions.verify_questions import verify_questions
 from benchfck.base.errors import InputError
-from benchfck.build.question_files import build as building
 from benchfck.legacy.question_readers import READER_2, READER_3
-from benchfck.report.build import write_report
+from benchfck.measuring.page.report_writer import write_report
 
 CASES = Path(__file__).parents[1] / "cases/question-files"
 LISTED = 'question = "question"\noptions = ["options"]\nanswer = "answer"'

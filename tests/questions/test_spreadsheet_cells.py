@@ -5,9 +5,9 @@ from functools import partial
 import pytest
 from question_files import build, parquet, workbook
 
-from benchfck.audit.question_files import verify_questions
+from benchfck.addons.questions import freezing as building
+from benchfck.addons.questions.verify_questions import verify_questions
 from benchfck.base.errors import InputError
-from benchfck.build.question_files import build as building
 from benchfck.legacy.question_readers import READER_2
 
 NUMBERED = 'question = "1"\noptions = ["2", "3", "4"]\nanswer = "5"\nheader = false'

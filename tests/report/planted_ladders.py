@@ -4,13 +4,13 @@ from itertools import product
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
-from benchfck.families.reading.json_answers import output_answer
-from benchfck.families.registry import new_key
-from benchfck.suite import records
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item
-from benchfck.suite.templates import Template
-from benchfck.suite.writer import staged_suite
+from benchfck.tasks.answers.family_names import new_key
+from benchfck.tasks.answers.json_answers import output_answer
+from benchfck.tasks.suite import suite_records as records
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import Item
+from benchfck.tasks.suite.suite_writer import staged_suite
+from benchfck.tasks.suite.templates import Template
 
 RUNGS = [2**n for n in range(3, 14)]
 PRINTED = [11, 22, 33, 44]

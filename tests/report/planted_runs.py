@@ -5,19 +5,19 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
-from benchfck.families.function.answer import function_answer
-from benchfck.families.reading.json_answers import output_answer
-from benchfck.families.registry import new_key
-from benchfck.families.state.answer import state_answer
-from benchfck.report.rows import load_rows
-from benchfck.report.summary import compare, open_runs, run_names, summarize
-from benchfck.run.exchange.importing import imported
-from benchfck.run.scoring.scores import score_run
-from benchfck.suite import records
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.records import Item
-from benchfck.suite.templates import Template
-from benchfck.suite.writer import staged_suite
+from benchfck.measuring.report.scored_rows import load_rows
+from benchfck.measuring.report.summary import compare, open_runs, run_names, summarize
+from benchfck.measuring.run.exchange.importing import imported
+from benchfck.measuring.run.scoring.scores import score_run
+from benchfck.tasks.answers.family_names import new_key
+from benchfck.tasks.answers.json_answers import output_answer
+from benchfck.tasks.families.function.answer import function_answer
+from benchfck.tasks.families.state.answer import state_answer
+from benchfck.tasks.suite import suite_records as records
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import Item
+from benchfck.tasks.suite.suite_writer import staged_suite
+from benchfck.tasks.suite.templates import Template
 
 STRICT, PERMISSIVE = "strict_exact", "permissive_extract"
 LADDER = [2**n for n in range(2, 12)]

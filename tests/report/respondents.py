@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from benchfck.run.policies.ladders import NEWEST_POLICY, policy_rules
-from benchfck.statistics.horizon import fit_decline
-from benchfck.statistics.placement import Rung, next_rung
-from benchfck.statistics.priors import SHORT_LADDER
+from benchfck.measuring.run.policies.ladders import NEWEST_POLICY, policy_rules
+from benchfck.measuring.statistics.horizon import fit_decline
+from benchfck.measuring.statistics.placement import Rung, next_rung
+from benchfck.measuring.statistics.priors import SHORT_LADDER
 
 RUNGS = 2 ** np.arange(1, 17)
 PROGRAMS, INPUTS = 16, 4

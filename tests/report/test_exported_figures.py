@@ -6,15 +6,15 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from benchfck.report.figures.comparisons import contrasts
-from benchfck.report.figures.tables import as_csv, as_latex
+from benchfck.measuring.page.figures.comparisons import contrasts
+from benchfck.measuring.page.figures.tables import as_csv, as_latex
 from planted_ladders import planted_ladder, slipping_at
 from planted_runs import planted_run
 
 from benchfck.base.errors import InputError
-from benchfck.report.build import write_report
-from benchfck.report.records import Contrast
-from benchfck.statistics.intervals import IntervalEstimate
+from benchfck.measuring.page.report_writer import write_report
+from benchfck.measuring.report.report_records import Contrast
+from benchfck.measuring.statistics.intervals import IntervalEstimate
 
 NAME = r"m_1 \input{x} 50% $a$ <b> & é 模"
 

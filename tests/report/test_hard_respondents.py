@@ -19,9 +19,9 @@ from respondents import (
     whole_ladder,
 )
 
-from benchfck.statistics.horizon import fit_decline
-from benchfck.statistics.priors import SHORT_LADDER
-from benchfck.statistics.slips import work_between_slips
+from benchfck.measuring.statistics.horizon import fit_decline
+from benchfck.measuring.statistics.priors import SHORT_LADDER
+from benchfck.measuring.statistics.slip_rate import work_between_slips
 
 # A shape, a ceiling, the spread of programs, a floor, and a careless stretch of work.
 TWO_MODES = ("two-modes", 1, 0.5)

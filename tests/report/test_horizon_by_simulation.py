@@ -13,10 +13,10 @@ import pytest
 from respondents import RUNGS, Respondent, adaptive, ladder, placed, probes, simulate, whole_ladder
 from scipy.special import expit
 
-from benchfck.run.policies.ladders import policy_rules
-from benchfck.statistics.horizon import Crossing, fit_curves, fit_decline, ratio_of
-from benchfck.statistics.placement import WEIGHTS, Rung, next_rung, unrounded_tables
-from benchfck.statistics.priors import ONE_FALL
+from benchfck.measuring.run.policies.ladders import policy_rules
+from benchfck.measuring.statistics.horizon import Crossing, fit_curves, fit_decline, ratio_of
+from benchfck.measuring.statistics.placement import WEIGHTS, Rung, next_rung, unrounded_tables
+from benchfck.measuring.statistics.priors import ONE_FALL
 
 SHAPES = ("logistic", "per-step", "cliff")
 STEPS = 2.0 ** np.arange(2, 14)

@@ -10,9 +10,9 @@ from outsider import run_brainfuck, run_python
 from planted_runs import planted_run, summary_of
 
 from benchfck import run_suite
-from benchfck.api.reporting import kinds_of_mistakes
-from benchfck.run.store.reader import StoredRun
-from benchfck.suite.reader import FrozenSuite
+from benchfck.api.write_report import kinds_of_mistakes
+from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 
 def with_trips(text, change):

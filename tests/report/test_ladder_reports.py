@@ -4,7 +4,7 @@ import pytest
 from planted_ladders import planted_ladder, slipping_at
 from planted_runs import one, planted_run, report_of, summary_of
 
-from benchfck.report.terminal import headline
+from benchfck.measuring.report.terminal import headline
 
 IN_PYTHON = {"family": "T4", "encoding": "python"}
 

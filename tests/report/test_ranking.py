@@ -6,20 +6,20 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from benchfck.report.figures.charts import Curves, Point, Series, Trend
-from benchfck.report.figures.drawing.looks import look_of
-from benchfck.report.figures.exhibits import Plot
-from benchfck.report.figures.outline import outline
-from benchfck.report.figures.tables import as_csv
+from benchfck.measuring.page.figures.charts import Curves, Point, Series, Trend
+from benchfck.measuring.page.figures.drawing.looks import look_of
+from benchfck.measuring.page.figures.exhibits import Plot
+from benchfck.measuring.page.figures.outline import outline
+from benchfck.measuring.page.figures.tables import as_csv
 from planted_ladders import planted_ladder, slipping_at
 from planted_runs import planted_run, report_of
 from respondents import LEVELS, Respondent, ladder, placed
 
-from benchfck.report import ranking
-from benchfck.report.figures.drawing import draw
-from benchfck.report.labels import RunLabel, entries_of, names_of
-from benchfck.statistics.horizon import Crossing, fit_decline
-from benchfck.statistics.intervals import IntervalEstimate
+from benchfck.measuring.page.figures.drawing import draw
+from benchfck.measuring.report import ranking
+from benchfck.measuring.report.run_labels import RunLabel, entries_of, names_of
+from benchfck.measuring.statistics.horizon import Crossing, fit_decline
+from benchfck.measuring.statistics.intervals import IntervalEstimate
 
 
 def horizon(value, times=1.3, status="within_range", **ends):

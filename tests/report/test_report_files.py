@@ -12,10 +12,10 @@ import pytest
 from planted_runs import always_right, planted_run, planted_suite
 
 from benchfck.base.errors import CheckFailed, InputError
-from benchfck.report.build import write_report
-from benchfck.report.page import render
-from benchfck.report.terminal import headline
-from benchfck.report.verify import verify_reports
+from benchfck.measuring.page import render
+from benchfck.measuring.page.report_writer import write_report
+from benchfck.measuring.report.terminal import headline
+from benchfck.measuring.report.verify_report import verify_reports
 
 HOSTILE = '=1+1 <img src=x onerror="x()">\x1b[2J\u202e\nnext'
 

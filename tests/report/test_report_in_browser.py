@@ -9,9 +9,9 @@ from planted_ladders import planted_ladder, slipping_at
 from planted_runs import planted_run, planted_suite
 from question_files import HEADER, build
 
-from benchfck.api.reporting import report_runs
-from benchfck.report.build import write_report
-from benchfck.suite.reader import FrozenSuite
+from benchfck.api.write_report import report_runs
+from benchfck.measuring.page.report_writer import write_report
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>bold</b>'
 A4_TEXT_WIDTH = 688  # 210 mm less the margins, in CSS pixels

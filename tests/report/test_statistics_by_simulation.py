@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchfck.statistics.intervals import difference_interval, share_interval
-from benchfck.statistics.significance import holm, sign_flip_p
+from benchfck.measuring.statistics.intervals import difference_interval, share_interval
+from benchfck.measuring.statistics.significance import holm, sign_flip_p
 
 
 @pytest.fixture

@@ -3,17 +3,17 @@
 import json
 
 import pytest
-from benchfck.report.figures.exhibits import RunView
-from benchfck.report.figures.failures import mistakes, still_right_plots
-from benchfck.report.figures.reach import kinds_of_algorithm
+from benchfck.measuring.page.figures.exhibits import RunView
+from benchfck.measuring.page.figures.failures import mistakes, still_right_plots
+from benchfck.measuring.page.figures.reach import kinds_of_algorithm
 from planted_ladders import TEMPLATE, planted_ladder, slipping_at
 from planted_runs import PERMISSIVE, STRICT, one, planted_run, report_of, summary_of
 
 from benchfck import run_suite
-from benchfck.families.reading.json_answers import output_answer
-from benchfck.report.terminal import headline
-from benchfck.run.scoring.verify import verify_run
-from benchfck.suite.templates import Template
+from benchfck.measuring.report.terminal import headline
+from benchfck.measuring.run.scoring.verify_run import verify_run
+from benchfck.tasks.answers.json_answers import output_answer
+from benchfck.tasks.suite.templates import Template
 
 IN_PYTHON = {"family": "T4", "encoding": "python"}
 CUT_OFF = {"response": "Step 1", "finish_reason": "length"}

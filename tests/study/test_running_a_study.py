@@ -11,7 +11,7 @@ import pytest
 from harness.loopback import completion, error, serving
 
 import benchfck
-from benchfck.suite.reader import FrozenSuite
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 USAGE = {"prompt_tokens": 200, "completion_tokens": 50, "total_tokens": 250}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchfck.api.study.spec import load_study
+from benchfck.addons.study.study_spec import load_study
 from benchfck.base.errors import InputError
 
 TOP = 'suite = "ladder"\n'

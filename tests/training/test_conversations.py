@@ -9,8 +9,8 @@ import pytest
 from benchfck import InputError, Suite, TaskStream, compile_suite, reward
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.base.toml import Document
-from benchfck.suite.reader import FrozenSuite
-from benchfck.suite.templates import load_template
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.templates import load_template
 
 SPEC = """
 extends = "ladder-depth"

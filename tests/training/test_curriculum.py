@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 from benchfck import Curriculum, InputError, TaskStream
-from benchfck.api import curriculum as module
+from benchfck.addons.training import curriculum as module
 
 
 def ladder(seed=1, **arguments):

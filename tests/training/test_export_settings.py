@@ -4,7 +4,7 @@ import re
 import pytest
 
 from benchfck import TaskStream
-from benchfck.api.exporting import export_tasks
+from benchfck.addons.training.exporting import export_tasks
 from benchfck.base.tokens import count_tokens
 
 

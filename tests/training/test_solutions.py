@@ -9,12 +9,12 @@ from suite_files import keyed_tasks, records
 from training.trace_readers import blocks_of, check_tape_solution, input_of
 
 from benchfck import InputError, Suite, TaskStream, compile_suite, execute, lower
-from benchfck.api.checking import verify_folder
-from benchfck.api.programs import load_codec
+from benchfck.addons.checking import verify_folder
+from benchfck.api.one_program import load_codec
 from benchfck.base.errors import Source
-from benchfck.encodings.legend import legend
-from benchfck.families.traces.source import source_trace
-from benchfck.families.traces.tape import TapeTrace
+from benchfck.tasks.generate.traces.source_trace import source_trace
+from benchfck.tasks.generate.traces.tape_trace import TapeTrace
+from benchfck.toolchain.encodings.legend import legend
 
 
 def check_python_solution(text, data, solution):

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.base.seeds import Rng
-from benchfck.build.gates import Gates
-from benchfck.build.hooks import BuildHook
-from benchfck.build.inputs import Inputs
-from benchfck.build.tape import Tape
-from benchfck.families.asking.candidate import Case, Rejected
-from benchfck.machine.lanes import run_plan
-from benchfck.machine.plan import plan_program
-from benchfck.machine.program import ADD, OUTPUT, codes_of
-from benchfck.machine.variants import End, Variants
+from benchfck.tasks.generate.candidate import InputRun, Rejected
+from benchfck.tasks.generate.gates import Gates
+from benchfck.tasks.generate.hooks import BuildHook
+from benchfck.tasks.generate.inputs import Inputs
+from benchfck.tasks.generate.on_tape import Tape
+from benchfck.toolchain.machine.lane_plan import plan_program
+from benchfck.toolchain.machine.lanes import run_plan
+from benchfck.toolchain.machine.program import ADD, OUTPUT, codes_of
+from benchfck.toolchain.machine.variants import End, Variants
 
 WINDOW = 100
 _HASH_BASE = 0x9E3779B97F4A7C15
@@ -51,7 +51,7 @@ class TapeGates(BuildHook):
         if limits.cover_loops:
             inputs.check(partial(_require_every_loop, tape))
 
-    def measure_run(self, tape: Tape, first: Case) -> dict[str, float]:
+    def measure_run(self, tape: Tape, first: InputRun) -> dict[str, float]:
         limits, measures = tape.limits, {}
         if limits.min_work_share:
             measures["work_share"] = float(_work_shares(tape)[1][first.lane])

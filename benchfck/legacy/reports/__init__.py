@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from benchfck.report.earlier_methods import EARLIER_METHODS
+from benchfck.measuring.report.earlier_methods import EARLIER_METHODS
 
 if TYPE_CHECKING:
-    from benchfck.report.method import ReportMethod
+    from benchfck.measuring.report.method import ReportMethod
 
 
 @EARLIER_METHODS.offer(1)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.optimize import brentq, minimize, root
 from scipy.special import expit, logit, stdtrit
 
-from benchfck.statistics.horizon import Crossing, Decline, Status
-from benchfck.statistics.intervals import UPPER_TAIL, Floats, Numbers
+from benchfck.measuring.statistics.horizon import Crossing, Decline, Status
+from benchfck.measuring.statistics.intervals import UPPER_TAIL, Floats, Numbers
 
 # The natural logs of the gentlest and the steepest fall, in logits a doubling, that an interval considers.
 _LOG_STEEPNESS = (-10.0, 10.0)

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from benchfck.legacy.reports.logistic import fit_logistic
-from benchfck.report.measures.baselines import Scores
-from benchfck.report.method import LEVELS, ReportMethod
-from benchfck.report.records import Where
-from benchfck.run.store.records import Response, ScoreRow
-from benchfck.statistics.horizon import Decline, fit_curves
-from benchfck.statistics.intervals import Floats, IntervalEstimate, Numbers
-from benchfck.statistics.posterior import Posterior, quantiles
-from benchfck.statistics.priors import LONG_LADDER
-from benchfck.suite.reader import FrozenSuite
+from benchfck.measuring.report.measures.baselines import Scores
+from benchfck.measuring.report.method import LEVELS, ReportMethod
+from benchfck.measuring.report.report_records import Where
+from benchfck.measuring.run.store.run_records import Response, ScoreRow
+from benchfck.measuring.statistics.horizon import Decline, fit_curves
+from benchfck.measuring.statistics.intervals import Floats, IntervalEstimate, Numbers
+from benchfck.measuring.statistics.posterior import Posterior, quantiles
+from benchfck.measuring.statistics.priors import LONG_LADDER
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 _ONE_FALL = replace(LONG_LADDER, chance_of_two_falls=0)
 

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from benchfck.families.reading.parser_versions import EARLIER_PARSERS
-from benchfck.run.earlier_rules import EARLIER_POLICIES, EARLIER_SUMMARIES
+from benchfck.measuring.run.earlier_rules import EARLIER_POLICIES, EARLIER_SUMMARIES
+from benchfck.tasks.answers.parser_versions import EARLIER_PARSERS
 
 
 def _parsers(version: int) -> Any:
@@ -16,8 +16,8 @@ def _parsers(version: int) -> Any:
 @EARLIER_POLICIES.offer(1)
 def _first_policy() -> Any:
     """It pooled the templates, and expected only a plain fall."""
-    from benchfck.run.policies.ladders import PolicyRules
-    from benchfck.statistics.placement import Shapes
+    from benchfck.measuring.run.policies.ladders import PolicyRules
+    from benchfck.measuring.statistics.placement import Shapes
 
     return PolicyRules(version=1, ladder_of=lambda task: (task.family, task.encoding), shapes=(Shapes(),))
 

@@ -6,17 +6,17 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from benchfck.families.choice import chosen
-from benchfck.families.choice.answer import ChoiceFamily
-from benchfck.families.choice.labels import DIRECTION_MARKS, WRAPPING, bare_label, mentions
-from benchfck.families.edit.answer import EditFamily
-from benchfck.families.family import Family
-from benchfck.families.function.answer import START, FunctionFamily, WrittenFunction
-from benchfck.families.input.answer import InputFamily
-from benchfck.families.output.answer import OutputFamily
-from benchfck.families.reading.json_answers import OBJECT, unwrapped
-from benchfck.families.reading.scoring import ParserRules
-from benchfck.families.state.answer import StateFamily
+from benchfck.addons.questions.choice import chosen
+from benchfck.addons.questions.choice.answer import ChoiceFamily
+from benchfck.addons.questions.choice.labels import DIRECTION_MARKS, WRAPPING, bare_label, mentions
+from benchfck.tasks.answers.family import Family
+from benchfck.tasks.answers.json_answers import OBJECT, unwrapped
+from benchfck.tasks.answers.scoring import ParserRules
+from benchfck.tasks.families.edit.answer import EditFamily
+from benchfck.tasks.families.function.answer import START, FunctionFamily, WrittenFunction
+from benchfck.tasks.families.input.answer import InputFamily
+from benchfck.tasks.families.output.answer import OutputFamily
+from benchfck.tasks.families.state.answer import StateFamily
 
 _FIRST_MARKS = re.compile(
     r"(?P<opens><(?:think|thinking|thought|reasoning)>|\[think\])"

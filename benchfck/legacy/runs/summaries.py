@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from benchfck.run import spending
-from benchfck.run.store.reader import StoredRun
-from benchfck.run.store.records import Response, RunInfo, Summary
-from benchfck.run.usage import server_dollars
-from benchfck.suite.records import TaskInfo
+from benchfck.measuring.run import spending
+from benchfck.measuring.run.store.run_records import Response, RunInfo, Summary
+from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.measuring.run.usage import server_dollars
+from benchfck.tasks.suite.suite_records import TaskInfo
 
 # By revision: the fields that it lacks, or counted by a rule that is gone. No score depends on them.
 _ADDED_IN_4 = ("revision", "showed_thinking", "prefilled", "continued_prefill")

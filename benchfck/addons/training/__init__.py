@@ -1,0 +1,1 @@
+"""Endless tasks, rewards and a curriculum, for people who train models."""

@@ -1,0 +1,1 @@
+"""From a frozen suite to a number."""

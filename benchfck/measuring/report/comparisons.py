@@ -1,0 +1,181 @@
+"""A table for each thing that a suite was built to compare. One with nothing to compare has no rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from benchfck.measuring.report import wording
+from benchfck.measuring.report.report_records import Contrast, HorizonRatio, Report, Where
+from benchfck.measuring.report.table_formats import ReportTable, TableCell, TableRow
+from benchfck.measuring.report.tables import (
+    INTERVALS,
+    accuracy_cells,
+    estimate_cell,
+    horizon_cell,
+    number_cell,
+    share_cell,
+)
+from benchfck.measuring.report.views import RunView, described
+
+# Each kind of pair, to its table.
+_TABLES = dict.fromkeys(("encoding", "symbols", "raw", "level"), "encodings")
+_TABLES |= {"length": "twins", "length_matched": "twins", "template": "templates", "run": "runs"}
+_SHOWS = {
+    "symbols": "memorised symbols",
+    "raw": "confounded by length",
+    "level": "another level",
+    "length": "length alone",
+    "length_matched": "encoding, at equal length",
+}
+
+
+@dataclass
+class ComparedPair:
+    """`second` against `first`: by their horizons, by their accuracy on the same questions, or by both."""
+
+    table: str
+    where: Where
+    first: str
+    second: str
+    horizons: HorizonRatio | None = None
+    contrast: Contrast | None = None
+
+    def cells(self) -> dict[str, TableCell | None]:
+        cells: dict[str, TableCell | None] = {}
+        if self.horizons and (ratio := self.horizons.ratio):
+            value, interval = wording.ratio(ratio)
+            cells["ratio of horizons"] = estimate_cell((value + "†" * self.horizons.limited, interval), ratio)
+        if contrast := self.contrast:
+            gap = contrast.difference
+            value, low, high = map(wording.points, (gap.value, gap.low, gap.high))
+            cells["difference in accuracy"] = estimate_cell((value, f"{low} to {high}"), gap)
+            cells["p"] = TableCell(wording.p_value(contrast.p_holm), values={"": contrast.p_holm})
+        return cells
+
+    def __str__(self) -> str:
+        found = "; ".join(f"{heading} {cell}" for heading, cell in self.cells().items())
+        return f"{self.second} against {self.first}, on {described(self.where)}: {found}."
+
+
+def _pairs(ratios: Iterable[HorizonRatio], contrasts: Iterable[Contrast]) -> list[ComparedPair]:
+    """A ratio with no bound says nothing, and nor do two sides that are both all right or all wrong."""
+    pairs: dict[object, ComparedPair] = {}
+
+    def pair_of(row: HorizonRatio | Contrast) -> ComparedPair:
+        new = ComparedPair(_TABLES[row.kind], row.where, row.first, row.second)
+        return pairs.setdefault((new.table, row.first, row.second, *row.where.items()), new)
+
+    for ratio in ratios:
+        if ratio.ratio and (ratio.ratio.low or ratio.ratio.high):
+            pair_of(ratio).horizons = ratio
+    for contrast in contrasts:
+        if {contrast.first_accuracy, contrast.second_accuracy} not in ({0}, {1}):
+            pair_of(contrast).contrast = contrast
+    return list(pairs.values())
+
+
+def pairs_within(view: RunView) -> list[ComparedPair]:
+    """Of many ratios, those against the first side tell the rest."""
+    ratios = view.own(view.run.horizon_ratios)
+    firsts = {(row.kind, *row.where.items()): row.first for row in reversed(ratios)}
+    against_first = [row for row in ratios if row.first == firsts[row.kind, *row.where.items()]]
+    return _pairs(against_first, view.own(view.run.contrasts))
+
+
+def pairs_between(report: Report, views: Sequence[RunView]) -> list[ComparedPair]:
+    """Where models are run under several settings, only the pairs that are of one model."""
+    pairs = _pairs(views[0].own(report.horizon_ratios), views[0].own(report.contrasts))
+    labels = {view.name: view.label.label for view in views}
+    return [pair for pair in pairs if labels[pair.first] == labels[pair.second]] or pairs
+
+
+def _side(name: str, accuracy: float | None) -> TableCell:
+    if accuracy is not None:
+        return TableCell(name, f"{wording.percent(accuracy)} right", {"": name, "_accuracy": accuracy})
+    return TableCell(name)
+
+
+def pair_tables(views: Sequence[RunView], pairs: Sequence[ComparedPair]) -> list[ReportTable]:
+    by_name = {view.name: view for view in views}
+
+    def row(pair: ComparedPair) -> TableRow:
+        about = by_name.get(pair.first, views[0]).factors(pair.where)
+        if pair.table == "runs":  # their names already say what each is
+            about = {factor: about[factor] for factor in (*pair.where, "suite", "parser")}
+        contrast = pair.contrast
+        return {
+            **about,
+            "first": _side(pair.first, contrast.first_accuracy if contrast else None),
+            "second": _side(pair.second, contrast.second_accuracy if contrast else None),
+            "shows": TableCell(_SHOWS.get(contrast.kind, "") if contrast else ""),
+            "unit": pair.horizons.unit if pair.horizons else None,
+            **pair.cells(),
+        }
+
+    tables = []
+    for name in dict.fromkeys(_TABLES.values()):
+        own = [pair for pair in pairs if pair.table == name]
+        caption = {
+            "The ratio is the second over the first.": any(pair.horizons for pair in own),
+            "The difference is the second minus the first, in points, on the same questions; p is corrected "
+            "for the number of comparisons.": any(pair.contrast for pair in own),
+            "A twin is the same program, padded to the length of another encoding.": name == "twins",
+            INTERVALS: True,
+            wording.LIMITED: any(pair.horizons and pair.horizons.limited for pair in own),
+        }
+        title = f"{name.capitalize()} compared"
+        tables.append(ReportTable(name, title, wording.those_that_apply(caption), map(row, own)))
+    return tables
+
+
+def kinds(view: RunView) -> ReportTable:
+    rows = (
+        {
+            **run.factors,
+            "kind": TableCell(part.label),
+            "replies": number_cell(part.responses),
+            "horizon": horizon_cell(part),
+            "over the mix": estimate_cell(wording.ratio(part.ratio), part.ratio) if part.ratio else None,
+        }
+        for run in view.horizons
+        for part in run.horizon.kinds
+    )
+    caption = f"Each kind’s own horizon. A kind with few replies is left out. {INTERVALS}"
+    return ReportTable("kinds", "Kinds of algorithm", caption, rows)
+
+
+def _accuracy_by(view: RunView, factor: str) -> list[TableRow]:
+    cells = view.by("family", factor)
+    return [{**view.factors(cell.where), **accuracy_cells(view, cell)} for cell in cells if len(cells) > 1]
+
+
+def groups(view: RunView) -> ReportTable:
+    return ReportTable("groups", "Groups compared", INTERVALS, _accuracy_by(view, "group"))
+
+
+def key_positions(view: RunView) -> ReportTable:
+    chosen = {row.label: row.chosen for row in view.own(view.run.chosen_labels) if len(row.where) == 1}
+    rows = (
+        {**row, "chosen": share_cell(chosen.get(str(row["key_label"])))}
+        for row in _accuracy_by(view, "key_label")
+    )
+    caption = f"Accuracy where the key has this label, and the share of replies that chose it. {INTERVALS}"
+    return ReportTable("key-positions", "The key’s position", caption, rows)
+
+
+def parsers(view: RunView) -> ReportTable:
+    """By template where there are several, since a wording may invite more than the bare answer."""
+    gaps = [gap for gap in view.run.parser_gaps if "template" in gap.where] or view.run.parser_gaps
+    right = {(cell.parser, *cell.where.items()): cell.correct for cell in view.run.accuracy}
+    rows = (
+        {
+            **view.factors(gap.where),
+            "parser": "both",
+            "replies": number_cell(gap.responses),
+            "right if strict": number_cell(right["strict_exact", *gap.where.items()]),
+            "right if permissive": number_cell(right["permissive_extract", *gap.where.items()]),
+        }
+        for gap in gaps
+        if any(gap.gap.value for gap in gaps)
+    )
+    caption = "Strict takes only a bare answer. Permissive takes the last answer, whatever is around it."
+    return ReportTable("parsers", "The two parsers", caption, rows)

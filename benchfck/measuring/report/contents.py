@@ -1,0 +1,98 @@
+"""What a report says of one run or of several, in the order of a reader's questions. Plots come later."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from benchfck.measuring.report import comparisons, findings, tables, wording
+from benchfck.measuring.report.comparisons import ComparedPair
+from benchfck.measuring.report.ranking import Ranking, rankings_of
+from benchfck.measuring.report.report_records import Report
+from benchfck.measuring.report.table_formats import ReportTable
+from benchfck.measuring.report.views import RunView, short_names
+
+# More horizons than this are a table, and not a sentence each.
+_MOST_SENTENCES = 4
+_UNPAIRED = {"different_suites": "are of different suites", "no_common_task": "answered no task in common"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str
+    # How far does it get, and how sure is that?
+    answer: list[str]
+    remarks: list[str]
+    # The tables that the answer needs, and then the rest.
+    leading: list[ReportTable]
+    following: list[ReportTable]
+    pairs: list[ComparedPair]
+    views: Sequence[RunView]
+    rankings: Sequence[Ranking] = ()
+
+    @property
+    def tables(self) -> list[ReportTable]:
+        return [table for table in (*self.leading, *self.following) if table.length]
+
+    @property
+    def extent(self) -> str:
+        runs = [view.run.identity for view in self.views]
+        replies = wording.counted(sum(run.responses for run in runs), "reply")
+        return replies + (" to tasks chosen adaptively" if all(run.adaptive for run in runs) else "")
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(findings.cautions(self.views))
+
+    @property
+    def definitions(self) -> list[str]:
+        units = dict.fromkeys(run.horizon.unit for view in self.views for run in view.horizons)
+        return [wording.HORIZON, *map(wording.defined, units)] if units else []
+
+
+def contents_of(report: Report, views: Sequence[RunView]) -> Contents:
+    return contents_of_run(views[0]) if len(views) == 1 else _contents_of_several(report, views)
+
+
+def contents_of_run(view: RunView) -> Contents:
+    pairs, sentences = comparisons.pairs_within(view), findings.horizons_of_run(view)
+    are_few = len(sentences) <= _MOST_SENTENCES
+    compared = (comparisons.kinds, comparisons.groups, comparisons.key_positions, comparisons.parsers)
+    return Contents(
+        title=f"{view.name} on {view.run.identity.suite_name}",
+        answer=[*(sentences if are_few else sentences[:1]), *findings.accuracies_of_run(view)],
+        remarks=list(findings.remarks_on_run(view)),
+        leading=[] if are_few else [tables.horizon_table(view)],
+        following=[
+            tables.what_happened([view]),
+            *comparisons.pair_tables([view], pairs),
+            *(table(view) for table in compared),
+            tables.cost_table(view),
+            *([tables.horizon_table(view).folded()] if are_few else []),
+            tables.by_difficulty(view).folded(),
+        ],
+        pairs=pairs,
+        views=[view],
+    )
+
+
+def _contents_of_several(report: Report, views: Sequence[RunView]) -> Contents:
+    """Without horizons, the table of what happened is the ranking."""
+    rankings, pairs = rankings_of(views), comparisons.pairs_between(report, views)
+    by_accuracy = sorted(views, key=lambda view: [-c.accuracy.value for c in view.by("family") if c.accuracy])
+    in_order = dict.fromkeys([*(run.view for ranking in rankings for run in ranking.runs), *by_accuracy])
+    first, *rest = [
+        *([tables.ranking_table(rankings)] if rankings else []),
+        tables.what_happened([*in_order]),
+    ]
+    named = list(zip(rankings, short_names([ranking.factors for ranking in rankings]), strict=True))
+    unpaired = dict.fromkeys(pair.reason for pair in report.unpaired if pair.reason in _UNPAIRED)
+    suites = dict.fromkeys(view.run.identity.suite_name for view in views)
+    return Contents(
+        title=f"{len(views):,} runs on {wording.listed(list(suites))}",
+        answer=[sentence for each in named[:_MOST_SENTENCES] for sentence in findings.verdict(*each)],
+        remarks=[f"Some runs are not compared task by task: they {_UNPAIRED[why]}." for why in unpaired],
+        leading=[first],
+        following=[*rest, *comparisons.pair_tables(views, pairs)],
+        pairs=pairs,
+        views=views,
+        rankings=rankings,
+    )

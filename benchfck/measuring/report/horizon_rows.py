@@ -1,0 +1,59 @@
+"""A row for each horizon of a study or a run, as data and as CSV."""
+
+from collections.abc import Iterator, Sequence
+
+from benchfck.measuring.report.report_records import Horizon
+from benchfck.measuring.report.run_labels import RunLabel, spelt
+from benchfck.measuring.report.tidy import CsvRow, csv_of
+from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.tasks.answers.scoring import Parser
+from benchfck.tasks.suite.conditions import CONDITION_FACTORS, condition_of
+
+_FIRST_COLUMNS = ("label", "family", "encoding", "template", "unit", "horizon", "low", "high", "status")
+
+
+def horizon_rows(
+    label: RunLabel, run: StoredRun, horizons: Sequence[Horizon], parser: Parser
+) -> Iterator[CsvRow]:
+    # A horizon names its template only where the run has several for its family.
+    conditions = {task.family: condition_of(task) for task in run.tasks()}
+    varied = {
+        name: spelt(value) if isinstance(value, list | dict) else value
+        for name, value in label.varied.items()
+    }
+    for horizon in horizons:
+        if horizon.parser != parser:
+            continue
+        half, condition = horizon.crossing, conditions[str(horizon.where["family"])]
+        yield {
+            "label": label.label,
+            **varied,
+            **dict(zip(CONDITION_FACTORS, condition, strict=True)),
+            **horizon.where,
+            "unit": horizon.unit,
+            "horizon": half.steps,
+            "low": half.low,
+            "high": half.high,
+            "status": half.status,
+            "quantity": f"{horizon.unit} at {half.level:.0%} accuracy, with its 95% interval",
+            "easiest": horizon.first_step,
+            "hardest": horizon.last_step,
+            "limited_by": " ".join(limit.cause for limit in horizon.limits),
+            "ending": next(iter(horizon.endings), None),
+            "fit_contradicted": horizon.misfit is not None,
+            "reasoned": horizon.witnesses.get("reasoned"),
+            "unwitnessed": horizon.witnesses.get("unwitnessed"),
+            "responses": horizon.responses,
+            "items": horizon.items,
+            "run_dollars": run.summary.dollars,
+            "step": label.step,
+            "model": run.info.model,
+            "control": run.info.source == "control",
+            "suite": run.suite.manifest.name,
+            "suite_id": run.suite.suite_id,
+            "parser": parser,
+        }
+
+
+def horizons_csv(rows: Sequence[CsvRow]) -> bytes:
+    return csv_of(rows, list(rows[0]) if rows else _FIRST_COLUMNS)

@@ -1,0 +1,70 @@
+"""How two horizons compare: between encodings, templates or runs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import TypeVar
+
+from benchfck.measuring.report.report_records import Horizon, HorizonRatio, RatioKind, RunReport, Where
+from benchfck.measuring.statistics.horizon import ratio_of
+
+T = TypeVar("T")
+
+_MOST_RUNS_PAIRED = 20
+_FACTORS: tuple[RatioKind, ...] = ("encoding", "template")
+
+
+def pairs_of_runs(runs: Sequence[T]) -> Iterator[tuple[T, T]]:
+    """Every pair. A hundred runs have 4,950 of them, so many runs are each set against the first only."""
+    if len(runs) <= _MOST_RUNS_PAIRED:
+        return combinations(runs, 2)
+    return ((runs[0], other) for other in runs[1:])
+
+
+def ratios_within(found: Sequence[Horizon]) -> list[HorizonRatio]:
+    """Of the horizons that differ in just one factor."""
+    return [
+        _ratio(factor, _without(factor, a), a, b, [str(a.where[factor]), str(b.where[factor])])
+        for factor in _FACTORS
+        for a, b in combinations(found, 2)
+        if (a.parser, a.unit, _without(factor, a)) == (b.parser, b.unit, _without(factor, b))
+    ]
+
+
+def _without(factor: str, horizon: Horizon) -> Where:
+    return {name: value for name, value in horizon.where.items() if name != factor}
+
+
+def ratios_between(runs: Sequence[RunReport]) -> list[HorizonRatio]:
+    """`measure` draws a fresh suite for each run, so suites of one name count as comparable."""
+    found = []
+    for first, second in pairs_of_runs(runs):
+        if first.identity.suite_name == second.identity.suite_name:
+            same_suite = first.identity.suite_id == second.identity.suite_id
+            found += [
+                _ratio("run", a.where, a, b, [first.name, second.name], same_suite)
+                for a in first.horizons
+                for b in second.horizons
+                if (a.parser, a.unit, a.where) == (b.parser, b.unit, b.where)
+            ]
+    return found
+
+
+def _ratio(
+    kind: RatioKind,
+    where: Where,
+    first: Horizon,
+    second: Horizon,
+    names: Sequence[str],
+    same_suite: bool = True,
+) -> HorizonRatio:
+    return HorizonRatio(
+        parser=first.parser,
+        where=where,
+        unit=first.unit,
+        kind=kind,
+        first=names[0],
+        second=names[1],
+        ratio=ratio_of(first.crossing, second.crossing),
+        same_suite=same_suite,
+        limited=bool(first.limits or second.limits),
+    )

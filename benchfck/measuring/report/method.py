@@ -1,0 +1,66 @@
+"""The rules by which a report's numbers are worked out.
+
+`verify` holds a stored report to its own method. So to change a rule, raise `records.METHOD`, and keep the
+old rule in a subclass under `legacy/reports/`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from benchfck.measuring.report.measures.baselines import Baselines, Scores
+from benchfck.measuring.report.report_records import METHOD, Where
+from benchfck.measuring.run.store.run_records import Response, ScoreRow
+from benchfck.measuring.run.usage import usage_of
+from benchfck.measuring.statistics.horizon import Decline, fit_decline
+from benchfck.measuring.statistics.intervals import Floats, Numbers
+from benchfck.measuring.statistics.priors import LONG_LADDER, SHORT_LADDER
+from benchfck.tasks.answers.json_answers import NUMBER
+from benchfck.tasks.answers.scoring import PARSERS, Parser
+from benchfck.tasks.suite.conditions import CONDITION_FACTORS
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
+from benchfck.tasks.suite.suite_records import SET_DIALS
+
+LEVELS = (0.5, 0.8)
+STOPPED_EARLY, OTHER_SLIP = "stopped_early", "other_slip"
+
+
+class ReportMethod:
+    number = METHOD
+    condition_factors: Sequence[str] = tuple(CONDITION_FACTORS)
+    # An answer that strict_exact reads, permissive_extract reads alike, so its kind is the same for both.
+    mistake_parsers: Sequence[Parser] = PARSERS
+    # Later columns go at the end, so that none moves.
+    csv_columns: Sequence[str] = (
+        *("format_version", "run", "suite_id", "table", "parser"),
+        *("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label"),
+        *("kind", "first", "second", "label", "measure", "value", "low", "high", "items", "n", "note"),
+        *("unit", "work", "size", "memory", "depth", "forks"),
+    )
+
+    def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
+        prior = SHORT_LADDER if unit in SET_DIALS else LONG_LADDER
+        return fit_decline(difficulty, correct, items, LEVELS, prior)
+
+    def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:
+        return Baselines(suite, validation).at
+
+    def tokens(self, response: Response) -> Sequence[object]:
+        """Of input, output and reasoning. Thinking that a server bills only in its total is reasoning."""
+        usage = usage_of(response)
+        reasoning = usage.reasoning_tokens or usage.unlisted_tokens or usage.reasoning_tokens
+        return usage.input_tokens, usage.output_tokens, reasoning
+
+    def mistake(self, score: ScoreRow, explained: str | None) -> str | None:
+        """The kind of a wrong answer. `explained` names the flawed machine that gives it, if any does."""
+        if stopped_short(score):
+            return STOPPED_EARLY
+        return OTHER_SLIP if explained == "unexplained" else explained
+
+
+NEWEST_METHOD = ReportMethod()
+
+
+def stopped_short(score: ScoreRow) -> bool:
+    """Whether a wrong list of numbers is right as far as it goes. No flawed machine is needed to see that."""
+    answer = score.answer or ""
+    return "null" not in answer and score.details.get("right_prefix") == len(NUMBER.findall(answer))

@@ -1,0 +1,161 @@
+"""The tables: how far each run gets, what happened where it failed, and what it cost."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from benchfck.measuring.report import findings, wording
+from benchfck.measuring.report.ranking import Ranking, letters
+from benchfck.measuring.report.report_records import Accuracy, Horizon, HorizonPart, Where
+from benchfck.measuring.report.table_formats import ReportTable, TableCell, TableRow
+from benchfck.measuring.report.views import FAILURES, Link, RunHorizon, RunView
+from benchfck.measuring.statistics.horizon import Crossing, Ratio
+from benchfck.measuring.statistics.intervals import IntervalEstimate
+
+INTERVALS = "In brackets are 95% intervals."
+LETTERS = "Runs that share a letter cannot be told apart (5%, corrected for all pairs)."
+
+
+def number_cell(value: float | None, link: Link | None = None) -> TableCell | None:
+    return None if value is None else TableCell(wording.amount(value), values={"": value}, link=link)
+
+
+def estimate_cell(
+    words: tuple[str, str], estimate: IntervalEstimate | Ratio, link: Link | None = None
+) -> TableCell:
+    return TableCell(*words, {"": estimate.value, "_low": estimate.low, "_high": estimate.high}, link)
+
+
+def share_cell(share: IntervalEstimate | float | None, link: Link | None = None) -> TableCell | None:
+    if isinstance(share, IntervalEstimate):
+        return estimate_cell((wording.percent(share.value), wording.interval(share)), share, link)
+    return None if share is None else TableCell(wording.percent(share), values={"": share})
+
+
+def horizon_cell(horizon: Horizon | HorizonPart, at: Crossing | None = None) -> TableCell:
+    at = at or horizon.crossing
+    value, interval = wording.crossing(horizon, at)
+    mark = "†" if isinstance(horizon, Horizon) and horizon.limits else ""
+    return TableCell(
+        value + mark, interval, {"": at.steps, "_low": at.low, "_high": at.high, "_status": at.status}
+    )
+
+
+def accuracy_cells(view: RunView, cell: Accuracy) -> TableRow:
+    return {
+        "replies": number_cell(cell.responses, view.link(cell.where)),
+        "accuracy": share_cell(cell.accuracy),
+    }
+
+
+def _note(horizon: Horizon) -> TableCell:
+    counts = {"thought first": "reasoned", "with no count of thinking": "unwitnessed"}
+    thinking = [f"{n:,} {words}" for words, name in counts.items() if (n := horizon.witnesses.get(name))]
+    return TableCell("; ".join([*findings.doubts(horizon), *thinking]))
+
+
+def _caption(runs: Sequence[RunHorizon]) -> str:
+    return f"{INTERVALS} {wording.LIMITED}" if any(run.horizon.limits for run in runs) else INTERVALS
+
+
+def horizon_table(view: RunView) -> ReportTable:
+    rows = (
+        {
+            **run.factors,
+            "horizon": horizon_cell(run.horizon),
+            "horizon at 80%": horizon_cell(run.horizon, run.horizon.crossings[1]),
+            "fit on easiest tasks": share_cell(run.horizon.ceiling),
+            "note": _note(run.horizon),
+        }
+        for run in view.horizons
+    )
+    return ReportTable("horizons", "Horizons, at 50% and at 80%", _caption(view.horizons), rows)
+
+
+def _mean(view: RunView, where: Where, amount: str) -> float | None:
+    """Over the replies in one condition for which it is known."""
+    known = view.rows.amounts[amount][view.asked(where)]
+    return None if np.isnan(known).all() else float(np.nanmean(known))
+
+
+def cost_measure(runs: Sequence[RunHorizon]) -> tuple[str, list[float | None]]:
+    """Its name, and each run's value. Dollars are known for a whole run, so it must have one condition."""
+    views = [run.view for run in runs]
+    if all(view.run.identity.dollars and len(view.conditions) == 1 for view in views):
+        identities = [view.run.identity for view in views]
+        return "dollars per 100 replies", [100 * (run.dollars or 0) / run.responses for run in identities]
+    return "output tokens per reply", [_mean(run.view, run.horizon.where, "output_tokens") for run in runs]
+
+
+def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
+    runs = [run for ranking in rankings for run in ranking.runs]
+    measure, costs = cost_measure(runs)
+    rows = (
+        {
+            **run.factors,
+            "run": TableCell(run.view.label.label, link=run.view.own_link),
+            "horizon": horizon_cell(run.horizon),
+            "groups": TableCell(letters(run.groups)),
+            measure: number_cell(cost),
+            "note": _note(run.horizon),
+        }
+        for run, cost in zip(runs, costs, strict=True)
+    )
+    within = " Letters hold only among rows of the same tasks." if len(rankings) > 1 else ""
+    caption = f"{_caption(runs)} {LETTERS}{within}"
+    return ReportTable("ranking", "Ranking", caption, rows)
+
+
+def what_happened(views: Sequence[RunView]) -> ReportTable:
+    counted = [(view, where, view.failures(at)) for view in views for where, at in view.conditions]
+    present = [failure for failure in FAILURES if any(counts[failure] for *_, counts in counted)]
+
+    def rows() -> Iterator[TableRow]:
+        for view, where, counts in counted:
+            [cell] = view.by(*where, **where)
+            yield {
+                **view.factors(where),
+                **({"run": TableCell(view.label.label, link=view.own_link)} if len(views) > 1 else {}),
+                "requests": number_cell(cell.expected, view.link(where)),
+                "accuracy": share_cell(cell.accuracy),
+                "blind guess": share_cell(cell.baseline) if cell.accuracy else None,
+                **{f: number_cell(counts[f], view.link(where, f) if counts[f] else None) for f in present},
+            }
+
+    caption = ["Numbers of requests, at any difficulty."]
+    caption += [f"{failure.capitalize()}: {FAILURES[failure]}." for failure in present if FAILURES[failure]]
+    if any(view.rows.adaptive for view in views):
+        caption.append("An adaptive run is steered to about half right, so these counts are no score.")
+    if not all(view.rows.adaptive for view in views):
+        caption.append(INTERVALS)
+    return ReportTable("what-happened", "What happened", " ".join(caption), rows())
+
+
+def by_difficulty(view: RunView) -> ReportTable:
+    rows = (
+        {
+            **run.factors,
+            "rung": number_cell(int(cell.where[run.horizon.unit])),
+            **accuracy_cells(view, cell),
+            "blind guess": share_cell(cell.baseline),
+        }
+        for run in view.horizons
+        for cell in run.rungs
+    )
+    caption = f"The points of the curve. A rung is the tasks of about one difficulty. {INTERVALS}"
+    return ReportTable("by-difficulty", "Accuracy on each rung", caption, rows)
+
+
+def cost_table(view: RunView) -> ReportTable:
+    amounts = {
+        "input tokens": "input_tokens",
+        "output tokens": "output_tokens",
+        "reasoning tokens": "reasoning_tokens",
+        "seconds": "latency_seconds",
+    }
+    costs = [
+        (where, {heading: number_cell(_mean(view, where, name)) for heading, name in amounts.items()})
+        for where, _ in view.conditions
+    ]
+    rows = ({**view.factors(where), **cells} for where, cells in costs if any(cells.values()))
+    return ReportTable("cost", "Cost of a reply", "Means. Tokens are as the server counted them.", rows)

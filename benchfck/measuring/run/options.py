@@ -1,0 +1,172 @@
+"""The options of a run. Each field is also a flag of `run` and `measure`, and a key of a study.
+
+`benchfck --help` reads this file, so it imports nothing heavy. `api/run_options.py` checks the values.
+"""
+
+# ruff: noqa: RUF009  (`_option` is `field` with a flag's words)
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from benchfck.base.errors import InputError
+
+Api = Literal["chat", "responses", "anthropic", "transformers"]
+MAX_REPEATS = 1_000
+# Each option that narrows a run, by the field of a task that it reads, and its list in a `Selection`.
+FILTERS = {
+    "family": ("family", "families"),
+    "encoding": ("encoding", "encodings"),
+    "tier": ("tier", "tiers"),
+    "template": ("template_id", "templates"),
+    "kind": ("kind", "kinds"),
+}
+_NAMED_SETTINGS = ("temperature", "max_tokens", "max_completion_tokens", "reasoning_effort")
+# By API: where an option goes in a request, if not under its own name.
+_PLACES = {
+    "responses": {
+        "max_tokens": "max_output_tokens",
+        "max_completion_tokens": "max_output_tokens",
+        "reasoning_effort": "reasoning.effort",
+    },
+    "anthropic": {"max_completion_tokens": "max_tokens", "reasoning_effort": "output_config.effort"},
+    "transformers": {
+        "max_tokens": "max_new_tokens",
+        "max_completion_tokens": "max_new_tokens",
+        "reasoning_effort": "chat_template_kwargs.reasoning_effort",
+    },
+}
+_ONLY_THE_PROMPT = "only the frozen prompt is sent, after --system if that is given"
+_NOT_SETTINGS = {
+    "model": "use --model",
+    "messages": _ONLY_THE_PROMPT,
+    "input": _ONLY_THE_PROMPT,
+    "n": "use --repeats",
+    "num_return_sequences": "use --repeats",
+    "stream": "use --stream",
+}
+
+
+def _option(metavar: str, help: str, default: object = None, tidy: object = None, **bounds: float) -> Any:
+    """`tidy` is a function that is given the value before it is checked. The bounds are pydantic's."""
+    return field(default=default, metadata={"metavar": metavar, "help": help, "tidy": tidy, "bounds": bounds})
+
+
+def _switch(help: str) -> Any:
+    return _option("", help, False)
+
+
+def _words(value: object) -> list[str]:
+    if value is None:
+        return []
+    return [str(word) for word in value] if isinstance(value, list | tuple | set | range) else [str(value)]
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+@dataclass(kw_only=True)
+class RunOptions:
+    # Python alone can give this one, so it has no flag.
+    respond: Callable[[Any], object] | None = None
+    model: str | None = _option("NAME", "The model to ask for; for transformers, a hub name or a folder.")
+    api: Api = _option("NAME", "chat, responses, anthropic or transformers.", "chat", _folded)
+    base_url: str | None = _option("URL", "The endpoint, usually ending in /v1.")
+    batch: bool = _switch("Write OpenAI Batch request files, and call no endpoint.")
+    control: str | None = _option(
+        "NAME",
+        "Answer with no model: perfect, slip-every-K, pointer-off-by-one, no-wrap, drift-after-K, "
+        "stop-at-K, or a baseline such as most-common.",
+    )
+    family: list[str] | None = _option("T1,T2", "Only these families.", tidy=_words)
+    encoding: list[str] | None = _option("E0,E2", "Only these encodings.", tidy=_words)
+    tier: list[str] | None = _option("1,2", "Only these tiers.", tidy=_words)
+    template: list[str] | None = _option("ID", "Only these templates.", tidy=_words)
+    kind: list[str] | None = _option("NAME", "Only these kinds of program, such as sums.", tidy=_words)
+    repeats: int = _option("N", "Replies to each task.", 1, ge=1, le=MAX_REPEATS)
+    adaptive: int | None = _option(
+        "N", "N requests for each horizon, each chosen by the replies so far.", ge=1
+    )
+    system: str | None = _option("TEXT", "A system message for every request.")
+    no_prefill: bool = _switch("Leave out a prompt's last assistant turn.")
+    temperature: float | None = _option("X", "Sent only if set.", ge=0)
+    max_tokens: int | None = _option("N", "The output limit, as most servers name it.", ge=1)
+    max_completion_tokens: int | None = _option("N", "The output limit, as OpenAI names it.", ge=1)
+    reasoning_effort: str | None = _option("LEVEL", "Sent only if set.")
+    param: dict[str, Any] | list[str] | None = _option("KEY=VALUE", "Any other parameter; JSON or text.")
+    stream: bool = _switch("Stream replies, so that a gateway does not cut off a slow one.")
+    context: int | None = _option("N", "The server's context in tokens, to be warned past it.", ge=1)
+    api_key_env: str | None = _option("NAME", "The variable with the key, if not the API's own.")
+    concurrency: int | None = _option("N", "Requests at once: 4 by default.", ge=1, le=512)
+    timeout: float = _option("SECONDS", "For one try, from start to end.", 1800, gt=0, le=86_400)
+    retries: int = _option("N", "Tries after the first.", 5, ge=0)
+    limit: int | None = _option("N", "At most N more requests now.", ge=1)
+    price: str | tuple[float, float] | None = _option("IN,OUT", "Dollars a million tokens, in and out.")
+    budget: float | None = _option("DOLLARS", "Stop before the whole run costs more. Needs a price.", gt=0)
+    token_budget: int | None = _option("N", "Stop before the whole run passes this many tokens.", ge=1)
+    batch_tokens: int | None = _option("N", "At most N prompt tokens in each --batch file.", ge=1)
+    dry_run: bool = _switch("Count requests, tokens and dollars; send nothing.")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The request's parameters that the user set, under the names that the API knows them by."""
+        settings: dict[str, Any] = {}
+        for name in _NAMED_SETTINGS:
+            if (value := getattr(self, name)) is not None:
+                outer, _, inner = _PLACES.get(self.api, {}).get(name, name).partition(".")
+                _add(settings, outer, {inner: value} if inner else value, flag_name(name))
+        params = self.param.items() if isinstance(self.param, dict) else map(_assigned, self.param or ())
+        for name, value in params:
+            if name in _NOT_SETTINGS:
+                raise InputError(f"--param {name}: {_NOT_SETTINGS[name]}")
+            _add(settings, name, value, f"--param {name}")
+        return settings
+
+    @property
+    def filters(self) -> dict[str, list[str]]:
+        return {name: getattr(self, name) or [] for name in FILTERS}
+
+    @property
+    def name(self) -> str:
+        """The model's or the control's."""
+        if self.control is not None:
+            return checked_name(self.control.strip().lower())
+        return checked_name(self.model or "function")
+
+
+def flag_name(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+def _add(settings: dict[str, Any], name: str, value: object, flag: str) -> None:
+    """Two objects under one name are merged, as for an effort and a --param beside it."""
+    try:
+        json.dumps([name, value], allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, TypeError):
+        raise InputError(f"the setting {name!r} cannot be sent as JSON: {value!r:.80}") from None
+    earlier = settings.get(name)
+    if name not in settings:
+        settings[name] = value
+    elif isinstance(earlier, dict) and isinstance(value, dict) and earlier.keys().isdisjoint(value):
+        settings[name] = earlier | value
+    else:
+        raise InputError(f"{flag}: this is set twice")
+
+
+def _assigned(assignment: str) -> tuple[str, Any]:
+    """KEY=VALUE, where VALUE is JSON or else text."""
+    name, equals, text = (part.strip() for part in assignment.partition("="))
+    if not name or not equals:
+        raise InputError(f"--param {assignment!r}: expected KEY=VALUE, as in --param top_p=0.9")
+    try:
+        return name, json.loads(text)
+    except (ValueError, RecursionError):
+        return name, text
+
+
+def checked_name(name: str) -> str:
+    if not name.isprintable():
+        raise InputError(f"{name!r} is not a name: it holds a character that cannot be printed")
+    return name

@@ -1,0 +1,106 @@
+"""Results as plain text."""
+
+import re
+from collections import Counter
+
+from benchfck.base.columns import columns
+from benchfck.measuring.run.scoring.doubts import DOUBTS
+from benchfck.measuring.run.spending import money
+from benchfck.measuring.run.store.run_records import RunInfo, Summary
+from benchfck.tasks.answers.family import Outcome
+from benchfck.tasks.answers.scoring import PARSERS, outcome_counts
+
+# What could move the cursor, retitle the window or reorder the lines around it.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """The text with its control characters spelt out, so that a terminal only shows it."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def share(part: int, whole: int) -> str:
+    """Only none is shown as 0%, and only all as 100%."""
+    if not whole:
+        return "-"
+    return f"{min(max(part / whole, 0.001), 0.999) if 0 < part < whole else part / whole:.1%}"
+
+
+def cost_line(summary: Summary) -> str:
+    """Empty if nothing is known of the cost."""
+    parts = []
+    if summary.dollars is not None:
+        sources = {"server": "as the server reported", "price": "at --price", "both": "partly at --price"}
+        amount = f"about {money(summary.dollars)}" if summary.unread_usage else money(summary.dollars)
+        parts.append(f"{amount}, {sources[summary.dollars_source or 'price']}")
+    if summary.unread_usage:
+        parts.append(f"replies with no token counts, charged at any output limit: {summary.unread_usage:,}")
+    if summary.unanswered_tries:
+        most = f", for up to {money(summary.unanswered_dollars)}" if summary.unanswered_dollars else ""
+        parts.append(f"tries with no reply that may have been billed: {summary.unanswered_tries:,}{most}")
+    return f"cost: {'; '.join(parts)}" if parts else ""
+
+
+def thinking_counts(summary: Summary) -> str:
+    """What shows under which condition the model was measured. Empty if the summary is too old to say."""
+    if summary.showed_thinking is None:
+        return ""
+    line = f"{summary.showed_thinking:,} of {summary.responses:,} replies showed thinking"
+    if summary.prefilled:
+        line += f"; {summary.continued_prefill:,} of {summary.prefilled:,} continued the prefill"
+    return line
+
+
+def overview(info: RunInfo, summary: Summary) -> str:
+    heading = f"{info.model} on suite {summary.suite_id[:12]}: {summary.responses:,}"
+    if info.adaptive:
+        lines = [
+            f"{heading} responses, chosen adaptively",
+            "Such a run aims at half right for every model, so its accuracy is no score. "
+            "`benchfck report` gives its horizons.",
+        ]
+    else:
+        coverage = share(summary.responses, summary.expected)
+        lines = [f"{heading} of {summary.expected:,} responses (coverage {coverage})", *_table(summary)]
+    if info.source != "control":
+        lines.append(thinking_counts(summary))
+    return "\n".join(filter(None, [*lines, _thinking_line(summary), cost_line(summary)]))
+
+
+def _thinking_line(summary: Summary) -> str:
+    """Empty unless a reply to a direct task reasoned, or may have."""
+    tallies = (tally for tally in summary.tallies if tally.parser == PARSERS[0])
+    reasoned = sum(tally.outcomes.get("reasoned", 0) for tally in tallies)
+    if not (reasoned or summary.unwitnessed):
+        return ""
+    return (
+        f"direct answers: thought first, counted wrong: {reasoned:,}; "
+        f"the server gave no count of thinking: {summary.unwitnessed:,}"
+    )
+
+
+def _table(summary: Summary) -> list[str]:
+    groups: dict[tuple[str, str], Counter[Outcome]] = {}
+    for tally in summary.tallies:
+        family = f"{tally.family} twins" if tally.twin else tally.family
+        groups.setdefault((family, tally.parser), Counter()).update(tally.outcomes)
+    outcomes = outcome_counts(sum(groups.values(), Counter()))
+    rows: list[list[str]] = [["family", "parser", "accuracy", *outcomes]]
+    for family, parser in sorted(groups, key=lambda group: (group[0], group[1] != PARSERS[0])):
+        counts = groups[family, parser]
+        accuracy = share(counts["correct"], counts.total() - counts["missing"])
+        rows.append([family, parser, accuracy, *(f"{counts[outcome]:,}" for outcome in outcomes)])
+    return list(columns(rows, numbers_from=2))
+
+
+def warnings_of(summary: Summary) -> list[str]:
+    """Each reason to doubt the run's scores."""
+    found = [f"the installed parsers differ from the suite's: {text}" for text in summary.parser_departures]
+    for name, doubt in DOUBTS.items():
+        count = getattr(summary, name)
+        if count:
+            found.append(f"in {count:,} of the replies, {doubt}")
+    if len(summary.served_models) > 1:
+        names = ", ".join(f"{name!r} ({count:,})" for name, count in [*summary.served_models.items()][:5])
+        found.append(f"the replies name more than one model: {names}")
+    return found

@@ -1,0 +1,28 @@
+"""A task's worked solution. It is worked from what the prompt shows, and must arrive at the key."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from benchfck.base.errors import CheckFailed
+from benchfck.registries import ASKERS
+from benchfck.tasks.generate.listing import read_listing
+from benchfck.tasks.generate.traces.lines import TooLong
+from benchfck.toolchain.encodings.codec import codec_with
+from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
+
+
+def worked_solution(
+    family: str, encoding: EncodingSpec, variables: Mapping[str, Any], key: str
+) -> str | None:
+    """`variables` are the template's. None if the family has no solutions, or this one is too long."""
+    if family not in ASKERS or not (solve := ASKERS[family].solve):
+        return None
+    try:
+        lines, answer = solve(
+            read_listing(codec_with(encoding, variables["symbols"]), variables["program"]), variables
+        )
+    except TooLong:
+        return None
+    if answer != key:
+        raise CheckFailed(f"the key of a {family} task is {key}, and its worked solution gives {answer}")
+    return "\n".join([*lines, answer])

@@ -1,0 +1,51 @@
+"""Checking the compiler itself: the printer, every pass and every encoding, on one random program."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchfck.base.domain import domain
+from benchfck.base.errors import Source
+from benchfck.base.seeds import Rng, Seed, derive
+from benchfck.toolchain.compiler.equivalence import Disagreement, check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.pipeline import PipelineSpec, lower
+from benchfck.toolchain.compiler.population import random_program
+from benchfck.toolchain.encodings.codec import codec_for
+from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
+from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.interpreter import interpret
+from benchfck.toolchain.ir.printer import print_program
+from benchfck.toolchain.ir.walker import walk
+from benchfck.toolchain.machine.lanes import MAX_STEP_CAP
+
+_LARGEST_SIZE = 700
+
+
+def shard_indexes(count: int, shard: int, shards: int) -> range:
+    """Shards count from 1, are disjoint, and differ in size by at most one program."""
+    return range(shard - 1, count, shards)
+
+
+def check_member(seed: Seed, index: int, pipeline: PipelineSpec, encodings: Sequence[EncodingSpec]) -> None:
+    program = random_program(seed, index)
+    text, member = print_program(program), derive(seed, "member", index)
+    rng = Rng(member)
+    # Every input takes all 256 values. Several inputs are paired by shuffling.
+    rows = [rng.shuffled(domain(1)[0].tolist()) for _ in program.inputs]
+    inputs = np.array(rows, np.uint8).reshape(len(rows), 256)
+    try:
+        if load_program(Source(text)) != program:
+            raise Disagreement("the printed IR parses as another program")
+        run = interpret(program, inputs)
+        expected, lane = run.printed, rng.below(256)
+        walked = walk(program, inputs[:, lane].tolist())
+        if (walked.output, walked.work) != (expected.of(lane), run.work[lane]):
+            raise Disagreement(f"the two interpreters differ on input {inputs[:, lane].tolist()}")
+        stages = lower(program, pipeline, member, rng.below(_LARGEST_SIZE))
+        check_stages(stages[:-1], expected, inputs)
+        proof = prove(stages, expected, inputs, MAX_STEP_CAP)
+        if not proof.runs.halted.all():
+            raise Disagreement(f"the compiled program needs more than {MAX_STEP_CAP:,} steps")
+        check_encodings(proof, [codec_for(encoding, member) for encoding in encodings], inputs, MAX_STEP_CAP)
+    except Disagreement as error:
+        raise Disagreement(f"program {index} of seed {seed}: {error}\n{text}") from None

@@ -1,0 +1,136 @@
+"""Giving chosen calls a statement each: `output m[0] + pop(m)` becomes three.
+
+let value = m[0]
+let result = pop(m)
+output value + result
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import TypeVar, assert_never
+
+from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.calls import CallGraph, calls_in
+from benchfck.toolchain.ir.nodes import Block, Expression, Statement
+from benchfck.toolchain.ir.rewrites.editing import TRUE, FreshNames
+
+SomeNode = TypeVar("SomeNode", bound=nodes.Node)
+
+
+def operands_of(node: Statement | Expression) -> tuple[Expression, ...]:
+    """The expressions that it works out itself, in their order."""
+    match node:
+        case (
+            nodes.Constant()
+            | nodes.Name()
+            | nodes.Length()
+            | nodes.Array()
+            | nodes.Break()
+            | nodes.Continue()
+        ):
+            return ()
+        case nodes.Let() | nodes.Assign() | nodes.Output() | nodes.Return():
+            return () if node.value is None else (node.value,)
+        case nodes.If() | nodes.While():
+            return (node.condition,)
+        case nodes.Unary():
+            return (node.operand,)
+        case nodes.Element():
+            return (node.index,)
+        case nodes.Perform():
+            return (node.call,)
+        case nodes.Binary():
+            return node.left, node.right
+        case nodes.Store():
+            return node.index, node.value
+        case nodes.For():
+            return node.start, node.stop
+        case nodes.Call():
+            return node.arguments
+        case nodes.ArrayOf():
+            return node.values
+        case _:
+            assert_never(node)
+
+
+def _with_operands(node: SomeNode, operands: list[Expression]) -> SomeNode:
+    """A node's fields stand in the order in which they are worked out."""
+    unused = iter(operands)
+    parts = nodes.parts_of(node)
+    for field, part in parts.items():
+        if isinstance(part, Expression):
+            parts[field] = next(unused)
+        elif isinstance(node, nodes.Call | nodes.ArrayOf) and isinstance(part, tuple):
+            parts[field] = tuple(operands)
+    return type(node)(**parts, offset=node.offset)
+
+
+def has_call_of(names: Collection[str], tree: object) -> bool:
+    return any(call.name in names for call in calls_in(tree))
+
+
+def clash(graph: CallGraph, first: object, second: object) -> bool:
+    """Whether it may matter which of the two is worked out first."""
+    return any(
+        has_call_of(graph.acting, one) and any(_notices(graph, node) for node in nodes.nodes_in(other))
+        for one, other in ((first, second), (second, first))
+    )
+
+
+def _notices(graph: CallGraph, node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Call) and node.name != "u8":
+        return node.name in graph.acting or bool(graph.arrays_passed(node))
+    return isinstance(node, nodes.Element)
+
+
+class Hoister:
+    """Afterwards, each call of a `chosen` procedure is a statement, or all of a `let`'s value."""
+
+    def __init__(self, graph: CallGraph, chosen: Collection[str], names: FreshNames) -> None:
+        self._graph, self._chosen, self._names = graph, chosen, names
+        self._lets: list[Statement] = []
+
+    def block(self, block: Block, only_where: Callable[[Statement], bool] = lambda _: True) -> Block:
+        def hoist(node: nodes.Node) -> nodes.Node | Block:
+            if (
+                isinstance(node, Statement)
+                and has_call_of(self._chosen, operands_of(node))
+                and only_where(node)
+            ):
+                return self._statement(node)
+            return node
+
+        return nodes.transformed(block, hoist)
+
+    def _statement(self, statement: Statement) -> Block:
+        self._lets = []
+        match statement:
+            case nodes.Let(_, _, nodes.Call() as call) | nodes.Perform(call):
+                statement = _with_operands(statement, [_with_operands(call, self._in_order(call.arguments))])
+            case nodes.While(condition, body):
+                leave = nodes.If(nodes.Unary("not", self._expression(condition)), (nodes.Break(),), ())
+                return (replace(statement, condition=TRUE, body=(*self._lets, leave, *body)),)
+            case _:
+                statement = _with_operands(statement, self._in_order(operands_of(statement)))
+        return *self._lets, statement
+
+    def _in_order(self, operands: tuple[Expression, ...]) -> list[Expression]:
+        """A call moves ahead of the operands before it, so any that could tell must move too."""
+        left = []
+        for position, operand in enumerate(operands):
+            value, later = self._expression(operand), operands[position + 1 :]
+            must_move = has_call_of(self._chosen, later) and clash(self._graph, value, later)
+            left.append(self._named("value", value) if must_move else value)
+        return left
+
+    def _expression(self, expression: Expression) -> Expression:
+        if not has_call_of(self._chosen, expression):
+            return expression
+        rest = _with_operands(expression, self._in_order(operands_of(expression)))
+        is_chosen = isinstance(rest, nodes.Call) and rest.name in self._chosen
+        return self._named("result", rest) if is_chosen else rest
+
+    def _named(self, wish: str, value: Expression) -> nodes.Name:
+        name = self._names.new(wish)
+        self._lets.append(nodes.Let(name, None, value))
+        return nodes.Name(name)

@@ -1,0 +1,93 @@
+"""Running a program on one input, and keeping every unit of work."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from benchfck.base.jit import Ints
+from benchfck.base.plain import lazy, record
+from benchfck.toolchain.ir import engine
+from benchfck.toolchain.ir.engine import LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
+from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
+from benchfck.toolchain.ir.flat import FlatProgram
+from benchfck.toolchain.ir.interpreter import MAX_OPERATIONS
+from benchfck.toolchain.ir.nodes import Statement
+from benchfck.toolchain.ir.opcodes import ACCESS, ELEMENT, NO_UNIT, NOWHERE, OPERATION, TARGET, UNIT, WRITES
+
+
+@record()
+class Unit:
+    statement: Statement
+    # What was stored or printed. For a test, 1 if it held and else 0.
+    value: int
+    # Where it was stored, such as "x" or "m[3]".
+    target: str | None
+    # Afterwards, every variable and element that has been set.
+    variables: dict[str, int]
+
+
+@record(eq=False)
+class Trace:
+    flat: FlatProgram
+    data: tuple[int, ...]
+    output: list[int]
+    # The work done when each number has been printed.
+    work_at: list[int]
+    work: int
+    # For each statement, how often it ran, and how many were tests that held.
+    tally: Ints
+    # An entry for each instruction that ran. engine.py names the columns.
+    log: Counts
+
+    @lazy
+    def unit_entries(self) -> Ints:
+        """The entries of the log that complete a unit of work."""
+        return np.flatnonzero(self.flat.code[self.log[:, LOG_ROW], UNIT] != NO_UNIT)
+
+    @lazy
+    def statements(self) -> Ints:
+        """For each unit, the number of its statement."""
+        return np.asarray(self.flat.code[self.log[self.unit_entries, LOG_ROW], UNIT], np.int64)
+
+    @lazy
+    def values(self) -> Counts:
+        return self.log[:, LOG_VALUE][self.unit_entries]
+
+    @lazy
+    def written(self) -> Ints:
+        """For each entry of the log, the slot that it wrote, or -1."""
+        rows = self.log[:, LOG_ROW]
+        where = ACCESS[self.flat.code[rows, OPERATION], WRITES]
+        targets = self.flat.code[rows, TARGET].astype(np.int64) + self.log[:, LOG_FRAME]
+        slots = np.where(where == ELEMENT, self.log[:, LOG_SLOT], targets)
+        return np.where(where == NOWHERE, -1, slots)
+
+    def units(self) -> Iterator[Unit]:
+        names = self.flat.names
+        variables = {names[slot]: value for slot, value in enumerate(self.data)}
+        numbers = self.flat.code[self.log[:, LOG_ROW], UNIT].tolist()
+        values = self.log[:, LOG_VALUE].tolist()
+        for slot, value, number in zip(self.written.tolist(), values, numbers, strict=True):
+            name = names.get(slot)
+            if name:
+                variables[name] = value
+            if number != NO_UNIT:
+                yield Unit(self.flat.statements[number], value, name, dict(variables))
+
+
+def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None) -> Trace:
+    """`data` has a byte for each input. Raises Unfinished as `interpret` does."""
+    most = NO_LIMIT if max_work is None else int(max_work)
+    numbers, entries = 16, 1024
+    while True:
+        state = flat.start(data, numbers=numbers, entries=entries)
+        reason = engine.advance(flat.code, state, most + 1, MAX_OPERATIONS, engine.NOBODY, engine.BYTE)
+        _, registers, output, tally, log, _ = state
+        _, work, numbers, entries, *_ = registers.tolist()
+        if reason == engine.TOO_DEEP:
+            raise TooDeep([*map(int, data)])
+        if reason != engine.ENDED or work > most:
+            raise Unfinished
+        if numbers <= len(output) and entries <= len(log):  # else it runs again, with room for all
+            printed, work_at = output[:numbers].T.tolist()
+            return Trace(flat, tuple(map(int, data)), printed, work_at, work, tally, log[:entries])
