@@ -1,6 +1,6 @@
 """Fresh, exactly scored machine-state tasks. Only the names in `__all__` are public."""
 
-from importlib import import_module
+# mypy: disable-error-code="no-redef"
 from typing import TYPE_CHECKING
 
 # Each of these only says what it offers. The code behind an offer is loaded when it is asked for.
@@ -8,6 +8,7 @@ import benchfck.addons
 import benchfck.legacy
 import benchfck.tasks.families
 import benchfck.tasks.generate  # noqa: F401
+from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 
 if TYPE_CHECKING:
     from benchfck.addons.study.horizon_table import horizons
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from benchfck.api.run_suite import run_suite
     from benchfck.api.suite import Suite, compile_suite
     from benchfck.api.tasks import Score, Task
-    from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 
 __all__ = [
     "BenchfckError",
@@ -39,25 +39,29 @@ __all__ = [
     "run_suite",
 ]
 
-# Lightest first: scoring a reply, or asking for help, should not load the compiler.
-_HOMES = (
-    "base.errors",
-    "api.tasks",
-    "addons.training.rewards",
-    "api.suite",
-    "api.run_suite",
-    "addons.study.horizon_table",
-    "api.one_program",
-    "addons.training.stream",
-    "addons.training.curriculum",
-)
-
 
 def __getattr__(name: str) -> object:
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"{__name__}.{home}"), name):
-            return getattr(module, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Scoring a reply, or asking for help, should not load the compiler."""
+    match name:
+        case "Score" | "Task":
+            import benchfck.api.tasks as home
+        case "Suite" | "compile_suite":
+            import benchfck.api.suite as home
+        case "run_suite":
+            import benchfck.api.run_suite as home
+        case "Execution" | "execute" | "lower":
+            import benchfck.api.one_program as home
+        case "horizons":
+            import benchfck.addons.study.horizon_table as home
+        case "compute_score" | "reward":
+            import benchfck.addons.training.rewards as home
+        case "TaskStream":
+            import benchfck.addons.training.stream as home
+        case "Curriculum":
+            import benchfck.addons.training.curriculum as home
+        case _:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(home, name)
 
 
 def __dir__() -> list[str]:

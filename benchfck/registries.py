@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from benchfck.base.registry import Registry
 
 if TYPE_CHECKING:
-    from benchfck.addons.questions.question_reader import QuestionReader
     from benchfck.tasks.answers.family import Family
     from benchfck.tasks.generate.asker import Asker
     from benchfck.tasks.generate.hooks import BuildHook
@@ -22,5 +21,3 @@ ASKERS: Registry[str, "Asker"] = Registry()
 BUILD_HOOKS: Registry[str, "BuildHook"] = Registry()
 # By the `kind` in a suite's manifest.
 SUITE_KINDS: Registry[str, "SuiteKind"] = Registry()
-# By version: the rules of earlier releases.
-OLD_READERS: Registry[int, "QuestionReader"] = Registry()

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from benchfck.addons.questions import OLD_READERS
 from benchfck.legacy import reports, runs
-from benchfck.registries import OLD_READERS
 
 if TYPE_CHECKING:
     from benchfck.addons.questions.question_reader import QuestionReader

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from benchfck.tasks.answers.expression import ExpressionError, parse_expression
 from benchfck.tasks.answers.family_names import new_key
 from benchfck.tasks.answers.scoring import score_reply
 from benchfck.tasks.families.function.answer import function_answer
-from benchfck.tasks.families.function.expression import ExpressionError, parse_expression
 
 _OPERATORS = {
     ast.Add: operator.add,

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from benchfck.addons.questions import OLD_READERS
 from benchfck.addons.questions.bank import RowCleaner, cleaned_row
 from benchfck.addons.questions.binary import CellLooks, typed_records
 from benchfck.addons.questions.cell_formats import cell_looks
 from benchfck.addons.questions.rotation import Rotation
 from benchfck.base.errors import InputError
-from benchfck.registries import OLD_READERS
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import VALIDATION
 

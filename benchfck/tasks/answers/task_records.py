@@ -12,6 +12,8 @@ from benchfck.base.messages import Message, user, without_prefill
 from benchfck.tasks.answers.own_prompt import PromptMark
 
 FORMAT_VERSION = 1
+# The third of a program that an edit stands in.
+BANDS = ("early", "middle", "late")
 
 
 @dataclass(slots=True, kw_only=True)

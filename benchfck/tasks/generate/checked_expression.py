@@ -6,14 +6,14 @@ import numpy as np
 
 from benchfck.base.errors import CheckFailed, suggest
 from benchfck.base.toml import Document
-from benchfck.tasks.families.function.expression import (
+from benchfck.tasks.answers.expression import (
     MAX_TOKEN_CAP,
     Expression,
     ExpressionError,
     parse_expression,
 )
-from benchfck.tasks.families.function.reference import NoReference, reference_of
 from benchfck.tasks.generate.candidate import Function, Reference, Rejected
+from benchfck.tasks.generate.program_to_expression import NoReference, reference_of
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.printer import print_program
 

@@ -10,7 +10,7 @@ from benchfck.base.domain import MAX_LISTED_INPUTS, SAMPLE_SIZE
 from benchfck.base.tokens import TOKENIZER
 from benchfck.registries import ASKERS
 from benchfck.tasks.answers.family import MOST_COMMON
-from benchfck.tasks.families.edit.choosing import BANDS
+from benchfck.tasks.answers.task_records import BANDS
 from benchfck.tasks.generate.gates import CAUSES, GATES, Gates
 from benchfck.tasks.generate.suite_plan import SuitePlan
 from benchfck.tasks.generate.suite_tally import Place, SuiteTally

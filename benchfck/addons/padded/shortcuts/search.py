@@ -11,7 +11,7 @@ from benchfck.addons.padded.shortcuts.products import MAX_MODULUS, bank_sizes
 from benchfck.addons.padded.shortcuts.spelling import Polynomial, least_tokens, spell
 from benchfck.addons.padded.shortcuts.two_inputs import expansions_of_two, swapped, with_inputs
 from benchfck.base.jit import Bytes
-from benchfck.tasks.families.function.expression import parse_expression
+from benchfck.tasks.answers.expression import parse_expression
 from benchfck.tasks.generate.candidate import Function, Reference, Rejected
 from benchfck.tasks.generate.gates import Gates
 from benchfck.tasks.generate.hooks import BuildHook

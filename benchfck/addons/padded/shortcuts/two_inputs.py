@@ -12,7 +12,7 @@ from benchfck.addons.padded.shortcuts.products import MAX_MODULUS
 from benchfck.addons.padded.shortcuts.spelling import Atom, Polynomial, add, least_tokens
 from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
-from benchfck.tasks.families.function.expression import parse_expression
+from benchfck.tasks.answers.expression import parse_expression
 
 _SWAP = str.maketrans("xy", "yx")
 _READINGS_TRIED, _READINGS_KEPT = 16, 4

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchfck.base.jit import Ints
 from benchfck.base.seeds import Rng
-from benchfck.tasks.answers.task_records import Edit
+from benchfck.tasks.answers.task_records import BANDS, Edit
 from benchfck.tasks.generate.candidate import Candidate, Rejected
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.toolchain.compiler.equivalence import Disagreement
@@ -16,7 +16,6 @@ from benchfck.toolchain.machine import stepper
 from benchfck.toolchain.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.toolchain.machine.variants import End, Variant, Variants
 
-BANDS = ("early", "middle", "late")
 _RUNS_TRIED = 60
 
 

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from benchfck.base.errors import CheckFailed
-from benchfck.tasks.answers.family import PROGRAM_VARIABLES, Example, Family, Verdict
-from benchfck.tasks.answers.task_records import Key
-from benchfck.tasks.families.function.expression import (
+from benchfck.tasks.answers.expression import (
     MAX_CHARACTERS,
     MAX_TOKEN_CAP,
     Expression,
     ExpressionError,
     parse_expression,
 )
+from benchfck.tasks.answers.family import PROGRAM_VARIABLES, Example, Family, Verdict
+from benchfck.tasks.answers.task_records import Key
 
 _INPUT_COUNTS = {256**count: count for count in (1, 2, 3)}
 

@@ -2,9 +2,9 @@
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
+from benchfck.tasks.answers.expression import MAX_TOKEN_CAP, token_cap
 from benchfck.tasks.answers.task_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.families.function.answer import FunctionKey, function_answer
-from benchfck.tasks.families.function.expression import MAX_TOKEN_CAP, token_cap
 from benchfck.tasks.generate.asker import IGNORE_INPUT, Asker, Question
 from benchfck.tasks.generate.candidate import Candidate, Function
 from benchfck.tasks.generate.listing import Listing, output_of, printed_by

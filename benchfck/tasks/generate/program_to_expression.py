@@ -6,7 +6,7 @@ products can wait to be wrapped, so `% 256` stands only before a division and at
 
 from typing import NamedTuple
 
-from benchfck.tasks.families.function.expression import MAX_CHARACTERS
+from benchfck.tasks.answers.expression import MAX_CHARACTERS
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Expression, Program
 from benchfck.toolchain.ir.value_ranges import bounds
