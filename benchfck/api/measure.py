@@ -20,7 +20,7 @@ from benchfck.measuring.report.terminal import headline
 from benchfck.measuring.run.scoring.display import cost_line
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.kinds import kind_of
-from benchfck.tasks.suite.suite_records import MANIFEST, PROGRAMS, VALIDATION, from_line
+from benchfck.tasks.suite.suite_records import MANIFEST, PROGRAMS, from_line
 
 REQUESTS = 120
 # Says what DIR/suite is compiled from, so that the same command goes on with the same seed.
@@ -58,7 +58,7 @@ def measure_model(
 
 def highest_and_lowest(suite: FrozenSuite) -> list[str]:
     """Its first plain encoding at source level, and on the tape. With neither, all are asked."""
-    plain = [each for each in suite.document(VALIDATION).get("encodings", ()) if not each["shuffle"]]
+    plain = [each for each in suite.validation.get("encodings", ()) if not each["shuffle"]]
     asked = {task.encoding for task in suite.index()}
     first = {each["level"]: each["name"] for each in reversed(plain) if each["name"] in asked}
     return [first[level] for level in ("source", "tape") if level in first]

@@ -5,8 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
+from benchfck.measuring.report.opening import open_runs
+from benchfck.measuring.report.run_labels import labels_of, names_of
 from benchfck.measuring.report.scored_rows import load_rows
-from benchfck.measuring.report.summary import compare, open_runs, run_names, summarize
+from benchfck.measuring.report.summary import compare, summarize
 from benchfck.measuring.run.exchange.importing import imported
 from benchfck.measuring.run.scoring.scores import score_run
 from benchfck.tasks.answers.family_names import new_key
@@ -103,7 +105,7 @@ def report_of(*folders: Path, explain=None):
     """The numbers of a report, without the time that its page takes."""
     runs = open_runs(folders)
     rows = [load_rows(run, explain) for run in runs]
-    return compare(run_names(runs), rows, [summarize(run) for run in rows])
+    return compare(names_of(labels_of(runs)), rows, [summarize(run) for run in rows])
 
 
 def summary_of(run: Path, explain=None) -> dict:

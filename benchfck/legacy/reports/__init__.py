@@ -1,5 +1,6 @@
 """Earlier methods of a report. They need scipy, so each is loaded only to verify a report that names it."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from benchfck.measuring.report.earlier_methods import EARLIER_METHODS
@@ -8,15 +9,11 @@ if TYPE_CHECKING:
     from benchfck.measuring.report.method import ReportMethod
 
 
-@EARLIER_METHODS.offer(1)
-def _method_1() -> "ReportMethod":
-    from benchfck.legacy.reports.methods import Method1
+def _method(number: int) -> "ReportMethod":
+    from benchfck.legacy.reports.methods import Method1, Method2, Method3
 
-    return Method1()
+    return (Method1, Method2, Method3)[number - 1]()
 
 
-@EARLIER_METHODS.offer(2)
-def _method_2() -> "ReportMethod":
-    from benchfck.legacy.reports.methods import Method2
-
-    return Method2()
+for _number in (1, 2, 3):
+    EARLIER_METHODS.offer(_number)(partial(_method, _number))

@@ -22,11 +22,16 @@ def _columns_up_to(last: str) -> Sequence[str]:
     return ReportMethod.csv_columns[: ReportMethod.csv_columns.index(last) + 1]
 
 
-class Method2(ReportMethod):
+class Method3(ReportMethod):
+    number = 3
+    csv_columns = _columns_up_to("forks")
+
+
+class Method2(Method3):
     """It pools templates, and its curves fall only once."""
 
     number = 2
-    condition_factors = ("family", "encoding")
+    pooled_factors = ("template",)
     mistake_parsers = ("permissive_extract",)
     csv_columns = _columns_up_to("memory")
 

@@ -7,7 +7,7 @@ from benchfck.measuring.report.run_labels import RunLabel, spelt
 from benchfck.measuring.report.tidy import CsvRow, csv_of
 from benchfck.measuring.run.store.stored_run import StoredRun
 from benchfck.tasks.answers.scoring import Parser
-from benchfck.tasks.suite.conditions import CONDITION_FACTORS, condition_of
+from benchfck.tasks.suite.conditions import condition_of
 
 _FIRST_COLUMNS = ("label", "family", "encoding", "template", "unit", "horizon", "low", "high", "status")
 
@@ -16,7 +16,7 @@ def horizon_rows(
     label: RunLabel, run: StoredRun, horizons: Sequence[Horizon], parser: Parser
 ) -> Iterator[CsvRow]:
     # A horizon names its template only where the run has several for its family.
-    conditions = {task.family: condition_of(task) for task in run.tasks()}
+    conditions = {task.family: condition_of(run.suite, task) for task in run.tasks()}
     varied = {
         name: spelt(value) if isinstance(value, list | dict) else value
         for name, value in label.varied.items()
@@ -28,7 +28,7 @@ def horizon_rows(
         yield {
             "label": label.label,
             **varied,
-            **dict(zip(CONDITION_FACTORS, condition, strict=True)),
+            **condition,
             **horizon.where,
             "unit": horizon.unit,
             "horizon": half.steps,

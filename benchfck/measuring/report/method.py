@@ -16,7 +16,6 @@ from benchfck.measuring.statistics.intervals import Floats, Numbers
 from benchfck.measuring.statistics.priors import LONG_LADDER, SHORT_LADDER
 from benchfck.tasks.answers.json_answers import NUMBER
 from benchfck.tasks.answers.scoring import PARSERS, Parser
-from benchfck.tasks.suite.conditions import CONDITION_FACTORS
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import SET_DIALS
 
@@ -26,7 +25,8 @@ STOPPED_EARLY, OTHER_SLIP = "stopped_early", "other_slip"
 
 class ReportMethod:
     number = METHOD
-    condition_factors: Sequence[str] = tuple(CONDITION_FACTORS)
+    # The factors of a condition that are fitted together all the same.
+    pooled_factors: Sequence[str] = ()
     # An answer that strict_exact reads, permissive_extract reads alike, so its kind is the same for both.
     mistake_parsers: Sequence[Parser] = PARSERS
     # Later columns go at the end, so that none moves.
@@ -34,7 +34,7 @@ class ReportMethod:
         *("format_version", "run", "suite_id", "table", "parser"),
         *("family", "encoding", "template", "tier", "constructor", "group", "steps", "twin", "key_label"),
         *("kind", "first", "second", "label", "measure", "value", "low", "high", "items", "n", "note"),
-        *("unit", "work", "size", "memory", "depth", "forks"),
+        *("unit", "work", "size", "memory", "depth", "forks", "program_kind"),
     )
 
     def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:

@@ -14,7 +14,6 @@ from benchfck.measuring.report.views import RunHorizon, RunView, shared_factors
 from benchfck.measuring.statistics.horizon import Crossing
 from benchfck.measuring.statistics.intervals import UPPER_TAIL
 from benchfck.measuring.statistics.significance import holm
-from benchfck.tasks.suite.conditions import CONDITION_FACTORS
 
 SIGNIFICANT = 0.05
 _LETTERS_SPELT_OUT = 3
@@ -60,7 +59,7 @@ def rankings_of(views: Sequence[RunView]) -> list[Ranking]:
     alike = defaultdict(list)
     for view in views:
         # A study that varies the encoding asks how the encodings compare.
-        varied = [f for f in CONDITION_FACTORS if f in view.label.varied and not view.rows.varies(f)]
+        varied = [f for f in view.label.varied if f in view.rows.factors and not view.rows.varies(f)]
         for run in view.horizons:
             held = [
                 value for factor, value in run.condition.items() if factor == "family" or factor not in varied

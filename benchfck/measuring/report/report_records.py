@@ -13,7 +13,7 @@ from benchfck.tasks.suite.suite_records import DIALS, SET_DIALS, STEPS
 
 FORMAT_VERSION = 1
 # The number of the rules in method.py.
-METHOD = 3
+METHOD = 4
 
 FOLDER = "report"
 ONE_RUN = "summary"
@@ -83,7 +83,7 @@ class HorizonPart:
 
 @dataclass(slots=True, kw_only=True)
 class Horizon:
-    """`where` has a template if the run has more than one for the family."""
+    """`where` has a template if the run has more than one for the family, and a kind if kinds are apart."""
 
     parser: Parser
     where: Where

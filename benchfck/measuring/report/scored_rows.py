@@ -14,7 +14,8 @@ from benchfck.measuring.run.store.stored_run import StoredRun, read_lines
 from benchfck.measuring.statistics.intervals import Floats, IntervalEstimate, Numbers, share_interval
 from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.scoring import OUTCOMES, PARSERS, UNCONFIRMED, Parser
-from benchfck.tasks.suite.suite_records import DIALS, SET_DIALS, STEPS, VALIDATION, IndexEntry, Key, rung_of
+from benchfck.tasks.suite.conditions import condition_of
+from benchfck.tasks.suite.suite_records import DIALS, SET_DIALS, STEPS, IndexEntry, Key, rung_of
 
 Mask = NDArray[np.bool_]
 # Which tasks, and their rows.
@@ -127,10 +128,13 @@ class RunRows:
     def conditions(self, *more: str) -> Groups:
         """The rows of each condition, split by `more` factors. A family's only template is not named."""
         families = self.factors["family"]
+        apart = [
+            f for f in condition_of(self.run.suite, self.tasks[0]) if f not in self.method.pooled_factors
+        ]
         for family in families.values:
             templates = np.unique(self.factors["template"].codes[families.equals(family) & self.plain])
             is_named = len(templates) > 1 and self.in_tiers
-            names = [name for name in self.method.condition_factors if name != "template" or is_named]
+            names = [name for name in apart if name != "template" or is_named]
             yield from ((where, at) for where, at in self.cells(*names, *more) if where["family"] == family)
 
     def cells(self, *names: str) -> Groups:
@@ -170,8 +174,7 @@ def numbered(*columns: Numbers) -> Numbers:
 def load_rows(
     run: StoredRun, explain: Explain | None = None, method: ReportMethod = NEWEST_METHOD
 ) -> RunRows:
-    suite = run.suite
-    validation = suite.document(VALIDATION) if VALIDATION in suite.manifest.files else {}
+    suite, validation = run.suite, run.suite.validation
     key_of = {key.task_id: key for key in suite.keys()}  # noqa: SIM118
     tasks: list[IndexEntry] = []
     repeats, lines, witnesses = [], [], []
@@ -190,10 +193,12 @@ def load_rows(
     keys = [key_of[task.task_id] for task in tasks]
     labels = max((list(_labels(key)) for key in key_of.values()), key=len, default=[])
     encodings, twins = [task.encoding for task in tasks], [task.twin or None for task in tasks]
+    kinds = [task.kind for task in tasks]
     factors = {
         "family": Factor.of([task.family for task in tasks]),
         "encoding": Factor.of(encodings, encodings),
         "template": Factor.of([task.template_id for task in tasks], list(suite.templates)),
+        "kind": Factor.of(kinds, [task.kind for task in suite.index()] if suite.keeps_kinds_apart else None),
         "twin": Factor.of(twins, twins),
         "key_label": Factor.of([key.answer if _labels(key) else None for key in keys], labels),
     }
@@ -235,7 +240,6 @@ def _factors_of_items(tasks: Sequence[IndexEntry], validation: Mapping[str, Any]
     """What a task is about, and its rung in each unit."""
     own = [family_named(task.family).factors(task) for task in tasks]
     factors = {name: Factor.of([each.get(name) for each in own]) for name in ("tier", "constructor", "group")}
-    factors["kind"] = Factor.of([task.kind for task in tasks])
     factors[STEPS] = Factor.of([rung_of(task.step) if task.step else None for task in tasks])
     for dial in _ALL_DIALS:
         tiers = validation["tiers"] if dial in validation.get("dials", ()) else []

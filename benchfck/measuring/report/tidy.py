@@ -51,7 +51,9 @@ def _measures(about: CsvRow, **measures: IntervalEstimate | float | None) -> Ite
 
 def _about(table: str, record: Any, n: int | None, **more: object) -> CsvRow:
     optional = {name: getattr(record, name, None) for name in ("parser", "items")}
-    return {"table": table, **record.where, **optional, "n": n, **more}
+    # The column `kind` says what kind of row it is.
+    where = {"program_kind" if name == "kind" else name: value for name, value in record.where.items()}
+    return {"table": table, **where, **optional, "n": n, **more}
 
 
 def _contrast(c: Contrast) -> Iterator[CsvRow]:

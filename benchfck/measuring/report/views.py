@@ -14,7 +14,7 @@ from benchfck.measuring.report.scored_rows import RunRows
 from benchfck.measuring.statistics.intervals import Numbers
 from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.scoring import OUTCOMES, Parser
-from benchfck.tasks.suite.conditions import CONDITION_FACTORS, condition_of
+from benchfck.tasks.suite.conditions import condition_of
 from benchfck.tasks.suite.suite_records import STEPS
 
 # What was seen where a request failed. No word says why, since a reply cannot show that.
@@ -138,7 +138,7 @@ class RunHorizon:
     def condition(self) -> dict[str, str]:
         """Every factor of it, where a horizon's `where` leaves out a family's only template."""
         task = self.view.rows.tasks[self.view.asked(self.horizon.where)[0]]
-        return dict(zip(CONDITION_FACTORS, condition_of(task), strict=True))
+        return condition_of(self.view.rows.run.suite, task)
 
     @property
     def factors(self) -> dict[str, str]:

@@ -95,6 +95,15 @@ class FrozenSuite:
         return content
 
     @cached_property
+    def validation(self) -> dict[str, Any]:
+        """What the gates measured. Empty for a kind of suite that has no gates."""
+        return self.document(records.VALIDATION) if records.VALIDATION in self.manifest.files else {}
+
+    @property
+    def keeps_kinds_apart(self) -> bool:
+        return bool(self.validation.get("kinds_apart"))
+
+    @cached_property
     def templates(self) -> dict[str, Template]:
         frozen = self.document(records.TEMPLATES)["templates"]
         return {

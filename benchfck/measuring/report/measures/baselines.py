@@ -18,26 +18,25 @@ _Guessed = tuple[str, dict[str, str]]
 
 class Baselines:
     def __init__(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> None:
+        rungs = validation.get("rung_baselines", ())
         self._of_family: dict[str | int, Scores] = dict(validation.get("baselines", {}))
-        self._of_rung: dict[tuple[str | int, ...], Scores] = {
-            (row["family"], row["unit"], row["rung"]): row["baselines"]
-            for row in validation.get("rung_baselines", ())
+        # A rung has a kind only where the suite keeps kinds apart.
+        self._of_rung: dict[tuple[object, ...], Scores] = {
+            (row["family"], row.get("kind"), row["unit"], row["rung"]): row["baselines"] for row in rungs
         }
-        if self._of_rung:
-            self._pool(validation["rung_baselines"])
+        self._rungs = rungs
+        if rungs:
+            for family, blind in self._of_family.items():
+                self._of_family[family] = self._pooled(family) | {**blind}
         else:
             self._score_from_keys(suite)
 
-    def _pool(self, rungs: list[dict[str, Any]]) -> None:
-        """A shortcut's score on a whole family, from its rungs along one unit."""
-        for family, blind in self._of_family.items():
-            own = [row for row in rungs if row["family"] == family]
-            own = [row for row in own if row["unit"] == own[0]["unit"]]
-            total, names = sum(row["questions"] for row in own), {n for row in own for n in row["baselines"]}
-            pooled = {
-                n: sum(r["baselines"].get(n, 0) * r["questions"] for r in own) / total for n in sorted(names)
-            }
-            self._of_family[family] = pooled | {**blind}
+    def _pooled(self, family: str | int, kind: object = None) -> dict[str, float]:
+        """A shortcut's score on a whole family, or on one kind of it, from its rungs along one unit."""
+        own = [row for row in self._rungs if row["family"] == family and kind in (None, row.get("kind"))]
+        own = [row for row in own if row["unit"] == own[0]["unit"]]
+        total, names = sum(row["questions"] for row in own), {n for row in own for n in row["baselines"]}
+        return {n: sum(r["baselines"].get(n, 0) * r["questions"] for r in own) / total for n in sorted(names)}
 
     def _score_from_keys(self, suite: FrozenSuite) -> None:
         """For a suite that was frozen without baselines by rung."""
@@ -52,16 +51,19 @@ class Baselines:
         for family, rungs in probes.items():
             for step, questions in rungs.items():
                 common = _most_common([key for key, _ in questions.values()])
-                self._of_rung[family, STEPS, step] = {MOST_COMMON: common} | _scores([*questions.values()])
+                self._of_rung[family, None, STEPS, step] = {MOST_COMMON: common} | _scores(
+                    [*questions.values()]
+                )
             everywhere = _scores([each for questions in rungs.values() for each in questions.values()])
             self._of_family[family] = everywhere | {**self._of_family.get(family, {})}
 
     def at(self, where: Where) -> Scores:
         unit = next((unit for unit in UNITS if unit in where), None)
+        family, kind = where["family"], where.get("kind")
         if unit:
-            return self._of_rung.get((where["family"], unit, where[unit]), {})
-        of_family = self._of_family.get(where["family"], {})
-        return self._of_rung.get((where["family"], "tier", where.get("tier", "")), of_family)
+            return self._of_rung.get((family, kind, unit, where[unit]), {})
+        of_all_rungs = self._pooled(family, kind) if kind else self._of_family.get(family, {})
+        return self._of_rung.get((family, kind, "tier", where.get("tier", "")), of_all_rungs)
 
 
 def _scores(questions: list[_Guessed]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""A ladder is the tasks of one family in one encoding and template. A rung is those of one difficulty."""
+"""A ladder is the tasks of one condition, and has its own requests. A rung is those of one difficulty."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -9,8 +9,9 @@ from benchfck.measuring.run.earlier_rules import EARLIER_POLICIES
 from benchfck.measuring.run.policies.policy import Request
 from benchfck.measuring.run.store.run_records import Selection, Slot
 from benchfck.measuring.statistics import placement
+from benchfck.tasks.suite.conditions import condition_of
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
-from benchfck.tasks.suite.suite_records import SET_DIALS, VALIDATION, IndexEntry
+from benchfck.tasks.suite.suite_records import SET_DIALS, IndexEntry
 
 LadderName = tuple[str, ...]
 # A request is "lost" if it failed for a reason that says nothing about its difficulty.
@@ -21,14 +22,12 @@ class PolicyRules(NamedTuple):
     """One version of the adaptive policy."""
 
     version: int
-    # Each ladder is climbed apart from the others, and has its own number of requests.
-    ladder_of: Callable[[IndexEntry], LadderName]
     shapes: tuple[placement.Shapes, ...]
+    # For a version that put several conditions on one ladder.
+    ladder_of: Callable[[IndexEntry], LadderName] | None = None
 
 
-NEWEST_POLICY = PolicyRules(
-    version=2, ladder_of=lambda task: (task.family, task.encoding, task.template_id), shapes=placement.SHAPES
-)
+NEWEST_POLICY = PolicyRules(version=2, shapes=placement.SHAPES)
 
 
 def policy_rules(version: int) -> PolicyRules:
@@ -39,7 +38,7 @@ class Ladders:
     def __init__(self, suite: FrozenSuite, selection: Selection, version: int) -> None:
         rules = policy_rules(version)
         self._repeats, self._shapes = selection.repeats, rules.shapes
-        self.name_of = rules.ladder_of
+        self.name_of = rules.ladder_of or (lambda task: tuple(condition_of(suite, task).values()))
         by_tier = _dial_values(suite)
         found: dict[LadderName, dict[int, list[IndexEntry]]] = defaultdict(lambda: defaultdict(list))
         for task in suite.index():
@@ -84,11 +83,10 @@ class Ladders:
 
 def _dial_values(suite: FrozenSuite) -> dict[int, int]:
     """Each tier's value of the dial that is climbed: depth, forks or work, or else the first that varies."""
-    report = suite.document(VALIDATION) if VALIDATION in suite.manifest.files else {}
-    if not (dials := report.get("dials")):
+    if not (dials := suite.validation.get("dials")):
         return {}
     dial = next((dial for dial in (*SET_DIALS, "work") if dial in dials), dials[0])
-    return {row["tier"]: row[dial] for row in report["tiers"]}
+    return {row["tier"]: row[dial] for row in suite.validation["tiers"]}
 
 
 def _fresh_programs_first(tasks: list[IndexEntry]) -> list[IndexEntry]:
