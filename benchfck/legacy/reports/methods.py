@@ -6,10 +6,10 @@ from typing import Any
 
 from benchfck.legacy.reports.logistic import fit_logistic
 from benchfck.measuring.report.measures.baselines import Scores
-from benchfck.measuring.report.method import LEVELS, ReportMethod
-from benchfck.measuring.report.report_records import Where
+from benchfck.measuring.report.method import LEVELS, ReportMethod, prior_for
+from benchfck.measuring.report.report_records import Identity, Where
 from benchfck.measuring.run.store.run_records import Response, ScoreRow
-from benchfck.measuring.statistics.horizon import Decline, fit_curves
+from benchfck.measuring.statistics.horizon import Decline, fit_curves, fit_past_any_dip
 from benchfck.measuring.statistics.intervals import Floats, IntervalEstimate, Numbers
 from benchfck.measuring.statistics.posterior import Posterior, quantiles
 from benchfck.measuring.statistics.priors import LONG_LADDER
@@ -23,8 +23,17 @@ def _columns_up_to(last: str) -> Sequence[str]:
 
 
 class Method3(ReportMethod):
+    """A model that is right at an even rate is undetermined, and missing replies raise no flag."""
+
     number = 3
+    flags_missing = False
     csv_columns = _columns_up_to("forks")
+
+    def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
+        return fit_past_any_dip(difficulty, correct, items, LEVELS, prior_for(unit))
+
+    def has_ratios(self, first: Identity, second: Identity) -> bool:
+        return first.suite_name == second.suite_name
 
 
 class Method2(Method3):

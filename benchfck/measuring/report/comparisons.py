@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from benchfck.measuring.report import wording
-from benchfck.measuring.report.report_records import Contrast, HorizonRatio, Report, Where
+from benchfck.measuring.report.report_records import Contrast, HorizonRatio, Report
 from benchfck.measuring.report.table_formats import ReportTable, TableCell, TableRow
 from benchfck.measuring.report.tables import (
     INTERVALS,
@@ -14,8 +14,9 @@ from benchfck.measuring.report.tables import (
     number_cell,
     share_cell,
 )
-from benchfck.measuring.report.views import RunView, described
+from benchfck.measuring.report.views import RunView
 
+_FEW_RUNS = 3
 # Each kind of pair, to its table.
 _TABLES = dict.fromkeys(("encoding", "symbols", "raw", "level"), "encodings")
 _TABLES |= {"length": "twins", "length_matched": "twins", "template": "templates", "run": "runs"}
@@ -33,7 +34,8 @@ class ComparedPair:
     """`second` against `first`: by their horizons, by their accuracy on the same questions, or by both."""
 
     table: str
-    where: Where
+    # All that it is of.
+    factors: dict[str, str]
     first: str
     second: str
     horizons: HorizonRatio | None = None
@@ -51,17 +53,28 @@ class ComparedPair:
             cells["p"] = TableCell(wording.p_value(contrast.p_holm), values={"": contrast.p_holm})
         return cells
 
-    def __str__(self) -> str:
-        found = "; ".join(f"{heading} {cell}" for heading, cell in self.cells().items())
-        return f"{self.second} against {self.first}, on {described(self.where)}: {found}."
+    def sentence(self, about: str) -> str:
+        """`about` tells it from the other pairs."""
+        parts, cells = [], self.cells()
+        if ratio := cells.get("ratio of horizons"):
+            parts.append(f"reaches {ratio.text} as far as {self.first} (95% interval {ratio.detail})")
+        if gap := cells.get("difference in accuracy"):
+            detail = f"95% interval {gap.detail}; p {cells['p']}"
+            parts.append(f"differs in accuracy from {self.first} by {gap.text} points ({detail})")
+        return f"{about}: " * bool(about) + f"{self.second} {', and '.join(parts)}."
 
 
-def _pairs(ratios: Iterable[HorizonRatio], contrasts: Iterable[Contrast]) -> list[ComparedPair]:
+def _pairs(
+    view: RunView, ratios: Iterable[HorizonRatio], contrasts: Iterable[Contrast]
+) -> list[ComparedPair]:
     """A ratio with no bound says nothing, and nor do two sides that are both all right or all wrong."""
     pairs: dict[object, ComparedPair] = {}
 
     def pair_of(row: HorizonRatio | Contrast) -> ComparedPair:
-        new = ComparedPair(_TABLES[row.kind], row.where, row.first, row.second)
+        factors = view.factors(row.where)
+        if row.kind == "run":  # their names already say what each is
+            factors = {factor: factors[factor] for factor in (*row.where, "parser")}
+        new = ComparedPair(_TABLES[row.kind], factors, row.first, row.second)
         return pairs.setdefault((new.table, row.first, row.second, *row.where.items()), new)
 
     for ratio in ratios:
@@ -78,14 +91,15 @@ def pairs_within(view: RunView) -> list[ComparedPair]:
     ratios = view.own(view.run.horizon_ratios)
     firsts = {(row.kind, *row.where.items()): row.first for row in reversed(ratios)}
     against_first = [row for row in ratios if row.first == firsts[row.kind, *row.where.items()]]
-    return _pairs(against_first, view.own(view.run.contrasts))
+    return _pairs(view, against_first, view.own(view.run.contrasts))
 
 
 def pairs_between(report: Report, views: Sequence[RunView]) -> list[ComparedPair]:
-    """Where models are run under several settings, only the pairs that are of one model."""
-    pairs = _pairs(views[0].own(report.horizon_ratios), views[0].own(report.contrasts))
-    labels = {view.name: view.label.label for view in views}
-    return [pair for pair in pairs if labels[pair.first] == labels[pair.second]] or pairs
+    """One model under two settings. Two models too, if they are few or have no ranking to compare them."""
+    pairs = _pairs(views[0], views[0].own(report.horizon_ratios), views[0].own(report.contrasts))
+    models = {view.name: (view.label.label, view.label.step) for view in views}
+    alike = [pair for pair in pairs if models[pair.first] == models[pair.second]]
+    return alike or (pairs if len(views) <= _FEW_RUNS or not views[0].horizons else [])
 
 
 def _side(name: str, accuracy: float | None) -> TableCell:
@@ -94,16 +108,11 @@ def _side(name: str, accuracy: float | None) -> TableCell:
     return TableCell(name)
 
 
-def pair_tables(views: Sequence[RunView], pairs: Sequence[ComparedPair]) -> list[ReportTable]:
-    by_name = {view.name: view for view in views}
-
+def pair_tables(pairs: Sequence[ComparedPair]) -> list[ReportTable]:
     def row(pair: ComparedPair) -> TableRow:
-        about = by_name.get(pair.first, views[0]).factors(pair.where)
-        if pair.table == "runs":  # their names already say what each is
-            about = {factor: about[factor] for factor in (*pair.where, "suite", "parser")}
         contrast = pair.contrast
         return {
-            **about,
+            **pair.factors,
             "first": _side(pair.first, contrast.first_accuracy if contrast else None),
             "second": _side(pair.second, contrast.second_accuracy if contrast else None),
             "shows": TableCell(_SHOWS.get(contrast.kind, "") if contrast else ""),
@@ -115,7 +124,7 @@ def pair_tables(views: Sequence[RunView], pairs: Sequence[ComparedPair]) -> list
     for name in dict.fromkeys(_TABLES.values()):
         own = [pair for pair in pairs if pair.table == name]
         caption = {
-            "The ratio is the second over the first.": any(pair.horizons for pair in own),
+            "The ratio is the second’s horizon over the first’s.": any(pair.horizons for pair in own),
             "The difference is the second minus the first, in points, on the same questions; p is corrected "
             "for the number of comparisons.": any(pair.contrast for pair in own),
             "A twin is the same program, padded to the length of another encoding.": name == "twins",

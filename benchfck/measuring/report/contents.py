@@ -53,17 +53,17 @@ def contents_of(report: Report, views: Sequence[RunView]) -> Contents:
 
 
 def contents_of_run(view: RunView) -> Contents:
-    pairs, sentences = comparisons.pairs_within(view), findings.horizons_of_run(view)
+    pairs, sentences = comparisons.pairs_within(view), list(findings.horizons_of_run(view))
     are_few = len(sentences) <= _MOST_SENTENCES
     compared = (comparisons.kinds, comparisons.groups, comparisons.key_positions, comparisons.parsers)
     return Contents(
         title=f"{view.name} on {view.run.identity.suite_name}",
         answer=[*(sentences if are_few else sentences[:1]), *findings.accuracies_of_run(view)],
-        remarks=list(findings.remarks_on_run(view)),
-        leading=[] if are_few else [tables.horizon_table(view)],
+        remarks=[*findings.thinking([view]), *findings.remarks_on_run(view)],
+        leading=[*([] if are_few else [tables.horizon_table(view)]), tables.key_chances([view])],
         following=[
             tables.what_happened([view]),
-            *comparisons.pair_tables([view], pairs),
+            *comparisons.pair_tables(pairs),
             *(table(view) for table in compared),
             tables.cost_table(view),
             *([tables.horizon_table(view).folded()] if are_few else []),
@@ -77,6 +77,7 @@ def contents_of_run(view: RunView) -> Contents:
 def _contents_of_several(report: Report, views: Sequence[RunView]) -> Contents:
     """Without horizons, the table of what happened is the ranking."""
     rankings, pairs = rankings_of(views), comparisons.pairs_between(report, views)
+    pairs += [pair for view in views for pair in comparisons.pairs_within(view) if pair.horizons]
     by_accuracy = sorted(views, key=lambda view: [-c.accuracy.value for c in view.by("family") if c.accuracy])
     in_order = dict.fromkeys([*(run.view for ranking in rankings for run in ranking.runs), *by_accuracy])
     first, *rest = [
@@ -89,9 +90,12 @@ def _contents_of_several(report: Report, views: Sequence[RunView]) -> Contents:
     return Contents(
         title=f"{len(views):,} runs on {wording.listed(list(suites))}",
         answer=[sentence for each in named[:_MOST_SENTENCES] for sentence in findings.verdict(*each)],
-        remarks=[f"Some runs are not compared task by task: they {_UNPAIRED[why]}." for why in unpaired],
+        remarks=[
+            *findings.thinking(views),
+            *(f"Some runs are not compared task by task: they {_UNPAIRED[why]}." for why in unpaired),
+        ],
         leading=[first],
-        following=[*rest, *comparisons.pair_tables(views, pairs)],
+        following=[*rest, *comparisons.pair_tables(pairs), tables.key_chances(views).folded()],
         pairs=pairs,
         views=views,
         rankings=rankings,

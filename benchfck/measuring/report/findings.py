@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from benchfck.measuring.report import wording
 from benchfck.measuring.report.ranking import Ranking
 from benchfck.measuring.report.report_records import Horizon, HorizonPart, Identity
+from benchfck.measuring.report.run_labels import differing, settings_of, spelt
 from benchfck.measuring.report.scored_rows import WITNESSES
-from benchfck.measuring.report.views import RunView, described, short_names
+from benchfck.measuring.report.views import ACCURACY, RunHorizon, RunView, described, short_names
 from benchfck.measuring.report.wording import counted, listed, percent
 from benchfck.tasks.answers.family_names import family_named
 
 _FEW_ITEMS = 20
-_LOW_CEILING = 0.9
+_LOW_CEILING, _EASY_BY = 0.9, 4
 _SUBSETS = {
     "clean": "From the replies known to be without thinking",
     "not_reasoned": "Leaving out the replies that thought first",
@@ -36,15 +37,20 @@ def _reach(horizon: Horizon | HorizonPart, unit: str) -> str:
     return f"{value} ({'95% interval ' if horizon.crossing.steps else ''}{detail})"
 
 
-def _named_horizons(view: RunView) -> Iterator[tuple[str, Horizon]]:
+def _named_horizons(view: RunView) -> Iterator[tuple[str, RunHorizon]]:
     for name, run in zip(short_names([run.factors for run in view.horizons]), view.horizons, strict=True):
         family = run.factors["family"]
         tasks = [family if view.rows.varies("family") and family not in name else "", name]
-        yield " in ".join(filter(None, ["50% horizon", ", ".join(filter(None, tasks))])), run.horizon
+        yield " in ".join(filter(None, ["horizon", ", ".join(filter(None, tasks))])), run
 
 
-def horizons_of_run(view: RunView) -> list[str]:
-    return [f"The {name} is {_reach(horizon, horizon.unit)}." for name, horizon in _named_horizons(view)]
+def horizons_of_run(view: RunView) -> Iterator[str]:
+    for name, run in _named_horizons(view):
+        sentence = f"The {name} is {_reach(run.horizon, run.horizon.unit)}"
+        if run.horizon.crossing.status == "below_range":
+            easiest, _ = run.on_rungs(ACCURACY)[0]
+            sentence += f": {easiest.correct:,} of {easiest.responses:,} easiest tasks were answered rightly"
+        yield sentence + "."
 
 
 def accuracies_of_run(view: RunView) -> Iterator[str]:
@@ -57,19 +63,39 @@ def accuracies_of_run(view: RunView) -> Iterator[str]:
             yield f"Accuracy on {described(cell.where)} is {share}{blind}."
 
 
-def remarks_on_run(view: RunView) -> Iterator[str]:
-    """What bears on its horizons."""
-    witness = view.rows.witness
-    if witness.values:
-        clean, uncounted, reasoned = (witness.equals(name).sum() for name in WITNESSES)
-        total = clean + uncounted + reasoned
+def thinking(views: Sequence[RunView]) -> Iterator[str]:
+    """The condition under which the models were measured, which a setting alone does not ensure."""
+    counted_in = [(view, view.rows.run.summary) for view in views if view.run.identity.source != "control"]
+    thought = {
+        v.name: (s.showed_thinking, s.responses) for v, s in counted_in if s.showed_thinking is not None
+    }
+    continued = {
+        view.name: (run.continued_prefill, run.prefilled) for view, run in counted_in if run.prefilled
+    }
+    for did, counts in (
+        ("showed thinking", thought),
+        ("continued the prefill, the given start of the answer", continued),
+    ):
+        if counts:
+            some, total = map(sum, zip(*counts.values(), strict=True))
+            without = [name for name, (count, _) in counts.items() if some and not count]
+            yield f"{some:,} of {counted(total, 'reply')} {did}." + f" None did in {listed(without)}." * bool(
+                without
+            )
+    clean, uncounted, reasoned = (sum(v.rows.witness.equals(name).sum() for v in views) for name in WITNESSES)
+    if uncounted or reasoned:
         parts = {
-            f"answered without thinking: {clean:,} of {total:,}": clean or not uncounted,
+            f"answered without thinking: {clean:,} of {clean + uncounted + reasoned:,}": clean,
             f"thought first, counted wrong: {reasoned:,}": reasoned,
             f"the server gave no count of thinking: {uncounted:,}": uncounted,
         }
-        yield wording.those_that_apply(parts, "; ").capitalize() + "."
-    for name, horizon in _named_horizons(view):
+        yield f"Of the replies that were to come at once, {wording.those_that_apply(parts, '; ')}."
+
+
+def remarks_on_run(view: RunView) -> Iterator[str]:
+    """What bears on its horizons."""
+    for name, run in _named_horizons(view):
+        horizon = run.horizon
         for part in horizon.subsets:
             if _reach(part, horizon.unit) != _reach(horizon, horizon.unit):
                 yield f"{_SUBSETS[part.label]}, the {name} is {_reach(part, horizon.unit)}."
@@ -80,12 +106,20 @@ def doubts(horizon: Horizon) -> dict[str, str]:
     """Each reason not to take a horizon at its word: in brief, and as the end of a sentence about it."""
     found, unit = {}, horizon.unit
     for limit in horizon.limits:
-        found[f"limited by {limit.cause.replace('_', ' ')}"] = (
-            f"may be set by a limit: {wording.limit(limit)}"
+        brief = (
+            "replies missing" if limit.cause == "missing" else f"limited by {limit.cause.replace('_', ' ')}"
         )
-    if horizon.crossing.steps and horizon.ceiling and (horizon.ceiling_high or 1) < _LOW_CEILING:
+        found[brief] = f"may be off: {wording.limit(limit)}"
+    # Just below a horizon, every model is often wrong.
+    has_easy_tasks = (horizon.crossing.steps or 0) >= _EASY_BY * horizon.first_step
+    if has_easy_tasks and horizon.ceiling and (horizon.ceiling_high or 1) < _LOW_CEILING:
         easiest = f"{horizon.ceiling:.0%}"
-        found[f"{easiest} on easy tasks"] = f"is of a curve that starts at only {easiest} right"
+        found[f"{easiest} on easy tasks"] = (
+            f"is of a model that gets only {easiest} of the easiest tasks right"
+        )
+    if horizon.partial_mix:
+        some = "{:,} of the {:,} algorithms".format(*horizon.partial_mix)
+        found[f"only {some}"] = f"lies where the suite has only {some}, so it depends on which those are"
     if horizon.dip:
         found["above a dip"] = f"is fitted above {_stretch(unit, *horizon.dip)}, where accuracy dips"
     if horizon.two_falls:
@@ -106,25 +140,53 @@ def _stretch(unit: str, first: int, last: int) -> str:
 
 def verdict(ranking: Ranking, tasks: str) -> Iterator[str]:
     """`tasks` tells the ranking from the others."""
-    if len(ranking.placed) > 1:
-        beside = [f"Its horizon {doubt}." for doubt in doubts(ranking.placed[0].horizon).values()]
-        yield " ".join([f"In {tasks}: " * bool(tasks) + _highest(ranking), *beside])
+    if len(ranking.runs) > 1:
+        sentences = " ".join(_highest(ranking))
+        yield f"In {tasks}: {sentences}" if tasks else sentences
+    if any(part.label == "clean" for run in ranking.placed for part in run.horizon.subsets):
         clean = ranking.without_thinking()
         if len(clean.placed) > 1 and set(clean.leaders) != set(ranking.leaders):
-            yield f"{_SUBSETS['clean']}, that changes: {_highest(clean)}"
+            yield f"{_SUBSETS['clean']}, that changes. {' '.join(_highest(clean))}"
 
 
-def _highest(ranking: Ranking) -> str:
-    (best, *rivals), horizon = ranking.leaders, ranking.placed[0].horizon
-    rest = f"cannot be told apart from {listed(rivals)}" if rivals else "is told apart from every other"
+def _highest(ranking: Ranking) -> Iterator[str]:
+    if ranking.placed:
+        leaders, top = ranking.leaders, ranking.placed[0].horizon
+        reach = _reach(top, top.unit)
+        if len(ranking.placed) == 1:
+            yield f"The horizon of {leaders[0]} is {reach}."
+        elif all(run.horizon.crossing.status == "below_range" for run in ranking.placed):
+            yield f"No run gets half of the easiest tasks right, so no horizon reaches {top.unit} {top.first_step:,}."
+        elif len(leaders) == 1:
+            yield f"{leaders[0]} has the highest horizon, {reach}, and is told apart from the rest."
+        else:
+            tie = "All" if len(leaders) == len(ranking.runs) else listed(leaders)
+            yield f"No run is clearly the highest. {tie} share the lead, where the best estimate is {reach}."
+        yield from (
+            f"The top horizon {doubt}."
+            for doubt in doubts(top).values()
+            if top.crossing.status != "below_range"
+        )
     if unplaced := [run.view.name for run in ranking.unplaced]:
-        rest += f". That leaves out {listed(unplaced)}, which could not be placed"
-    claim = "the highest estimate" if rivals else "the highest 50% horizon"
-    return f"{best} has {claim}: {_reach(horizon, horizon.unit)}. It {rest}."
+        yield f"The ranking leaves out {listed(unplaced)}, for which no horizon was found."
+
+
+def unlike_settings(views: Sequence[RunView]) -> Iterator[str]:
+    """Those that the runs' names do not already give. A control takes no settings."""
+    models = [view for view in views if view.run.identity.source != "control"]
+    named = {name.removeprefix("param.") for view in models for name in view.label.varied}
+    for name in differing([view.rows.run for view in models]):
+        runs = defaultdict(list)
+        for view in models:
+            runs[spelt(settings_of(view.rows.run).get(name, "not set"))].append(view.name)
+        if name not in named:
+            values = [f"{value:.80} in {listed(names)}" for value, names in runs.items()]
+            yield f"The runs were not asked alike: {name} is {', but '.join(values)}."
 
 
 def cautions(views: Sequence[RunView]) -> Iterator[str]:
     """What a reader must know before quoting a number. Each names its runs, unless it is about them all."""
+    yield from unlike_settings(views)
     about = defaultdict(list)
     for view in views:
         for caution in _cautions(view.run.identity):

@@ -2,14 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchfck.measuring.report.report_records import Horizon
+from benchfck.measuring.report.ranking import letter, rankings_of
+from benchfck.measuring.report.report_records import Horizon, RunReport
 from benchfck.measuring.report.run_labels import RunLabel, spelt
+from benchfck.measuring.report.scored_rows import load_rows
+from benchfck.measuring.report.summary import summarize
 from benchfck.measuring.report.tidy import CsvRow, csv_of
+from benchfck.measuring.report.views import RunView
 from benchfck.measuring.run.store.stored_run import StoredRun
 from benchfck.tasks.answers.scoring import Parser
 from benchfck.tasks.suite.conditions import condition_of
 
 _FIRST_COLUMNS = ("label", "family", "encoding", "template", "unit", "horizon", "low", "high", "status")
+
+
+def view_of(run: StoredRun, label: RunLabel, parser: Parser, stored: RunReport | None = None) -> RunView:
+    """With the numbers of a `stored` report, or else with today's."""
+    rows = load_rows(run)
+    return RunView(stored or summarize(rows), rows, label, parser)
+
+
+def rows_of(views: Sequence[RunView]) -> list[CsvRow]:
+    """In the order of the runs. `groups` has the letters of the ranking among them."""
+    ranked = {id(run.horizon): run for ranking in rankings_of(views) for run in ranking.runs}
+    return [
+        row | {"groups": " ".join(map(letter, ranked[id(horizon)].groups))}
+        for view in views
+        for horizon in view.own(view.run.horizons)
+        for row in horizon_rows(view.label, view.rows.run, [horizon], view.parser)
+    ]
 
 
 def horizon_rows(

@@ -8,12 +8,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from benchfck.measuring.report.measures.baselines import Baselines, Scores
-from benchfck.measuring.report.report_records import METHOD, Where
+from benchfck.measuring.report.report_records import METHOD, Identity, Where
 from benchfck.measuring.run.store.run_records import Response, ScoreRow
 from benchfck.measuring.run.usage import usage_of
 from benchfck.measuring.statistics.horizon import Decline, fit_decline
 from benchfck.measuring.statistics.intervals import Floats, Numbers
-from benchfck.measuring.statistics.priors import LONG_LADDER, SHORT_LADDER
+from benchfck.measuring.statistics.priors import LONG_LADDER, SHORT_LADDER, Prior
 from benchfck.tasks.answers.json_answers import NUMBER
 from benchfck.tasks.answers.scoring import PARSERS, Parser
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -29,6 +29,7 @@ class ReportMethod:
     pooled_factors: Sequence[str] = ()
     # An answer that strict_exact reads, permissive_extract reads alike, so its kind is the same for both.
     mistake_parsers: Sequence[Parser] = PARSERS
+    flags_missing = True
     # Later columns go at the end, so that none moves.
     csv_columns: Sequence[str] = (
         *("format_version", "run", "suite_id", "table", "parser"),
@@ -38,8 +39,11 @@ class ReportMethod:
     )
 
     def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
-        prior = SHORT_LADDER if unit in SET_DIALS else LONG_LADDER
-        return fit_decline(difficulty, correct, items, LEVELS, prior)
+        return fit_decline(difficulty, correct, items, LEVELS, prior_for(unit))
+
+    def has_ratios(self, first: Identity, second: Identity) -> bool:
+        """`measure` draws a fresh suite for each run, so the name counts. One model may compare two suites."""
+        return first.suite_name == second.suite_name or first.model == second.model
 
     def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:
         return Baselines(suite, validation).at
@@ -58,6 +62,10 @@ class ReportMethod:
 
 
 NEWEST_METHOD = ReportMethod()
+
+
+def prior_for(unit: str) -> Prior:
+    return SHORT_LADDER if unit in SET_DIALS else LONG_LADDER
 
 
 def stopped_short(score: ScoreRow) -> bool:

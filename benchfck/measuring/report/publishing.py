@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from benchfck.measuring.report.report_records import UNITS, Accuracy, Report, RunReport
 
+_TOO_MANY_TO_SEARCH = 20
+
 
 def without_keys(report: Report) -> Report:
     return replace(report, runs=[_run(run) for run in report.runs])
@@ -19,7 +21,9 @@ def _run(run: RunReport) -> RunReport:
     ]
     # Every set of keys of a small exam can be tried against the hash of its replies or its scores.
     identity = replace(run.identity, files={})
-    return replace(run, identity=identity, accuracy=cells, chosen_labels=[])
+    # Whoever has the model can search for the few keys that give a mean chance.
+    chances = [rung for rung in run.key_probabilities if rung.items >= _TOO_MANY_TO_SEARCH]
+    return replace(run, identity=identity, accuracy=cells, chosen_labels=[], key_probabilities=chances)
 
 
 def _without_baseline(cell: Accuracy) -> Accuracy:

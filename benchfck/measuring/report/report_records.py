@@ -24,7 +24,7 @@ Where = dict[str, str | int]
 ContrastKind = Literal["symbols", "length_matched", "length", "raw", "level", "template", "run"]
 RatioKind = Literal["encoding", "template", "run"]
 Across = Literal["repeats", "rotations", "templates"]
-Cause = Literal["output_limit", "timeout", "context"]
+Cause = Literal["output_limit", "timeout", "context", "missing"]
 # How a request failed. The names claim more than was seen, so no page shows them.
 Ending = Literal["slipped", "stopped", "cut_off", "unreadable", "reasoned"]
 
@@ -57,7 +57,7 @@ class Accuracy:
 
 @dataclass(slots=True, kw_only=True)
 class Limit:
-    """Requests near a horizon that were stopped by a limit. The model may reach further without it."""
+    """Requests near a horizon that were stopped by a limit, or are missing. They may have moved it."""
 
     cause: Cause
     requests: int
@@ -118,11 +118,19 @@ class Horizon:
     subsets: list[HorizonPart] = field(default_factory=list)
     # Each kind of algorithm that has replies enough.
     kinds: list[HorizonPart] = field(default_factory=list)
+    # Set if a rung beside the horizon lacks some algorithms: how many it has, and how many the fullest has.
+    partial_mix: list[int] | None = None
 
     @property
     def crossing(self) -> Crossing:
         """That of 50%."""
         return self.crossings[0]
+
+    @property
+    def place(self) -> float | None:
+        """The 50% horizon or, if it lies beyond the tasks that were asked, the bound that it lies beyond."""
+        ends = {"below_range": self.first_step, "above_range": self.last_step}
+        return ends.get(self.crossing.status, self.crossing.steps)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -137,7 +145,7 @@ class HorizonRatio:
     second: str
     # None unless both horizons lie within the tasks that were asked.
     ratio: Ratio | None
-    # False for two suites of one name, such as `ladder` under two seeds.
+    # False for two suites, such as `ladder` under two seeds.
     same_suite: bool = True
     # Whether a limit bears on either horizon.
     limited: bool = False
@@ -161,6 +169,16 @@ class Contrast:
     token_ratio: float
     p: float
     p_holm: float = 1.0
+
+
+@dataclass(slots=True, kw_only=True)
+class KeyProbability:
+    """The mean chance that the model gives to the key's text, on one rung."""
+
+    where: Where
+    items: int
+    responses: int
+    probability: IntervalEstimate
 
 
 @dataclass(slots=True, kw_only=True)
@@ -355,6 +373,7 @@ class RunReport:
     first_failures: list[FirstFailures] = field(default_factory=list)
     causes: list[WrongShare] = field(default_factory=list)
     slips: list[Slips] = field(default_factory=list)
+    key_probabilities: list[KeyProbability] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)

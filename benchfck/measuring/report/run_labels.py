@@ -1,12 +1,13 @@
 """What tells the runs of one report apart: a label, the settings that were varied, and a step."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.measuring.run.usage import output_limit
 
 
 @dataclass(kw_only=True)
@@ -23,15 +24,33 @@ def spelt(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def settings_of(run: StoredRun) -> dict[str, Any]:
+    """All that may differ between two runs of one model. Every API's output limit has one name here."""
+    info = run.info
+    settings = {name: value for name, value in info.settings.items() if not output_limit({name: value})}
+    settings |= {
+        "max_tokens": output_limit(info.settings),
+        "suite": run.suite.manifest.name,
+        "template": info.selection.templates,
+        "system": info.system,
+        "no_prefill": info.no_prefill,
+    }
+    return {name: value for name, value in settings.items() if value not in (None, [])}
+
+
+def differing(runs: Sequence[StoredRun]) -> list[str]:
+    """The names of the settings that are not the same in all these runs."""
+    settings = [settings_of(run) for run in runs]
+    names = dict.fromkeys(name for own in settings for name in own)
+    return [name for name in names if len({spelt(own.get(name)) for own in settings}) > 1]
+
+
 def labels_of(runs: Sequence[StoredRun]) -> list[RunLabel]:
     """For runs that come without labels. A setting is varied if it differs between runs of one model."""
-    values = defaultdict(set)
-    for name in {name for run in runs for name in run.info.settings}:
-        for run in runs:
-            values[run.info.model, name].add(spelt(run.info.settings.get(name)))
-    varied = {name for (_, name), seen in values.items() if len(seen) > 1}
+    models = {run.info.model for run in runs}
+    varied = {name for model in models for name in differing([r for r in runs if r.info.model == model])}
     labels = [
-        RunLabel(label=run.info.model, varied={k: v for k, v in run.info.settings.items() if k in varied})
+        RunLabel(label=run.info.model, varied={k: v for k, v in settings_of(run).items() if k in varied})
         for run in runs
     ]
     if len(set(names_of(labels))) == len(labels):

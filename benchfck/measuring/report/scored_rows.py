@@ -80,6 +80,8 @@ class RunRows:
     chosen: dict[Parser, Factor]
     # NaN where the server did not say.
     amounts: dict[str, Floats]
+    # The chance that the model gives to the key, or NaN.
+    key_chance: Floats
     # The byte of responses.jsonl at which the reply starts.
     reply_offset: Numbers
     # The server did not say that the reply was finished, nor that a limit cut it off.
@@ -209,7 +211,7 @@ def load_rows(
     items: dict[str, int] = {}
     for entry in suite.index():
         items.setdefault(entry.item_id, len(items))
-    *reported, unconfirmed, offsets = _reported(run, method)[lines].T
+    *reported, key_logprob, unconfirmed, offsets = _reported(run, method)[lines].T
     return RunRows(
         run=run,
         method=method,
@@ -231,6 +233,7 @@ def load_rows(
         chosen={parser: Factor.of([v[2] for v in verdicts[parser]], labels) for parser in PARSERS},
         amounts={"prompt_tokens": np.array([task.prompt_tokens for task in tasks], float)}
         | dict(zip(_REPORTED, reported, strict=True)),
+        key_chance=np.exp(np.minimum(key_logprob, 0)),
         unconfirmed=unconfirmed.astype(bool),
         reply_offset=offsets.astype(np.intp),
     )
@@ -261,11 +264,11 @@ def _verdict(score: ScoreRow, key: Key) -> tuple[int, int, str | None]:
 
 
 def _reported(run: StoredRun, method: ReportMethod) -> Floats:
-    """Each reply's _REPORTED amounts, whether it is unconfirmed, and its offset. Line 0 is for no reply."""
-    table = [[np.nan] * len(_REPORTED) + [False, -1]]
+    """Each reply's _REPORTED amounts, key_logprob, whether it is unconfirmed, and offset. Line 0 is none."""
+    table: list[list[float | None]] = [[np.nan] * len(_REPORTED) + [np.nan, False, -1]]
     for _, offset, response in read_lines(Response, run.folder / RESPONSES):
         amounts = map(_amount, (*method.tokens(response), response.latency_seconds))
-        table.append([*amounts, response.finish_reason == UNCONFIRMED, offset])
+        table.append([*amounts, response.key_logprob, response.finish_reason == UNCONFIRMED, offset])
     return np.array(table, float)
 
 

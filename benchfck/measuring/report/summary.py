@@ -9,6 +9,7 @@ from benchfck.measuring.report.measures.contrasts import contrasts_between, cont
 from benchfck.measuring.report.measures.cost import costs
 from benchfck.measuring.report.measures.failures import causes, first_failures, mistakes, wrong_fields
 from benchfck.measuring.report.measures.horizons import horizons
+from benchfck.measuring.report.measures.key_probabilities import key_probabilities
 from benchfck.measuring.report.measures.ratios import ratios_between, ratios_within
 from benchfck.measuring.report.measures.reading import chosen_labels, parser_gaps
 from benchfck.measuring.report.measures.slips import slips, still_right
@@ -70,6 +71,7 @@ def summarize(rows: RunRows) -> RunReport:
         first_failures=first_failures(rows),
         causes=causes(rows),
         slips=slips(rows),
+        key_probabilities=key_probabilities(rows),
     )
 
 
@@ -77,4 +79,5 @@ def compare(names: Sequence[str], runs: Sequence[RunRows], reports: Sequence[Run
     """Each run's numbers stay its own; only the contrasts between runs are new."""
     named = [replace(report, name=name) for name, report in zip(names, reports, strict=True)]
     contrasts, unpaired = contrasts_between(dict(zip(names, runs, strict=True)))
-    return Report(runs=named, contrasts=contrasts, horizon_ratios=ratios_between(named), unpaired=unpaired)
+    ratios = ratios_between(named, runs[0].method)
+    return Report(runs=named, contrasts=contrasts, horizon_ratios=ratios, unpaired=unpaired)

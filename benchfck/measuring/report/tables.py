@@ -8,12 +8,12 @@ from benchfck.measuring.report import findings, wording
 from benchfck.measuring.report.ranking import Ranking, letters
 from benchfck.measuring.report.report_records import Accuracy, Horizon, HorizonPart, Where
 from benchfck.measuring.report.table_formats import ReportTable, TableCell, TableRow
-from benchfck.measuring.report.views import FAILURES, Link, RunHorizon, RunView
+from benchfck.measuring.report.views import FAILURES, KEY_CHANCE, Link, RunHorizon, RunView, steadiest_measure
 from benchfck.measuring.statistics.horizon import Crossing, Ratio
 from benchfck.measuring.statistics.intervals import IntervalEstimate
 
 INTERVALS = "In brackets are 95% intervals."
-LETTERS = "Runs that share a letter cannot be told apart (5%, corrected for all pairs)."
+LETTERS = "Runs that share a letter cannot be told apart, at the 5% level over all pairs."
 
 
 def number_cell(value: float | None, link: Link | None = None) -> TableCell | None:
@@ -49,9 +49,10 @@ def accuracy_cells(view: RunView, cell: Accuracy) -> TableRow:
 
 
 def _note(horizon: Horizon) -> TableCell:
-    counts = {"thought first": "reasoned", "with no count of thinking": "unwitnessed"}
-    thinking = [f"{n:,} {words}" for words, name in counts.items() if (n := horizon.witnesses.get(name))]
-    return TableCell("; ".join([*findings.doubts(horizon), *thinking]))
+    reasoned = horizon.witnesses.get("reasoned", 0)
+    return TableCell(
+        "; ".join([*findings.doubts(horizon), *[f"{reasoned:,} thought first"] * bool(reasoned)])
+    )
 
 
 def _caption(runs: Sequence[RunHorizon]) -> str:
@@ -84,26 +85,47 @@ def cost_measure(runs: Sequence[RunHorizon]) -> tuple[str, list[float | None]]:
     if all(view.run.identity.dollars and len(view.conditions) == 1 for view in views):
         identities = [view.run.identity for view in views]
         return "dollars per 100 replies", [100 * (run.dollars or 0) / run.responses for run in identities]
-    return "output tokens per reply", [_mean(run.view, run.horizon.where, "output_tokens") for run in runs]
+    # A direct answer is as long as its key, whatever the model.
+    tokens = [None if r.horizon.witnesses else _mean(r.view, r.horizon.where, "output_tokens") for r in runs]
+    return "output tokens per reply", tokens
+
+
+def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
+    rung, estimate = run.on_rungs(measure)[0]
+    return {
+        f"{measure} at {run.horizon.unit} {rung.where[run.horizon.unit]}": share_cell(
+            estimate, run.view.link(rung.where)
+        ),
+        "blind guess": share_cell(rung.baseline),
+    }
 
 
 def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
     runs = [run for ranking in rankings for run in ranking.runs]
     measure, costs = cost_measure(runs)
+    # The easiest tasks give a number to a run that has no horizon.
+    steadiest = (
+        steadiest_measure(runs) if any(r.horizon.crossing.status == "below_range" for r in runs) else ""
+    )
     rows = (
         {
             **run.factors,
             "run": TableCell(run.view.label.label, link=run.view.own_link),
             "horizon": horizon_cell(run.horizon),
             "groups": TableCell(letters(run.groups)),
+            **(_on_easiest(run, steadiest) if steadiest else {}),
             measure: number_cell(cost),
             "note": _note(run.horizon),
         }
         for run, cost in zip(runs, costs, strict=True)
     )
-    within = " Letters hold only among rows of the same tasks." if len(rankings) > 1 else ""
-    caption = f"{_caption(runs)} {LETTERS}{within}"
-    return ReportTable("ranking", "Ranking", caption, rows)
+    caption = {
+        _caption(runs): True,
+        LETTERS: True,
+        "Letters hold only among rows of the same tasks.": len(rankings) > 1,
+        wording.KEY_CHANCE: steadiest == KEY_CHANCE,
+    }
+    return ReportTable("ranking", "Ranking", wording.those_that_apply(caption), rows)
 
 
 def what_happened(views: Sequence[RunView]) -> ReportTable:
@@ -144,6 +166,22 @@ def by_difficulty(view: RunView) -> ReportTable:
     )
     caption = f"The points of the curve. A rung is the tasks of about one difficulty. {INTERVALS}"
     return ReportTable("by-difficulty", "Accuracy on each rung", caption, rows)
+
+
+def key_chances(views: Sequence[RunView]) -> ReportTable:
+    rows = (
+        {
+            **view.factors(rung.where),
+            "replies": number_cell(rung.responses, view.link(rung.where)),
+            KEY_CHANCE: share_cell(rung.probability),
+            "accuracy": share_cell(cell.accuracy),
+            "blind guess": share_cell(cell.baseline),
+        }
+        for view in views
+        for rung in view.run.key_probabilities
+        for cell in view.by(*rung.where, **rung.where)
+    )
+    return ReportTable("key-chance", "The chance of the key", f"{wording.KEY_CHANCE} {INTERVALS}", rows)
 
 
 def cost_table(view: RunView) -> ReportTable:

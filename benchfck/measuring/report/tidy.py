@@ -73,6 +73,7 @@ def _horizon(h: Horizon) -> Iterator[CsvRow]:
     about = _about("horizon", h, h.responses, unit=h.unit)
     flags = "".join(f"; limited by {limit.cause}" for limit in h.limits)
     doubts = {"the points contradict the fit": h.misfit, "falls twice": h.two_falls, "above a dip": h.dip}
+    doubts["the mix is not whole"] = h.partial_mix
     flags += "".join(f"; {doubt}" for doubt, holds in doubts.items() if holds)
     for at in h.crossings:
         numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status + flags}
@@ -165,6 +166,8 @@ def _rows_of(run: RunReport) -> Iterator[CsvRow]:
         yield from _measures(about, chosen=c.chosen, keyed=c.keyed)
     for gap in run.parser_gaps:
         yield from _measures(_about("parser_gap", gap, gap.responses), gap=gap.gap)
+    for rung in run.key_probabilities:
+        yield from _measures(_about("key_probability", rung, rung.responses), probability=rung.probability)
     yield from _failures(run)
     if run.identity.dollars is not None:
         yield {"table": "cost", "measure": "dollars", "value": run.identity.dollars}

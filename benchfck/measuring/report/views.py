@@ -11,12 +11,13 @@ from benchfck.measuring.report.method import stopped_short
 from benchfck.measuring.report.report_records import Accuracy, Horizon, RunReport, Where
 from benchfck.measuring.report.run_labels import RunLabel, spelt
 from benchfck.measuring.report.scored_rows import RunRows
-from benchfck.measuring.statistics.intervals import Numbers
+from benchfck.measuring.statistics.intervals import IntervalEstimate, Numbers
 from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.scoring import OUTCOMES, Parser
 from benchfck.tasks.suite.conditions import condition_of
 from benchfck.tasks.suite.suite_records import STEPS
 
+ACCURACY, KEY_CHANCE = "accuracy", "chance of the key"
 # What was seen where a request failed. No word says why, since a reply cannot show that.
 FAILURES = {
     "wrong answer": "",
@@ -77,7 +78,11 @@ class RunView:
             self.own(run.horizons), key=lambda h: levels.get(str(h.where["encoding"])) != "source"
         )
         horizons.sort(key=lambda h: (h.unit == STEPS, -replies[str(h.where["family"])], h.where["family"]))
-        self.horizons = [RunHorizon(self, horizon) for horizon in horizons]
+        asked = [self.asked(horizon.where) for horizon in horizons]
+        self.horizons = [
+            RunHorizon(self, h, at[rows.answered[at]]) for h, at in zip(horizons, asked, strict=True)
+        ]
+        self.key_chances = {tuple(rung.where.items()): rung.probability for rung in run.key_probabilities}
 
     def own(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if record.parser == self.parser]
@@ -131,13 +136,15 @@ class RunView:
 class RunHorizon:
     view: RunView
     horizon: Horizon
+    # The rows of its replies.
+    at: Numbers
     # In a ranking: the groups that it cannot be told apart within. Empty if it could not be placed.
     groups: Sequence[int] = ()
 
     @property
     def condition(self) -> dict[str, str]:
         """Every factor of it, where a horizon's `where` leaves out a family's only template."""
-        task = self.view.rows.tasks[self.view.asked(self.horizon.where)[0]]
+        task = self.view.rows.tasks[self.at[0]]
         return condition_of(self.view.rows.run.suite, task)
 
     @property
@@ -147,6 +154,19 @@ class RunHorizon:
     @property
     def rungs(self) -> list[Accuracy]:
         return self.view.by(*self.horizon.where, self.horizon.unit, **self.horizon.where)
+
+    def on_rungs(self, measure: str) -> list[tuple[Accuracy, IntervalEstimate]]:
+        """ACCURACY or KEY_CHANCE, on each rung that has it, from the easiest up."""
+        chances = self.view.key_chances
+        found = [
+            (r, r.accuracy if measure == ACCURACY else chances.get((*r.where.items(),))) for r in self.rungs
+        ]
+        return [(rung, estimate) for rung, estimate in found if estimate]
+
+
+def steadiest_measure(runs: Sequence[RunHorizon]) -> str:
+    """Of the two that a rung has, the one by which all these runs can be compared."""
+    return KEY_CHANCE if all(run.on_rungs(KEY_CHANCE) for run in runs) else ACCURACY
 
 
 def shared_factors(rows: Sequence[Mapping[str, str]]) -> dict[str, str]:

@@ -14,11 +14,12 @@ COUNTS = {
     "work": "the assignments, outputs and tests that a program executes",
     "size": "the statements in a program’s text",
     "memory": "the bytes of state that bear on a program’s output",
-    "depth": "the steps from the start value to the answer, each of which needs the one before",
+    "depth": "the operations from the start value to the answer, each of which needs the one before",
     "forks": "the tests on the data between one printed number and the next",
 }
 HORIZON = "The horizon is the difficulty at which half of the answers are right."
-LIMITED = "† A limit on tokens or time may have set this horizon."
+LIMITED = "† Requests near this horizon were cut off or are missing, which may have moved it."
+KEY_CHANCE = "The chance of the key is the mean probability that the model gives to the right answer."
 _NAMES_LISTED = 3
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and of emoji
 
@@ -79,7 +80,7 @@ def those_that_apply(parts: Mapping[str, object], separator: str = " ") -> str:
 
 
 def defined(unit: str) -> str:
-    return f"{unit.capitalize()}: {COUNTS[unit]}."
+    return f"{unit.capitalize()} {'count' if unit == STEPS else 'counts'} {COUNTS[unit]}."
 
 
 def spelt_out(factors: Mapping[str, str]) -> str:
@@ -105,7 +106,7 @@ def crossing(horizon: Horizon | HorizonPart, at: Crossing) -> tuple[str, str]:
 
 def ratio(times: Ratio) -> tuple[str, str]:
     """The value, and as much of its interval as is known."""
-    value = f"×{amount(times.value)}"
+    value = f"{amount(times.value)} times"
     if times.low and times.high:
         return value, f"{amount(times.low)} to {amount(times.high)}"
     if times.low:
@@ -114,6 +115,8 @@ def ratio(times: Ratio) -> tuple[str, str]:
 
 
 def limit(reached: Limit) -> str:
+    if reached.cause == "missing":
+        return f"{reached.requests:,} of {reached.of:,} requests near it have no reply"
     name, unit, effect = {
         "output_limit": ("output limit", "tokens", "were cut off by"),
         "timeout": ("timeout", "seconds", "ran into"),

@@ -33,6 +33,8 @@ Status = Literal[
 _EVIDENCE_OF_A_FALL = 3
 # Flat accuracy says nothing about a horizon, unless the model fails throughout or succeeds throughout.
 _FAILS_THROUGHOUT, _SUCCEEDS_THROUGHOUT = 0.25, 0.95
+# The hardest tasks are those with at least this share of the greatest difficulty.
+_HARDEST = 0.75
 # A level is reported only if the ceiling is at least this likely to lie above it.
 _SURE_OF_CEILING = 0.9
 # No curve is exactly right, so one doubling's replies never count for more than this many.
@@ -85,6 +87,20 @@ def fit_decline(
     prior: Prior = LONG_LADDER,
 ) -> Decline:
     """Takes one entry for each reply. `difficulty` is its task's steps, or its value of a dial."""
+    fit = fit_past_any_dip(difficulty, correct, items, levels, prior)
+    hardest = difficulty >= _HARDEST * difficulty.max()
+    at_least = _share(correct[hardest], np.unique(items[hardest], return_inverse=True)[1]).low
+    # A model that is clearly over the level on the hardest tasks is past them, with or without a fall.
+    crossings = [
+        Crossing(at.level, "above_range") if at.status == "undetermined" and at_least > at.level else at
+        for at in fit.crossings
+    ]
+    return replace(fit, crossings=crossings)
+
+
+def fit_past_any_dip(
+    difficulty: Floats, correct: Floats, items: Numbers, levels: tuple[float, ...], prior: Prior
+) -> Decline:
     dip = Stretches(difficulty, correct, items).dip()
     if dip:
         above = difficulty > dip[1]
@@ -156,8 +172,12 @@ def fit_curves(
     return Decline(crossings, intercept, slope, ceiling, points, two_falls)
 
 
+def _share(correct: Floats, items: Numbers) -> IntervalEstimate:
+    return share_interval(np.bincount(items, correct).astype(float), np.bincount(items).astype(float))
+
+
 def _flat(difficulty: Floats, correct: Floats, items: Numbers, levels: tuple[float, ...]) -> Decline:
-    share = share_interval(np.bincount(items, correct).astype(float), np.bincount(items).astype(float))
+    share = _share(correct, items)
     status: Status = "undetermined"
     if share.value <= _FAILS_THROUGHOUT:
         status = "below_range"

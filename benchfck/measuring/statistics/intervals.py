@@ -1,10 +1,10 @@
-"""95% intervals for a share and for a paired difference, from one total per item."""
+"""95% intervals for a share, for a mean chance and for a paired difference, from one total per item."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import expit, logit, ndtri, stdtrit
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.intp]
@@ -36,6 +36,18 @@ def share_interval(hits: Floats, totals: Floats) -> IntervalEstimate:
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     low, high = 0 if share == 0 else centre - margin, 1 if share == 1 else centre + margin
     return IntervalEstimate(float(share), float(low), float(high))
+
+
+def mean_chance_interval(chances: Floats, items: Numbers) -> IntervalEstimate:
+    """Student's interval on the logit scale, because a few large chances among small ones skew the mean."""
+    mean, freedom = float(chances.mean()), int(items.max())
+    if not freedom:
+        return IntervalEstimate(mean, 0.0, 1.0)
+    if mean in (0, 1):
+        return IntervalEstimate(mean, mean, mean)
+    error = np.sqrt((np.bincount(items, chances - mean) ** 2).sum() * (1 + 1 / freedom)) / len(chances)
+    margin = stdtrit(freedom, UPPER_TAIL) * error / (mean * (1 - mean))
+    return IntervalEstimate(mean, float(expit(logit(mean) - margin)), float(expit(logit(mean) + margin)))
 
 
 def difference_interval(differences: Floats, pairs: Floats) -> IntervalEstimate:

@@ -1,15 +1,17 @@
-"""The exact test of a paired difference, and Holm's correction."""
+"""The exact test of a paired difference, a test of two runs rung by rung, and Holm's correction."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import scipy
 
-from benchfck.measuring.statistics.intervals import Floats
+from benchfck.measuring.statistics.intervals import Floats, Numbers
 
 # Bounds the size of the null distribution.
 _LARGEST_WEIGHT = 60
 _NEGLIGIBLE = 1e-150
+# Counts of replies are whole numbers, so a little is taken off their excess. Simulation set the amount.
+_CONTINUITY = 0.25
 
 
 def sign_flip_p(differences: Floats) -> float:
@@ -36,6 +38,22 @@ def sign_flip_p(differences: Floats) -> float:
     tail = 2 * null[: max(0, lighter_side - start + 1)].sum()
     # The tiny chances that were dropped above could add up to 1e-100, so no smaller p is reported.
     return float(np.clip(tail, 1e-100, 1))
+
+
+def rung_by_rung_p(is_first: Floats, correct: Floats, rungs: Numbers, items: Numbers) -> float:
+    """Mantel and Haenszel's test, with a variance that is clustered by item. Takes an entry for each reply.
+
+    It is two-sided, but gives 1 unless it is the first run that is right more often.
+    """
+    rung = np.unique(rungs, return_inverse=True)[1]
+    size = np.bincount(rung)[rung]
+    side, score = (column - np.bincount(rung, column)[rung] / size for column in (is_first, correct))
+    excess = (side * score).sum() - _CONTINUITY
+    if excess <= 0:
+        return 1.0
+    by_item = np.bincount(items, side * score * np.sqrt(size / np.maximum(size - 1, 1)))
+    freedom = np.count_nonzero(by_item) - 1
+    return float(2 * scipy.special.stdtr(freedom, -excess / np.linalg.norm(by_item))) if freedom else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

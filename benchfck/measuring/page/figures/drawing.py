@@ -116,7 +116,9 @@ class Plot:
         """Makes the axis "x" or "y" hold these values, and gives its ends."""
         pad = max(1.2, (max(values) / min(values)) ** 0.06)
         low, high = min(values) / pad, max(values) * pad
-        ticks = LogLocator(subs=(1, 3) if high < 2000 * low else (1,)).tick_values(low, high)
+        ticks = LogLocator(
+            subs=(1, 2, 5) if high < 50 * low else (1, 3) if high < 2000 * low else (1,)
+        ).tick_values(low, high)
         if doublings:
             ticks = [2.0**n for n in range(math.floor(math.log2(low)), math.ceil(math.log2(high)))]
         if sum(low <= tick <= high for tick in ticks) < 3:

@@ -9,14 +9,28 @@ from benchfck.measuring.page.figures import drawing
 from benchfck.measuring.page.figures.drawing import QUIET, LineLook, Plot, look_of
 from benchfck.measuring.report import wording
 from benchfck.measuring.report.contents import Contents
-from benchfck.measuring.report.ranking import Ranking, letters, place
+from benchfck.measuring.report.ranking import Ranking, letters
 from benchfck.measuring.report.tables import LETTERS, cost_measure, horizon_cell
-from benchfck.measuring.report.views import RunHorizon, RunView, shared_factors, short_names
+from benchfck.measuring.report.views import (
+    ACCURACY,
+    KEY_CHANCE,
+    RunHorizon,
+    RunView,
+    shared_factors,
+    short_names,
+    steadiest_measure,
+)
+
+# Runs, each at its place along an axis.
+Line = list[tuple[float, RunHorizon]]
 
 # A plot with more runs than this shows the highest. The ranking's table has them all.
 _MOST_ROWS, _MOST_CURVES = 24, 12
 # With more curves than this, intervals would hide the points.
 _MOST_WITH_INTERVALS = 4
+_AXES = {"step": "training step"}
+# How strongly the easiest rung is drawn, and the next.
+_STRENGTHS = (1, 0.35)
 _SHARES = (0, 0.25, 0.5, 0.75, 1)
 _BLIND: LineLook = {"color": QUIET, "linestyle": ":", "linewidth": 0.7}
 
@@ -89,7 +103,8 @@ def _of_run(view: RunView, palette: Palette | None) -> Iterator[Plot]:
 
 def _curves(plot: Plot, runs: Sequence[RunHorizon], looks: Sequence[LineLook]) -> dict[str, LineLook]:
     """Draws what a blind guess scores too, and gives its line of the legend."""
-    axes, unit, blind = plot.axes, runs[0].horizon.unit, {}
+    axes, unit = plot.axes, runs[0].horizon.unit
+    blind: dict[Any, float] = {}
     has_intervals = len(runs) <= _MOST_WITH_INTERVALS
     ends = [end for run in runs for end in (run.horizon.first_step, run.horizon.last_step)]
     for number, (run, look) in enumerate(zip(runs, looks, strict=True)):
@@ -105,16 +120,14 @@ def _curves(plot: Plot, runs: Sequence[RunHorizon], looks: Sequence[LineLook]) -
                 if has_intervals:
                     axes.plot([x, x], [share.low, share.high], color=colour, linewidth=0.5, alpha=0.3)
                 if rung.baseline is not None:
-                    blind[rung.where[unit]] = rung.mean_step, rung.baseline
+                    blind[rung.where[unit]] = max(blind.get(rung.where[unit], 0), rung.baseline)
         if half.steps and has_intervals:
             band = half.low or horizon.first_step, half.high or horizon.last_step
             axes.fill_between(band, 0, 0.5, color=colour, alpha=0.1, linewidth=0)
             axes.plot([half.steps] * 2, [0, 0.5], color=colour, linewidth=0.5)
-    plot.line(sorted(blind.values()), _BLIND)
+    plot.line(sorted(blind.items()), _BLIND)
     plot.log_axis("x", unit.capitalize(), [*ends, *(x for x, _, _ in plot.points)], doublings=True)
-    axes.set(ylabel="Accuracy", ylim=(-0.04, 1.04))
-    axes.set_yticks(_SHARES, [f"{share:.0%}" for share in _SHARES])
-    axes.grid(axis="y")
+    _share_axis(plot, ACCURACY)
     plot.notes.append("Curves are fitted. Points are measured, and grow with their number of replies.")
     if has_intervals:
         plot.notes.append("Bars are 95% intervals, and so is the band around a horizon.")
@@ -127,18 +140,23 @@ def _of_rankings(rankings: Sequence[Ranking], palette: Palette) -> Iterator[Plot
     for number, (ranking, name) in enumerate(zip(rankings, names, strict=True)):
         if len(ranking.runs) < 2:
             continue
-        suffix, tasks = f"-{number + 1}" if number else "", f", in {name}" if name else ""
-        if len(ranking.placed) > 1:
+        suffix, tasks = f"-{name or number + 1}" if number else "", f", in {name}" if name else ""
+        # Horizons that are all under the easiest task would make a plot of nothing.
+        has_horizons = any(run.horizon.crossing.status != "below_range" for run in ranking.placed)
+        if has_horizons and len(ranking.placed) > 1:
             yield _ranking(f"ranking{suffix}", f"Horizons{tasks}", ranking, palette)
         if not number:
             runs = ranking.runs[:_MOST_CURVES]
             plot = Plot("accuracy", f"Accuracy against {ranking.factors['unit']}{tasks}")
             legend = palette.legend(runs) | _curves(plot, runs, [palette.look(run.view) for run in runs])
             yield _finish(plot, legend, runs, len(ranking.runs))
+        if len({run.view.label.step for run in ranking.runs} - {None}) > 1:
+            yield _easiest_rungs(f"easiest-by-step{suffix}", tasks, ranking, palette)
+        if has_horizons and not number:
             yield from _against_cost(f"Horizon against cost{tasks}", ranking, palette)
-        for along in dict.fromkeys(name for run in ranking.placed for name in _numbers(run.view)):
-            plot = Plot(f"horizon-by-{along}{suffix}", f"Horizon against {along}{tasks}")
-            yield from _trend(plot, ranking, along, palette)
+            for along in dict.fromkeys(name for run in ranking.placed for name in _numbers(run.view)):
+                plot = Plot(f"horizon-by-{along}", f"Horizon against {_AXES.get(along, along)}{tasks}")
+                yield from _trend(plot, ranking, along, palette)
 
 
 def _horizons(
@@ -146,12 +164,12 @@ def _horizons(
 ) -> None:
     """Each horizon with its interval, along one axis. An open interval runs to the edge."""
     horizons = [run.horizon for _, run, _ in marks]
-    ends = [end for each in horizons for end in (place(each), each.crossing.low, each.crossing.high) if end]
+    ends = [end for each in horizons for end in (each.place, each.crossing.low, each.crossing.high) if end]
     least, most = plot.log_axis(axis, f"Horizon, in {horizons[0].unit}", ends, doublings=True)
     plot.axes.grid(axis=axis)
     order, triangles = (-1, "<>") if axis == "x" else (1, "v^")
     for at, run, look in marks:
-        half, middle = run.horizon.crossing, place(run.horizon) or 1
+        half, middle = run.horizon.crossing, run.horizon.place or 1
         low = half.low or (middle if half.status == "above_range" else least)
         high = half.high or (middle if half.status == "below_range" else most)
         plot.line([(at, end)[::order] for end in (low, high)], {"color": look["color"], "linewidth": 0.7})
@@ -201,9 +219,9 @@ def _numbers(view: RunView) -> dict[str, float]:
     return {name: value for name, value in settings.items() if type(value) in (int, float)}
 
 
-def _trend(plot: Plot, ranking: Ranking, along: str, palette: Palette) -> Iterator[Plot]:
+def _joined(runs: Sequence[RunHorizon], along: str, palette: Palette) -> Iterator[tuple[Line, LineLook]]:
     """A line joins runs that differ only in this number. Checkpoints may each have a label of their own."""
-    points = [(x, run) for run in ranking.placed if (x := _numbers(run.view).get(along)) is not None]
+    points = [(x, run) for run in runs if (x := _numbers(run.view).get(along)) is not None]
     places = {(run.view.label.label, x) for x, run in points}
     is_one_model = len({label for label, _ in places}) == len({x for _, x in places}) == len(places)
     lines = defaultdict(list)
@@ -212,10 +230,48 @@ def _trend(plot: Plot, ranking: Ranking, along: str, palette: Palette) -> Iterat
         lines["" if is_one_model else run.view.label.label, *others].append((x, run))
     for line in lines.values():
         first, last = (palette.look(run.view, along) for _, run in (line[0], line[-1]))
-        look = first if first["color"] == last["color"] else first | {"color": QUIET}
-        plot.line([(x, place(run.horizon) or 1) for x, run in line], look)
+        yield line, first if first["color"] == last["color"] else first | {"color": QUIET}
+
+
+def _trend(plot: Plot, ranking: Ranking, along: str, palette: Palette) -> Iterator[Plot]:
+    points: Line = []
+    for line, look in _joined(ranking.placed, along, palette):
+        plot.line([(x, run.horizon.place or 1) for x, run in line], look)
+        points += line
     if len({x for x, _ in points}) > 1:
         runs = [run for _, run in points]
         _horizons(plot, [(x, run, palette.look(run.view, along)) for x, run in points], "y")
-        plot.x_axis("Step of training" if along == "step" else along, [x for x, _ in points])
+        plot.x_axis(_AXES.get(along, along), [x for x, _ in points])
         yield _finish(plot, palette.legend(runs, along), runs, len(ranking.runs))
+
+
+def _easiest_rungs(name: str, tasks: str, ranking: Ranking, palette: Palette) -> Plot:
+    """Here a checkpoint has a point long before it has a horizon."""
+    runs = [run for run in ranking.runs if run.view.label.step is not None]
+    measure, unit = steadiest_measure(runs), runs[0].horizon.unit
+    plot, legend = Plot(name, f"The easiest tasks during training{tasks}"), palette.legend(runs, "step")
+    rungs = {rung.where[unit]: rung for run in runs for rung, _ in run.on_rungs(measure)}
+    for value, alpha in zip(sorted(rungs), _STRENGTHS, strict=False):
+        legend[f"{unit} {value}"] = {"color": QUIET, "alpha": alpha}
+        for line, look in _joined(runs, "step", palette):
+            marks = [
+                (x, run, *at) for x, run in line for at in run.on_rungs(measure) if at[0].where[unit] == value
+            ]
+            plot.line([(x, share.value) for x, *_, share in marks], look | {"alpha": alpha})
+            for x, run, rung, share in marks:
+                own = palette.look(run.view, "step") | {"alpha": alpha}
+                plot.line([(x, share.low), (x, share.high)], own | {"linewidth": 0.5, "linestyle": "-"})
+                plot.point(x, share.value, own, run.view.link(rung.where))
+    if (blind := rungs[min(rungs)].baseline) is not None:
+        plot.axes.axhline(blind, **_BLIND)
+        legend["best blind guess"] = _BLIND
+    plot.x_axis(_AXES["step"], [x for x, _, _ in plot.points])
+    _share_axis(plot, measure)
+    plot.notes += ["Bars are 95% intervals.", *[wording.KEY_CHANCE] * (measure == KEY_CHANCE)]
+    return _finish(plot, legend, runs, len(ranking.runs))
+
+
+def _share_axis(plot: Plot, measure: str) -> None:
+    plot.axes.set(ylabel=measure.capitalize(), ylim=(-0.04, 1.04))
+    plot.axes.set_yticks(_SHARES, [f"{share:.0%}" for share in _SHARES])
+    plot.axes.grid(axis="y")

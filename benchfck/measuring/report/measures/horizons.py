@@ -1,7 +1,8 @@
 """Where accuracy falls along steps or a dial, and what bears on that."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from benchfck.measuring.report.scored_rows import WITNESSES, RunRows
 from benchfck.measuring.statistics.horizon import Decline, ratio_of
 from benchfck.measuring.statistics.intervals import Numbers
 from benchfck.tasks.answers.scoring import PARSERS, Parser
+from benchfck.tasks.suite.conditions import condition_of
 from benchfck.tasks.suite.suite_records import SET_DIALS, STEPS
 
 # A limit bears on a horizon if it stopped this share of the requests within a doubling of the interval.
@@ -22,22 +24,24 @@ _REPLIES_FOR_A_KIND = 30
 
 
 def horizons(rows: RunRows) -> list[Horizon]:
-    stopped = stopped_by_limits(rows)
+    stopped, mixes = stopped_by_limits(rows), _mixes(rows)
     found = []
     for parser in PARSERS:
         failures = endings(rows, parser, stopped)
         for where, asked in rows.conditions():
             for unit in rows.units(asked) if rows.answered[asked].any() else ():
-                horizon = _horizon(rows, parser, where, unit, asked[rows.answered[asked]])
+                horizon = horizon_of(rows, parser, where, unit, asked[rows.answered[asked]])
                 near = _near(horizon, rows, asked)
                 horizon.limits = list(_limits(rows, near, stopped))
                 counts = Counter(failures[row] for row in near.tolist() if row in failures)
                 horizon.endings = dict(counts.most_common())
+                mix = mixes[unit, *condition_of(rows.run.suite, rows.tasks[asked[0]]).values()]
+                horizon.partial_mix = _partial_mix(horizon, mix)
                 found.append(horizon)
     return found
 
 
-def _horizon(rows: RunRows, parser: Parser, where: Where, unit: str, at: Numbers) -> Horizon:
+def horizon_of(rows: RunRows, parser: Parser, where: Where, unit: str, at: Numbers) -> Horizon:
     fit, first, last = _fit(rows, parser, unit, at)
 
     def parts(groups: dict[str, Numbers]) -> list[HorizonPart]:
@@ -130,10 +134,35 @@ def _near(horizon: Horizon, rows: RunRows, asked: Numbers) -> Numbers:
 
 def _limits(rows: RunRows, near: Numbers, stopped: Sequence[Stopped]) -> Iterator[Limit]:
     sent = int(np.any([rows.answered[near], *(limit.rows[near] for limit in stopped)], axis=0).sum())
+    unexplained = ~rows.answered[near]
     for limit in stopped:
         count = int(limit.rows[near].sum())
         if count and count >= _TELLING_SHARE * sent:
             yield Limit(cause=limit.cause, requests=count, of=sent, setting=limit.setting)
+            unexplained &= ~limit.rows[near]
+    # Whatever the reason: a gateway that gives up takes the longest replies.
+    if rows.method.flags_missing and unexplained.any() and unexplained.mean() >= _TELLING_SHARE:
+        yield Limit(cause="missing", requests=int(unexplained.sum()), of=len(near), setting=None)
+
+
+def _mixes(rows: RunRows) -> dict[tuple[str, ...], dict[int, set[str]]]:
+    """By dial and condition: the algorithms on each rung of the suite, whether or not the run got there."""
+    suite, any_tier = rows.run.suite, replace(rows.run.info.selection, tiers=[])
+    tiers = {tier["tier"]: tier for tier in suite.validation.get("tiers", ())}
+    mixes: dict[tuple[str, ...], dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for task in filter(any_tier.holds, suite.index()):
+        for dial in suite.validation.get("dials", ()):
+            mixes[dial, *condition_of(suite, task).values()][tiers[task.tier][dial]].add(task.constructor)
+    return mixes
+
+
+def _partial_mix(horizon: Horizon, mix: dict[int, set[str]]) -> list[int] | None:
+    if not mix or not (place := horizon.place):
+        return None
+    below = max((rung for rung in mix if rung <= place), default=min(mix))
+    above = min((rung for rung in mix if rung >= place), default=max(mix))
+    fewest, most = min(len(mix[below]), len(mix[above])), max(map(len, mix.values()))
+    return [fewest, most] if fewest < most else None
 
 
 def _work_per_1k_tokens(rows: RunRows, correct: Numbers) -> float | None:

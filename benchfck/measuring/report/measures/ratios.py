@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import TypeVar
 
+from benchfck.measuring.report.method import ReportMethod
 from benchfck.measuring.report.report_records import Horizon, HorizonRatio, RatioKind, RunReport, Where
 from benchfck.measuring.statistics.horizon import ratio_of
 
@@ -34,11 +35,10 @@ def _without(factor: str, horizon: Horizon) -> Where:
     return {name: value for name, value in horizon.where.items() if name != factor}
 
 
-def ratios_between(runs: Sequence[RunReport]) -> list[HorizonRatio]:
-    """`measure` draws a fresh suite for each run, so suites of one name count as comparable."""
+def ratios_between(runs: Sequence[RunReport], method: ReportMethod) -> list[HorizonRatio]:
     found = []
     for first, second in pairs_of_runs(runs):
-        if first.identity.suite_name == second.identity.suite_name:
+        if method.has_ratios(first.identity, second.identity):
             same_suite = first.identity.suite_id == second.identity.suite_id
             found += [
                 _ratio("run", a.where, a, b, [first.name, second.name], same_suite)
