@@ -58,6 +58,11 @@ def _check_together(options: RunOptions) -> None:
         raise InputError("--batch-tokens splits the files of --batch, which is not given")
     if options.stream and not options.base_url:
         raise InputError("--stream needs --base-url")
+    if options.api not in ("transformers", "completions") and (options.plain or options.key_probability):
+        flag = "--plain" if options.plain else "--key-probability"
+        raise InputError(f"{flag} needs --api transformers or --api completions")
+    if options.key_probability and options.base_url and (options.price or budget):
+        raise InputError("--key-probability sends each prompt twice, which no --price or budget would count")
     if options.system and options.system != options.system.encode(errors="replace").decode():
         raise InputError("--system: this is not UTF-8 text")
     price_of(options.price)
@@ -87,6 +92,8 @@ def _check_source(options: RunOptions) -> None:
         raise InputError(f"--api {api} needs --model and --base-url, such as {WIRE_FORMATS[api].home}")
     elif api == "anthropic" and "max_tokens" not in options.settings:
         raise InputError("--api anthropic needs --max-tokens, since that API has no default")
+    elif api == "completions" and (taken := options.settings.keys() & {"prompt", "echo"}):
+        raise InputError(f"--param {min(taken)}: only the frozen prompt is sent, and only the reply is read")
 
 
 def price_of(given: str | tuple[float, float] | None) -> Price | None:

@@ -1,7 +1,9 @@
 """From a run's options to who answers it: what is checked first, what is frozen, and the provider."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from benchfck.api.run_options import price_of
 from benchfck.measuring.controls import ControlProvider, control_selection
@@ -12,13 +14,17 @@ from benchfck.measuring.run.policies.policy import select
 from benchfck.measuring.run.providers.apis import WIRE_FORMATS, api_key, checked_url, require_packages
 from benchfck.measuring.run.providers.endpoint import Endpoint
 from benchfck.measuring.run.providers.function import FunctionProvider
+from benchfck.measuring.run.providers.key_chance import END_OF_TURN, key_texts
+from benchfck.measuring.run.providers.plain_completions import KeyedEndpoint
 from benchfck.measuring.run.providers.provider import Provider
 from benchfck.measuring.run.store.run_records import RunInfo
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
+if TYPE_CHECKING:
+    from benchfck.measuring.run.providers.checkpoint_files import CheckpointFiles
+
 _CONCURRENCY = 4
-# A local model writes on until it is stopped, so it always has an output limit.
-_LOCAL_LIMIT, _LOCAL_DIRECT_LIMIT = 1024, 32
+_LIMIT, _DIRECT_LIMIT = 1024, 32
 
 
 def check_before_compiling(options: RunOptions) -> None:
@@ -31,13 +37,7 @@ def check_before_compiling(options: RunOptions) -> None:
         checked_url(options.base_url, WIRE_FORMATS[options.api])
         api_key(options.api_key_env, WIRE_FORMATS[options.api])
     elif options.api == "transformers":
-        from benchfck.measuring.run.providers.checkpoint import (  # torch loads slowly
-            check_settings,
-            config_file,
-        )
-
-        check_settings(options.settings)
-        config_file(options.name, options.settings)
+        _checkpoint_files(options)
 
 
 def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
@@ -50,6 +50,8 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         system=options.system or None,
         api=None if options.api == "chat" else options.api,
         no_prefill=options.no_prefill or None,
+        plain=options.plain or options.api == "completions" or None,
+        key_probability=options.key_probability or None,
         price=price_of(options.price),
         context=options.context,
     )
@@ -65,19 +67,35 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         return replace(info, source="control", selection=control_selection(info.model, suite, info.selection))
     if options.base_url:
         address = checked_url(options.base_url, WIRE_FORMATS[options.api])
-        return replace(info, source="endpoint", base_url=address)
-    return _local(suite, info) if options.api == "transformers" else info
+        info = replace(info, source="endpoint", base_url=address)
+    if options.api == "completions":
+        info.settings = _default_settings(suite, info, "max_tokens") | info.settings
+    return _local(suite, info, _checkpoint_files(options)) if options.api == "transformers" else info
 
 
-def _local(suite: FrozenSuite, info: RunInfo) -> RunInfo:
+def _default_settings(suite: FrozenSuite, info: RunInfo, limit_name: str) -> dict[str, Any]:
+    """A model that continues a text writes on until it is stopped, so it always has an output limit."""
+    asked = {task.template_id for task in suite.index() if info.selection.holds(task)}
+    templates = [suite.templates[name] for name in asked]
+    if not all(template.direct for template in templates):
+        return {limit_name: _LIMIT}
+    # Without a prefill, the blank line comes before the answer. A local model is stopped by what it wrote.
+    can_stop = info.base_url and not info.no_prefill and all(template.prefill for template in templates)
+    return {limit_name: _DIRECT_LIMIT} | ({"stop": [END_OF_TURN]} if can_stop else {})
+
+
+def _checkpoint_files(options: RunOptions) -> "CheckpointFiles":
     require_packages("transformers")
-    from benchfck.measuring.run.providers.checkpoint import check_settings, revision_of
+    from benchfck.measuring.run.providers.checkpoint_files import CheckpointFiles  # torch loads slowly
 
-    check_settings(info.settings)
-    templates = {task.template_id for task in suite.index() if info.selection.holds(task)}
-    all_direct = all(suite.templates[name].direct for name in templates)
-    settings = {"max_new_tokens": _LOCAL_DIRECT_LIMIT if all_direct else _LOCAL_LIMIT} | info.settings
-    return replace(info, source="local", settings=settings, revision=revision_of(info.model, settings))
+    return CheckpointFiles(options.name, options.settings)
+
+
+def _local(suite: FrozenSuite, info: RunInfo, files: "CheckpointFiles") -> RunInfo:
+    settings = _default_settings(suite, info, "max_new_tokens") | info.settings
+    has_template = settings.get("chat_template") or files.tokenizer().chat_template
+    plain = info.plain or not has_template or None
+    return replace(info, source="local", settings=settings, revision=files.revision(), plain=plain)
 
 
 def provider_for(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOptions) -> Provider:
@@ -88,13 +106,14 @@ def provider_for(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOp
         require_packages(options.api)
         wire = WIRE_FORMATS[options.api]
         key = api_key(options.api_key_env, wire)
-        return Endpoint(
+        endpoint = partial(KeyedEndpoint, key_texts(suite, info)) if info.key_probability else Endpoint
+        return endpoint(
             info, wire, key, concurrency=concurrency, timeout=options.timeout, stream=options.stream
         )
     if info.source == "local":
         from benchfck.measuring.run.providers.local import LocalModel
 
-        return LocalModel(info, concurrency)
+        return LocalModel(info, concurrency, suite.templates, key_texts(suite, info))
     if info.source == "batch":
         return BatchFiles(info, folder, options.batch_tokens)
     return ControlProvider(info.model, suite)

@@ -52,6 +52,8 @@ class RunResult:
     failure: str = field(default="", repr=False)
     paused: str = field(default="", repr=False)
     """The budget or the limit that ended the run, if one did."""
+    stopped: bool = field(default=False, repr=False)
+    """Whether a fault ended the run, and not only some of its requests."""
     estimate: DryRun | None = field(default=None, repr=False)
     """Of a dry run."""
 
@@ -106,7 +108,7 @@ def carry_out(
             result.text = "\n".join(map(str, provider.paths))
         elif (folder / RESPONSES).stat().st_size:
             result = score(writer, listener.warn)
-    result.paused = loop.paused_by
+    result.paused, result.stopped = loop.paused_by, bool(loop.stopped_by)
     if loop.paused_by:
         listener.warn(loop.paused_by)
     if loop.failures or loop.stopped_by:

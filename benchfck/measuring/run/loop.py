@@ -35,7 +35,9 @@ _FATAL = {
     "quota": "the quota is exhausted",
     "denied": "the server refused the key, the model or the address",
     "unreachable": "the server cannot be reached",
+    "unsupported": "the server cannot give the key's probability",
 }
+_NO_ECHO = "leave out --key-probability, or load the model with --api transformers"
 
 
 @dataclass(frozen=True)
@@ -194,7 +196,8 @@ class RunLoop:
             self._failures_in_a_row += 1
         advice = PREFILL_ADVICE if had_prefill and failure.kind == "rejected" else ""
         if failure.kind in _FATAL:
-            self._stop(f"{_FATAL[failure.kind]}: {failure.cause}")
+            advice = _NO_ECHO if failure.kind == "unsupported" else ""
+            self._stop(f"{_FATAL[failure.kind]}: {failure.cause}", advice)
         elif advice and blames_prefill(failure):
             self._stop(f"the server refused the prefill: {failure.cause}", advice)
         elif self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from benchfck.base.errors import InputError
 
-Api = Literal["chat", "responses", "anthropic", "transformers"]
+Api = Literal["chat", "responses", "anthropic", "completions", "transformers"]
 MAX_REPEATS = 1_000
 # Each option that narrows a run, by the field of a task that it reads, and its list in a `Selection`.
 FILTERS = {
@@ -31,6 +31,7 @@ _PLACES = {
         "reasoning_effort": "reasoning.effort",
     },
     "anthropic": {"max_completion_tokens": "max_tokens", "reasoning_effort": "output_config.effort"},
+    "completions": {"max_completion_tokens": "max_tokens"},
     "transformers": {
         "max_tokens": "max_new_tokens",
         "max_completion_tokens": "max_new_tokens",
@@ -72,7 +73,7 @@ class RunOptions:
     # Python alone can give this one, so it has no flag.
     respond: Callable[[Any], object] | None = None
     model: str | None = _option("NAME", "The model to ask for; for transformers, a hub name or a folder.")
-    api: Api = _option("NAME", "chat, responses, anthropic or transformers.", "chat", _folded)
+    api: Api = _option("NAME", "chat, responses, anthropic, completions or transformers.", "chat", _folded)
     base_url: str | None = _option("URL", "The endpoint, usually ending in /v1.")
     batch: bool = _switch("Write OpenAI Batch request files, and call no endpoint.")
     control: str | None = _option(
@@ -91,6 +92,8 @@ class RunOptions:
     )
     system: str | None = _option("TEXT", "A system message for every request.")
     no_prefill: bool = _switch("Leave out a prompt's last assistant turn.")
+    plain: bool = _switch("For transformers: send the prompt as plain text, with no chat template.")
+    key_probability: bool = _switch("Also record the chance that the model gives each right answer.")
     temperature: float | None = _option("X", "Sent only if set.", ge=0)
     max_tokens: int | None = _option("N", "The output limit, as most servers name it.", ge=1)
     max_completion_tokens: int | None = _option("N", "The output limit, as OpenAI names it.", ge=1)

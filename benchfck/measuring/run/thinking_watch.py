@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from benchfck.measuring.run.scoring.judging import judge, thinking_evidence
 from benchfck.measuring.run.store.run_records import Failure, Response
@@ -86,6 +87,10 @@ class NoThinkingWatch:
     def __init__(self, run: StoredRun) -> None:
         self._run, self._replies = run, 0
         self._is_watching = run.info.source in ("endpoint", "local") and run.suite.has_private
+        earlier = [*islice(run.responses(), _FIRST_REPLIES)] if self._is_watching else []
+        # A run that is taken in short turns goes on counting. One that is past its first replies starts afresh.
+        if len(earlier) < _FIRST_REPLIES and not any(_sign_of_reasoning(run, reply) for reply in earlier):
+            self._replies = len(earlier)
 
     def has_seen_enough(self, task: TaskInfo, reply: Response) -> bool:
         if not self._is_watching or self._run.suite.templates[task.template_id].direct:

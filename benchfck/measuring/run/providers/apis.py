@@ -7,10 +7,16 @@ from urllib.parse import urlsplit
 from benchfck.base.errors import InputError
 from benchfck.measuring.run.providers.anthropic import Anthropic
 from benchfck.measuring.run.providers.chat import Chat
+from benchfck.measuring.run.providers.plain_completions import Completions
 from benchfck.measuring.run.providers.responses import Responses
 from benchfck.measuring.run.providers.wire import WireFormat
 
-WIRE_FORMATS: dict[str, WireFormat] = {"chat": Chat(), "responses": Responses(), "anthropic": Anthropic()}
+WIRE_FORMATS: dict[str, WireFormat] = {
+    "chat": Chat(),
+    "responses": Responses(),
+    "anthropic": Anthropic(),
+    "completions": Completions(),
+}
 # By API, which is also the name of the extra that installs them.
 _OPTIONAL_PACKAGES = {"anthropic": ("anthropic",), "transformers": ("torch", "transformers")}
 

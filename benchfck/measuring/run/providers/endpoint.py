@@ -20,7 +20,7 @@ from benchfck.measuring.run.policies.policy import Request
 from benchfck.measuring.run.providers.events import parsed, streamed_body
 from benchfck.measuring.run.providers.provider import Provider, Result, request_of
 from benchfck.measuring.run.providers.server_errors import failure_of, is_turned_away, timed_out
-from benchfck.measuring.run.providers.wire import WireFormat
+from benchfck.measuring.run.providers.wire import Json, WireFormat
 from benchfck.measuring.run.store.run_records import Failure, Response, RunInfo, Slot
 from benchfck.measuring.run.usage import output_limit
 
@@ -78,39 +78,42 @@ class Endpoint(Provider):
         return self._portal.start_task_soon(self._ask, request.slot, messages)
 
     async def _ask(self, slot: Slot, messages: list[Message]) -> Result:
+        return await self._try(slot, messages, self._request, self._wire)
+
+    async def _try(
+        self, slot: Slot, messages: list[Message], request: Json, wire: WireFormat
+    ) -> Response | Failure:
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout):
-                reply, body, may_have_run = await self._exchange(messages)
+                reply, body, may_have_run = await self._exchange(messages, request)
         except TimeoutError:
             return timed_out(slot, self._timeout)
         except self._sdk.APIConnectionError as error:
             return self._broken(slot, error.__cause__ or error)
         except Exception as error:  # while a body is read, the client passes on its HTTP library's errors
             return self._broken(slot, error)
-        result = self._wire.read(slot, reply.status_code, body)
+        result = wire.read(slot, reply.status_code, body)
         if (isinstance(result, Failure) or result.refusal) and len(self._key) >= _MIN_SECRET_LENGTH:
             # Servers quote the key that they refuse.
             without_key = json.dumps(body).replace(json.dumps(self._key)[1:-1], "[key]")
-            result = self._wire.read(slot, reply.status_code, parsed(without_key))
+            result = wire.read(slot, reply.status_code, parsed(without_key))
         if isinstance(result, Response):
             result.latency_seconds = round(time.monotonic() - started, 4)
-            result.request = self._request
+            result.request = request
             return result
         if not may_have_run and is_turned_away(result):
             result.unbilled = True
         _heed_the_server(result, reply.headers, body)
         return result
 
-    async def _exchange(self, messages: list[Message]) -> tuple[Any, object, bool]:
+    async def _exchange(self, messages: list[Message], request: Json) -> tuple[Any, object, bool]:
         """The HTTP reply, its body, and whether the model may have run, which only a stream can rule out.
 
         The client's own reading would lose what does not fit its types.
         """
         try:
-            async with self._wire.send(
-                self._client, messages, self._request, extra_headers=self._headers
-            ) as raw:
+            async with self._wire.send(self._client, messages, request, extra_headers=self._headers) as raw:
                 reply = raw.http_response
                 if "event-stream" in reply.headers.get("content-type", ""):
                     return reply, *await streamed_body(reply.aiter_bytes(), self._wire)

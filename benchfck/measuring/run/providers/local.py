@@ -3,14 +3,19 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple, Self
 
-from benchfck.base.messages import Message
+from benchfck.base.messages import Message, prefill_of
+from benchfck.base.seeds import Rng
 from benchfck.measuring.run.policies.policy import Request
-from benchfck.measuring.run.providers.checkpoint import Checkpoint, Generated
+from benchfck.measuring.run.providers.checkpoint import Checkpoint, Generated, Prompt
+from benchfck.measuring.run.providers.key_chance import END_OF_TURN
 from benchfck.measuring.run.providers.provider import Provider, Result, request_of
 from benchfck.measuring.run.store.run_records import Failure, Response, RunInfo
+from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.reasoning import MARKS
+from benchfck.tasks.suite.templates import Template
 
 # A chat template that opens the reasoning for the model does so within this many characters of its end.
 _PROMPT_TAIL = 40
@@ -18,30 +23,35 @@ _PROMPT_TAIL = 40
 
 class _Job(NamedTuple):
     request: Request
-    text: str
-    tokens: list[int]
+    messages: list[Message]
+    prompt: Prompt
     result: Future[Result]
 
 
 class LocalModel(Provider):
-    def __init__(self, info: RunInfo, concurrency: int) -> None:
+    def __init__(
+        self, info: RunInfo, concurrency: int, templates: dict[str, Template], key_texts: dict[str, str]
+    ) -> None:
         super().__init__()
         self._info, self.concurrency = info, concurrency
+        self._templates, self._key_texts = templates, key_texts
         self._jobs: list[_Job] = []
 
     def __enter__(self) -> Self:
-        self._checkpoint = Checkpoint(self._info.model, self._info.revision, self._info.settings)
+        info = self._info
+        self._checkpoint = Checkpoint(info.model, info.revision, info.settings, bool(info.plain))
         self.callback(self._checkpoint.release)
         return self
 
     def start(self, request: Request, messages: list[Message]) -> Future[Result]:
-        text = self._checkpoint.render(messages)
-        job = _Job(request, text, self._checkpoint.tokens_of(text), Future())
-        if self._checkpoint.room_after(job.tokens) > 0:
+        task_id, repeat = request.slot
+        job = _Job(
+            request, messages, self._checkpoint.prompt(messages, self._key_texts.get(task_id)), Future()
+        )
+        if self._checkpoint.room_after(job.prompt) > 0:
             self._jobs.append(job)
         else:
-            task_id, repeat = request.slot
-            message = f"the prompt's {len(job.tokens):,} tokens fill the model's context"
+            message = f"the prompt's {len(job.prompt.tokens):,} tokens fill the model's context"
             job.result.set_result(Failure(task_id=task_id, repeat=repeat, kind="too_long", message=message))
         return job.result
 
@@ -49,34 +59,59 @@ class LocalModel(Provider):
         """Answers one batch, the oldest request's, so that its replies are stored before the next begins."""
         if not self._jobs:
             return
-        batch = list(self._batch_with(self._jobs[0]))
+        first, started = self._jobs[0], time.monotonic()
+        batch = list(self._batch_with(first)) if self._checkpoint.can_batch else [first]
         self._jobs = [job for job in self._jobs if job not in batch]
-        started, task = time.monotonic(), batch[0].request.task
-        replies = self._checkpoint.generate([job.tokens for job in batch], (task.encoding, task.template_id))
+        # A model that samples runs each prompt alone, so its reply does not depend on the others.
+        seed = Rng(str(self._info.settings.get("seed", 0)), *first.request.slot).below(2**32)
+        is_whole = partial(self._is_whole, first)
+        is_direct = self._templates[first.request.task.template_id].direct
+        prompts = [job.prompt for job in batch]
+        replies = self._checkpoint.generate(
+            prompts, self._examples(first), is_whole if is_direct else None, seed
+        )
         for job, written in zip(batch, replies, strict=True):
-            reply = self._reply(job, written)
+            reply = self._reply(job, written, seed)
             reply.latency_seconds = round(time.monotonic() - started, 4)
             job.result.set_result(reply)
 
+    def _is_whole(self, job: _Job, written: str) -> bool:
+        """Whether a direct answer has ended. A base model would go on, and make up the next task."""
+        prefill = prefill_of(job.messages)
+        if self._info.plain and prefill and END_OF_TURN in written:
+            return True
+        family = family_named(job.request.task.family)
+        return "}" in written and family.read(prefill + written, None, strict=False) is not None
+
+    def _examples(self, job: _Job) -> tuple[str, str, str | None]:
+        """Equal for prompts that begin alike. Each kind of program may have worked examples of its own."""
+        task = job.request.task
+        return (
+            task.encoding,
+            task.template_id,
+            task.kind if self._templates[task.template_id].examples else None,
+        )
+
     def _batch_with(self, first: _Job) -> Iterator[_Job]:
         """Prompts that begin alike, and that need little padding beside the replies' own length."""
-
-        def kind(job: _Job) -> tuple[str, str, int]:
-            task = job.request.task
-            return task.encoding, task.template_id, self._checkpoint.room_after(job.tokens)
-
-        most_padding = self._checkpoint.room_after(first.tokens) / 2
+        room = self._checkpoint.room_after(first.prompt)
         for job in self._jobs:
-            if kind(job) == kind(first) and abs(len(job.tokens) - len(first.tokens)) <= most_padding:
+            is_alike = (
+                self._examples(job) == self._examples(first)
+                and self._checkpoint.room_after(job.prompt) == room
+            )
+            if is_alike and abs(len(job.prompt.tokens) - len(first.prompt.tokens)) <= room / 2:
                 yield job
 
-    def _reply(self, job: _Job, written: Generated) -> Response:
-        thinking, answer = split_thinking(job.text[-_PROMPT_TAIL:], written.text)
+    def _reply(self, job: _Job, written: Generated, seed: int) -> Response:
+        checkpoint = self._checkpoint
+        thinking, answer = split_thinking(checkpoint.render(job.messages)[-_PROMPT_TAIL:], written.text)
         usage = {
-            "prompt_tokens": len(job.tokens),
+            "prompt_tokens": len(job.prompt.tokens),
             "completion_tokens": written.tokens,
-            "reasoning_tokens": min(len(self._checkpoint.tokens_of(thinking)), written.tokens),
+            "reasoning_tokens": min(len(checkpoint.tokens_of(thinking)), written.tokens),
         }
+        seeded = {"torch_seed": seed} if checkpoint.in_force.get("do_sample") else {}
         return Response(
             task_id=job.request.task.task_id,
             repeat=job.request.repeat,
@@ -85,7 +120,8 @@ class LocalModel(Provider):
             finish_reason="stop" if written.is_finished else "length",
             usage=usage,
             model=self._info.model,
-            request=request_of(self._info) | self._checkpoint.placement,
+            request=checkpoint.in_force | request_of(self._info) | checkpoint.placement | seeded,
+            key_logprob=written.key_logprob,
         )
 
 

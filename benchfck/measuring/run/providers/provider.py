@@ -36,6 +36,11 @@ def request_of(info: RunInfo) -> dict[str, Any]:
     return {"model": info.model, **info.settings}
 
 
+def as_plain_text(messages: list[Message]) -> str:
+    """What a base model is given. It ends in the prefill, if there is one."""
+    return "\n\n".join(message["content"] for message in messages)
+
+
 def messages_to_send(info: RunInfo, frozen: list[Message]) -> list[Message]:
     """Many models take only one system message, so --system joins the template's own."""
     messages = without_prefill(frozen) if info.no_prefill else frozen

@@ -206,8 +206,8 @@ def _diagnosis(run: StoredRun, item_id: str) -> Iterator[str]:
 def _origin(run: StoredRun) -> Iterator[str]:
     manifest, info = run.suite.manifest, asdict(run.info)
     frozen = run.suite.document(suite_files.PARSERS)["version"]
-    names = ("source", "api", "model", "revision", "base_url", "settings", "system", "no_prefill", "adaptive")
-    yield _section(f"run {run.folder}", *_fields({name: info[name] for name in names}))
+    names = ("source", "api", "model", "revision", "base_url", "settings", "system", "no_prefill", "plain")
+    yield _section(f"run {run.folder}", *_fields({name: info[name] for name in (*names, "adaptive")}))
     yield _section(
         f"suite {manifest.name} ({run.suite.folder})",
         f"suite_id: {manifest.suite_id}",

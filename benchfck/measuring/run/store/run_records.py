@@ -24,7 +24,7 @@ BATCH = "batch"
 
 # A task's id and a repeat: the place of one response.
 Slot = tuple[str, int]
-FailureKind = Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied"]
+FailureKind = Literal["too_long", "rejected", "transient", "unreachable", "quota", "denied", "unsupported"]
 # What is known of whether a model thought before it answered a direct task.
 Witness = Literal["clean", "unwitnessed", "reasoned"]
 
@@ -104,9 +104,12 @@ class RunInfo:
     system: str | None = None
     # Left out for Chat Completions.
     api: Api | None = None
-    # Of a local model: its commit on the hub, or a hash of its folder.
+    # Of a local model: its commit on the hub, or a hash of its folder. An adapter's base follows a plus.
     revision: str | None = None
     no_prefill: bool | None = None
+    # Set if the turns are sent as one plain text, with no chat template.
+    plain: bool | None = None
+    key_probability: bool | None = None
     adaptive: Adaptive | None = None
     widenings: list[Widening] | None = None
     # These three change no reply, so they may be stated later. The last that was stated holds.

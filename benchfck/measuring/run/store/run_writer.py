@@ -42,6 +42,8 @@ _REPORTS = ("report.html", "comparison.html", "report")
 # The fields of a `RunInfo` that change no reply. A resumed run must agree in every other.
 _RESTATED = ("price", "context", "parser_version")
 _NO_IDENTITY = (*_RESTATED, "format_version", "suite_paths", "benchfck_version", "created", "widenings")
+# Where a model's layers are put may change too, so that a run that ran out of memory can go on.
+_PLACEMENT = "the setting device_map"
 _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
@@ -129,10 +131,10 @@ def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
     for name in _RESTATED:
         setattr(stored, name, getattr(wanted, name) or getattr(stored, name))
     if not _changes(stored, wanted):
-        return stored, True
+        return replace(stored, settings=wanted.settings), True
     widened = _widened(folder, stored, wanted, now)
     if not _changes(widened, wanted):
-        return widened, True
+        return replace(widened, settings=wanted.settings), True
     # A mistyped model or address leaves no reply behind. A batch's replies may be on their way.
     replies = folder / records.RESPONSES
     if stored.source != "batch" and (not replies.exists() or not replies.stat().st_size):
@@ -169,9 +171,13 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 
 def _identity(info: RunInfo) -> dict[str, str]:
     """All that could change a reply, or which replies there are."""
-    named = json.loads(to_line(info))  # which leaves out what is not set
+    # A line leaves out what is not set. 1.0 and 1 are one value.
+    named = json.loads(
+        to_line(info), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n
+    )
     named |= named.pop("selection")
     named |= {f"the setting {name}": value for name, value in named.pop("settings").items()}
+    named.pop(_PLACEMENT, None)
     if policy := named.pop("adaptive", None):
         named |= {"--adaptive": policy.pop("requests"), "the policy": policy}
     return {name: canonical_json(value) for name, value in named.items() if name not in _NO_IDENTITY}
