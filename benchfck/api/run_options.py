@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.measuring.run.options import RunOptions, flag_name
-from benchfck.measuring.run.providers.apis import WIRE_FORMATS
+from benchfck.measuring.run.providers.apis import wire_format
 from benchfck.measuring.run.store.run_records import Price
 
 
@@ -89,7 +89,7 @@ def _check_source(options: RunOptions) -> None:
         if not options.model or options.base_url:
             raise InputError("--api transformers needs --model, a hub name or a folder, and no --base-url")
     elif not (options.model and options.base_url):
-        raise InputError(f"--api {api} needs --model and --base-url, such as {WIRE_FORMATS[api].home}")
+        raise InputError(f"--api {api} needs --model and --base-url, such as {wire_format(api).home}")
     elif api == "anthropic" and "max_tokens" not in options.settings:
         raise InputError("--api anthropic needs --max-tokens, since that API has no default")
     elif api == "completions" and (taken := options.settings.keys() & {"prompt", "echo"}):

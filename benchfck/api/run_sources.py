@@ -1,21 +1,16 @@
 """From a run's options to who answers it: what is checked first, what is frozen, and the provider."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from benchfck.api.run_options import price_of
 from benchfck.measuring.controls import ControlProvider, control_selection
 from benchfck.measuring.controls.replies import control_families
-from benchfck.measuring.run.exchange.batch import BatchFiles
 from benchfck.measuring.run.options import RunOptions
 from benchfck.measuring.run.policies.policy import select
-from benchfck.measuring.run.providers.apis import WIRE_FORMATS, api_key, checked_url, require_packages
-from benchfck.measuring.run.providers.endpoint import Endpoint
-from benchfck.measuring.run.providers.function import FunctionProvider
+from benchfck.measuring.run.providers.apis import api_key, checked_url, require_packages, wire_format
 from benchfck.measuring.run.providers.key_chance import END_OF_TURN, key_texts
-from benchfck.measuring.run.providers.plain_completions import KeyedEndpoint
 from benchfck.measuring.run.providers.provider import Provider
 from benchfck.measuring.run.store.run_records import RunInfo
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -34,8 +29,8 @@ def check_before_compiling(options: RunOptions) -> None:
     if options.control is not None:
         control_families(options.name)
     elif options.base_url:
-        checked_url(options.base_url, WIRE_FORMATS[options.api])
-        api_key(options.api_key_env, WIRE_FORMATS[options.api])
+        checked_url(options.base_url, wire_format(options.api))
+        api_key(options.api_key_env, wire_format(options.api))
     elif options.api == "transformers":
         _checkpoint_files(options)
 
@@ -66,7 +61,7 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
     if options.control is not None:
         return replace(info, source="control", selection=control_selection(info.model, suite, info.selection))
     if options.base_url:
-        address = checked_url(options.base_url, WIRE_FORMATS[options.api])
+        address = checked_url(options.base_url, wire_format(options.api))
         info = replace(info, source="endpoint", base_url=address)
     if options.api == "completions":
         info.settings = _default_settings(suite, info, "max_tokens") | info.settings
@@ -99,21 +94,33 @@ def _local(suite: FrozenSuite, info: RunInfo, files: "CheckpointFiles") -> RunIn
 
 
 def provider_for(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOptions) -> Provider:
+    """A run loads only the provider that it uses."""
     if options.respond:
+        from benchfck.measuring.run.providers.function import FunctionProvider
+
         return FunctionProvider(info, options.respond, options.concurrency or 1, options.timeout)
-    concurrency = options.concurrency or _CONCURRENCY
     if info.source == "endpoint":
-        require_packages(options.api)
-        wire = WIRE_FORMATS[options.api]
-        key = api_key(options.api_key_env, wire)
-        endpoint = partial(KeyedEndpoint, key_texts(suite, info)) if info.key_probability else Endpoint
-        return endpoint(
-            info, wire, key, concurrency=concurrency, timeout=options.timeout, stream=options.stream
-        )
+        return _endpoint(suite, info, options)
     if info.source == "local":
         from benchfck.measuring.run.providers.local import LocalModel
 
-        return LocalModel(info, concurrency, suite.templates, key_texts(suite, info))
+        return LocalModel(info, options.concurrency or _CONCURRENCY, suite.templates, key_texts(suite, info))
     if info.source == "batch":
+        from benchfck.measuring.run.exchange.batch import BatchFiles
+
         return BatchFiles(info, folder, options.batch_tokens)
     return ControlProvider(info.model, suite)
+
+
+def _endpoint(suite: FrozenSuite, info: RunInfo, options: RunOptions) -> Provider:
+    from benchfck.measuring.run.providers.endpoint import Endpoint
+
+    require_packages(options.api)
+    wire, concurrency = wire_format(options.api), options.concurrency or _CONCURRENCY
+    key = api_key(options.api_key_env, wire)
+    pace: dict[str, Any] = {"concurrency": concurrency, "timeout": options.timeout, "stream": options.stream}
+    if not info.key_probability:
+        return Endpoint(info, wire, key, **pace)
+    from benchfck.measuring.run.providers.plain_completions import KeyedEndpoint
+
+    return KeyedEndpoint(key_texts(suite, info), info, wire, key, **pace)

@@ -7,16 +7,14 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from benchfck.api.run_options import run_options
 from benchfck.api.run_sources import describe, provider_for
-from benchfck.api.suite import Suite
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.measuring.run.budget import Allowance
-from benchfck.measuring.run.estimate import DryRun, estimate
-from benchfck.measuring.run.exchange.batch import BatchFiles
 from benchfck.measuring.run.loop import Advance, RunLimits, RunLoop
 from benchfck.measuring.run.options import RunOptions
 from benchfck.measuring.run.policies.policy import EveryTask, Policy
@@ -27,6 +25,10 @@ from benchfck.measuring.run.store.run_records import ERRORS, RESPONSES, RunInfo,
 from benchfck.measuring.run.store.run_writer import RunWriter, open_run, refuse_foreign_folder, settle
 from benchfck.measuring.run.usage import output_limit
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
+
+if TYPE_CHECKING:
+    from benchfck.api.suite import Suite
+    from benchfck.measuring.run.estimate import DryRun
 
 # A Jinja template starts with a brace too, and is meant as text.
 _MEANT_AS_JSON = re.compile(r"\[|\{(?![{%#])|(True|False|None)$")
@@ -54,7 +56,7 @@ class RunResult:
     """The budget or the limit that ended the run, if one did."""
     stopped: bool = field(default=False, repr=False)
     """Whether a fault ended the run, and not only some of its requests."""
-    estimate: DryRun | None = field(default=None, repr=False)
+    estimate: "DryRun | None" = field(default=None, repr=False)
     """Of a dry run."""
 
     def check(self) -> None:
@@ -63,7 +65,7 @@ class RunResult:
 
 
 def run_suite(
-    suite: str | Path | Suite,
+    suite: "str | Path | Suite",
     out: str | Path,
     *,
     respond: Callable[[Any], object] | None = None,
@@ -73,7 +75,7 @@ def run_suite(
 ) -> RunResult:
     """As `benchfck run`, whose flags are the options. `respond` is any function from a prompt to a reply."""
     checked = run_options(respond=respond, model=model, base_url=base_url, **options)
-    frozen = FrozenSuite(suite.path if isinstance(suite, Suite) else Path(suite))
+    frozen = FrozenSuite(Path(suite) if isinstance(suite, str | PathLike) else suite.path)
     result = carry_out(frozen, Path(out), checked, Listener())
     result.check()
     return result
@@ -94,6 +96,8 @@ def carry_out(
         if isinstance(value, str) and _MEANT_AS_JSON.match(value):
             listener.warn(f"--param {name}: {value!r:.80} is not valid JSON, so it is sent as text")
     if options.dry_run:
+        from benchfck.measuring.run.estimate import estimate
+
         ahead = estimate(suite, folder, info, options.limit)
         return RunResult(folder, str(ahead), estimate=ahead)
     provider = provider_for(suite, folder, info, options)
@@ -104,7 +108,7 @@ def carry_out(
             loop.run(advance)
         _check_unchanged(suite, folder)
         result = RunResult(folder)
-        if isinstance(provider, BatchFiles):
+        if options.batch:
             result.text = "\n".join(map(str, provider.paths))
         elif (folder / RESPONSES).stat().st_size:
             result = score(writer, listener.warn)

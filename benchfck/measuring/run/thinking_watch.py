@@ -88,7 +88,7 @@ class NoThinkingWatch:
         self._run, self._replies = run, 0
         self._is_watching = run.info.source in ("endpoint", "local") and run.suite.has_private
         earlier = [*islice(run.responses(), _FIRST_REPLIES)] if self._is_watching else []
-        # A run that is taken in short turns goes on counting. One that is past its first replies starts afresh.
+        # A run that is taken in short turns goes on counting from its stored replies.
         if len(earlier) < _FIRST_REPLIES and not any(_sign_of_reasoning(run, reply) for reply in earlier):
             self._replies = len(earlier)
 

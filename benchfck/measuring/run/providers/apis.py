@@ -2,23 +2,35 @@
 
 import os
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from benchfck.base.errors import InputError
-from benchfck.measuring.run.providers.anthropic import Anthropic
-from benchfck.measuring.run.providers.chat import Chat
-from benchfck.measuring.run.providers.plain_completions import Completions
-from benchfck.measuring.run.providers.responses import Responses
-from benchfck.measuring.run.providers.wire import WireFormat
 
-WIRE_FORMATS: dict[str, WireFormat] = {
-    "chat": Chat(),
-    "responses": Responses(),
-    "anthropic": Anthropic(),
-    "completions": Completions(),
-}
+if TYPE_CHECKING:
+    from benchfck.measuring.run.providers.wire import WireFormat
+
 # By API, which is also the name of the extra that installs them.
 _OPTIONAL_PACKAGES = {"anthropic": ("anthropic",), "transformers": ("torch", "transformers")}
+
+
+def wire_format(api: str) -> "WireFormat":
+    """A run loads only the one that it speaks."""
+    if api == "responses":
+        from benchfck.measuring.run.providers.responses import Responses
+
+        return Responses()
+    if api == "anthropic":
+        from benchfck.measuring.run.providers.anthropic import Anthropic
+
+        return Anthropic()
+    if api == "completions":
+        from benchfck.measuring.run.providers.plain_completions import Completions
+
+        return Completions()
+    from benchfck.measuring.run.providers.chat import Chat
+
+    return Chat()
 
 
 def require_packages(api: str) -> None:
@@ -30,7 +42,7 @@ def require_packages(api: str) -> None:
             )
 
 
-def checked_url(url: str, wire: WireFormat) -> str:
+def checked_url(url: str, wire: "WireFormat") -> str:
     """The address, without any part of the path that the client adds."""
     try:
         parts = urlsplit(url.strip())
@@ -48,7 +60,7 @@ def checked_url(url: str, wire: WireFormat) -> str:
     return address.removesuffix("/v1") if wire.path.startswith("/v1/") else address
 
 
-def api_key(variable: str | None, wire: WireFormat) -> str:
+def api_key(variable: str | None, wire: "WireFormat") -> str:
     key = os.environ.get(variable or wire.key_variable, "").strip()
     if variable and not key:  # not quoted: it may be the key itself, given by mistake
         raise InputError("--api-key-env: there is no environment variable of that name, or it is empty")

@@ -22,15 +22,7 @@ from benchfck.measuring.run.providers.provider import as_plain_text
 _FIXED = {"use_cache": True, "return_dict_in_generate": False, "num_return_sequences": 1, "max_length": None}
 _IDLE = (*_FIXED, "transformers_version", "_from_model_config", "bos_token_id", "pad_token_id")
 # Under any other setting, each prompt is run alone. A penalty would count the padding, for example.
-_FIT_FOR_BATCHES = {
-    "max_new_tokens",
-    "eos_token_id",
-    "temperature",
-    "top_k",
-    "top_p",
-    "min_p",
-    "stop_strings",
-}
+_FIT_FOR_BATCHES = {"max_new_tokens", "eos_token_id", "temperature", "top_k", "top_p", "min_p"}
 _FIT_FOR_A_PREFIX = {*_FIT_FOR_BATCHES, "do_sample", "repetition_penalty", "no_repeat_ngram_size"}
 # Kinds of rotary embedding: those whose `factor` stretches the context, and those that follow the length.
 _STRETCHING, _FOLLOWING = ("linear", "dynamic", "yarn"), ("dynamic", "longrope")
@@ -82,7 +74,8 @@ class Checkpoint:
         self._pad = self._ends[0] if self._ends else 0
         self._prefixes: dict[Hashable, _Prefix] = {}
         active = {name for name, value in self.in_force.items() if value}
-        can_pad = _takes_padding(self._model) and _rope(config).get("rope_type") not in _FOLLOWING
+        self._follows_length = _rope(config).get("rope_type") in _FOLLOWING
+        can_pad = _takes_padding(self._model) and not self._follows_length
         self.can_batch = can_pad and active <= _FIT_FOR_BATCHES
         # Padding follows the prefix. A sliding window or a recurrent state would count it as text.
         kinds = {type(layer) for layer in self._new_cache().layers}
@@ -154,6 +147,7 @@ class Checkpoint:
                 options["stopping_criteria"] = [
                     lambda ids, *_, **__: self._tensor([is_whole(self._decoded(row[width:])) for row in ids])
                 ]
+            self._forget_lengths()
             output = self._model.generate(input_ids=rows, attention_mask=masks, **options)
         written = [self._written(row, room, is_whole) for row in output[:, width:].tolist()]
         return [each._replace(key_logprob=chance) for each, chance in zip(written, chances, strict=True)]
@@ -169,6 +163,7 @@ class Checkpoint:
         unread = width - min(gap + len(prompt.head()) for prompt, gap in zip(prompts, gaps, strict=True))
         places = {"position_ids": (masks.cumsum(1) - 1).clamp(min=0)[:, shared:]} if any(gaps) else {}
         options = places | cache | {"use_cache": bool(cache), "logits_to_keep": unread}
+        self._forget_lengths()
         logits = self._model(input_ids=rows[:, shared:], attention_mask=masks, **options).logits[:, -unread:]
         if cache:
             cache["cache"].crop(-unread)
@@ -178,6 +173,11 @@ class Checkpoint:
             key = enumerate(prompt.keyed[prompt.key_start :], gap + prompt.key_start - 1 - width)
             chances.append(sum(row[place, token].item() for place, token in key))
         return chances
+
+    def _forget_lengths(self) -> None:
+        """Dynamic rotary embeddings stay stretched to the longest text so far, until a short one comes."""
+        if self._follows_length:
+            self._model(input_ids=self._tensor([[self._pad]]))
 
     def _padded(self, rows: list[list[int]], gaps: list[int], shared: int) -> tuple[Any, Any]:
         """The rows and their masks. Each has its gap after the shared prefix, and any more at its end."""
@@ -232,7 +232,7 @@ def _generation_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _start_tokens(tokenizer: Any) -> list[int]:
-    """What the tokenizer would put before a text. It may add an end token too, which a prompt must not have."""
+    """What the tokenizer would put before a text. Some add an end token too, which is left out."""
     bare, marked = (tokenizer.encode("a", add_special_tokens=marks) for marks in (False, True))
     return list(marked[: marked.index(bare[0])])
 

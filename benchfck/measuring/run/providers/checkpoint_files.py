@@ -108,9 +108,8 @@ class CheckpointFiles:
         return "+".join(saved.revision() for saved in (self._adapter, self._model) if saved)
 
     def tokenizer(self) -> Any:
-        saved = (
-            self._adapter if self._adapter and self._adapter.file("tokenizer_config.json") else self._model
-        )
+        adapter = self._adapter
+        saved = adapter if adapter and adapter.file("tokenizer_config.json") else self._model
         tokenizer = saved.load(transformers.AutoTokenizer)
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
             hint = hint_line("save it beside the weights, with tokenizer.save_pretrained(FOLDER)")

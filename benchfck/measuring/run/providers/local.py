@@ -1,7 +1,7 @@
 """`--api transformers`: a checkpoint in this process. Requests that are started together run as batches."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from typing import NamedTuple, Self
@@ -25,6 +25,10 @@ class _Job(NamedTuple):
     request: Request
     messages: list[Message]
     prompt: Prompt
+    # The most tokens that the reply may have.
+    room: int
+    # Equal for prompts that begin alike.
+    opening: Hashable
     result: Future[Result]
 
 
@@ -44,14 +48,16 @@ class LocalModel(Provider):
         return self
 
     def start(self, request: Request, messages: list[Message]) -> Future[Result]:
-        task_id, repeat = request.slot
-        job = _Job(
-            request, messages, self._checkpoint.prompt(messages, self._key_texts.get(task_id)), Future()
-        )
-        if self._checkpoint.room_after(job.prompt) > 0:
+        task = request.task
+        prompt = self._checkpoint.prompt(messages, self._key_texts.get(task.task_id))
+        # Each kind of program may have worked examples of its own.
+        opening = task.encoding, task.template_id, self._templates[task.template_id].examples and task.kind
+        job = _Job(request, messages, prompt, self._checkpoint.room_after(prompt), opening, Future())
+        if job.room > 0:
             self._jobs.append(job)
         else:
-            message = f"the prompt's {len(job.prompt.tokens):,} tokens fill the model's context"
+            task_id, repeat = request.slot
+            message = f"the prompt's {len(prompt.tokens):,} tokens fill the model's context"
             job.result.set_result(Failure(task_id=task_id, repeat=repeat, kind="too_long", message=message))
         return job.result
 
@@ -64,12 +70,9 @@ class LocalModel(Provider):
         self._jobs = [job for job in self._jobs if job not in batch]
         # A model that samples runs each prompt alone, so its reply does not depend on the others.
         seed = Rng(str(self._info.settings.get("seed", 0)), *first.request.slot).below(2**32)
-        is_whole = partial(self._is_whole, first)
         is_direct = self._templates[first.request.task.template_id].direct
-        prompts = [job.prompt for job in batch]
-        replies = self._checkpoint.generate(
-            prompts, self._examples(first), is_whole if is_direct else None, seed
-        )
+        is_whole = partial(self._is_whole, first) if is_direct else None
+        replies = self._checkpoint.generate([job.prompt for job in batch], first.opening, is_whole, seed)
         for job, written in zip(batch, replies, strict=True):
             reply = self._reply(job, written, seed)
             reply.latency_seconds = round(time.monotonic() - started, 4)
@@ -83,24 +86,11 @@ class LocalModel(Provider):
         family = family_named(job.request.task.family)
         return "}" in written and family.read(prefill + written, None, strict=False) is not None
 
-    def _examples(self, job: _Job) -> tuple[str, str, str | None]:
-        """Equal for prompts that begin alike. Each kind of program may have worked examples of its own."""
-        task = job.request.task
-        return (
-            task.encoding,
-            task.template_id,
-            task.kind if self._templates[task.template_id].examples else None,
-        )
-
     def _batch_with(self, first: _Job) -> Iterator[_Job]:
         """Prompts that begin alike, and that need little padding beside the replies' own length."""
-        room = self._checkpoint.room_after(first.prompt)
         for job in self._jobs:
-            is_alike = (
-                self._examples(job) == self._examples(first)
-                and self._checkpoint.room_after(job.prompt) == room
-            )
-            if is_alike and abs(len(job.prompt.tokens) - len(first.prompt.tokens)) <= room / 2:
+            padding = abs(len(job.prompt.tokens) - len(first.prompt.tokens))
+            if (job.opening, job.room) == (first.opening, first.room) and padding <= first.room / 2:
                 yield job
 
     def _reply(self, job: _Job, written: Generated, seed: int) -> Response:

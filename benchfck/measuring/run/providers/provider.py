@@ -1,7 +1,9 @@
 """Who answers a run's requests."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from benchfck.base.messages import Message, system, without_prefill
@@ -18,6 +20,7 @@ class Provider(ExitStack):
     free = False  # if so, a lost reply costs nothing to get again, and none is synced to disk
     bills_every_try = False  # if so, each try is recorded before it is sent
     concurrency = 1  # how many requests are under way at once
+    paths: Sequence[Path] = ()  # the files that it wrote, if the replies are to come later
 
     def answer(self, request: Request, messages: list[Message]) -> Result:
         raise NotImplementedError
