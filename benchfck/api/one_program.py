@@ -9,11 +9,14 @@ from benchfck.base.domain import domain
 from benchfck.base.errors import CheckFailed, InputError, Source, hint_line
 from benchfck.base.seeds import Seed
 from benchfck.base.specs import load_document, require_seed, validate
-from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove, source_text
-from benchfck.toolchain.compiler.pipeline import PipelineSpec, Stage
+from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.pipeline import Stage
 from benchfck.toolchain.compiler.pipeline import lower as run_passes
-from benchfck.toolchain.encodings.codec import AnyCodec, SourceCodec, codec_for, print_in
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
+from benchfck.toolchain.encodings.codec import AnyCodec, codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import load_encoding
+from benchfck.toolchain.encodings.source.checked_text import source_text
+from benchfck.toolchain.encodings.source.source_codec import SourceCodec
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
 from benchfck.toolchain.ir.interpreter import interpret

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchfck.registries import FAMILIES
 from benchfck.tasks.answers.conformance import departures, frozen_parsers
 from benchfck.tasks.answers.family_names import new_key
 from benchfck.tasks.answers.scoring import score_reply
@@ -35,7 +36,7 @@ def test_the_written_cases(case):
 
 
 def test_the_installed_parsers_match_what_a_suite_freezes_and_notice_when_they_do_not():
-    frozen = json.loads(json.dumps(frozen_parsers()))
+    frozen = json.loads(json.dumps(frozen_parsers(FAMILIES)))
     assert departures(frozen) == []
     frozen["examples"][0]["strict_exact"] = "wrong"
     frozen["version"] += 1

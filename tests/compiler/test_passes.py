@@ -14,17 +14,18 @@ from benchfck.toolchain.compiler import core
 from benchfck.toolchain.compiler.cells import Op
 from benchfck.toolchain.compiler.equivalence import check_stages, prove
 from benchfck.toolchain.compiler.lowerings import LOWERINGS
+from benchfck.toolchain.compiler.pass_table import PASSES
 from benchfck.toolchain.compiler.passes.layout import LAYOUTS
-from benchfck.toolchain.compiler.pipeline import PASSES, PipelineSpec, lower
+from benchfck.toolchain.compiler.pipeline import lower
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
 from benchfck.toolchain.compiler.selfcheck import shard_indexes
 from benchfck.toolchain.encodings import codec
 from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.constructs import CONSTRUCTS, constructs_in
 from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.printer import print_program
-from benchfck.toolchain.ir.rewrites import CONSTRUCTS, constructs_in
-from benchfck.toolchain.machine.lanes import MAX_STEP_CAP
-from benchfck.toolchain.machine.program import ADD, OUTPUT
+from benchfck.toolchain.machine.program import ADD, MAX_STEP_CAP, OUTPUT
 
 EVERY_STATEMENT = """
 input x

@@ -14,9 +14,10 @@ from benchfck.base.seeds import Rng
 from benchfck.toolchain.compiler.population import random_program
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.constructs import CONSTRUCTS, constructs_in
 from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.printer import print_program
-from benchfck.toolchain.ir.rewrites import CONSTRUCTS, constructs_in, rewrite
+from benchfck.toolchain.ir.rewrites import REWRITES, rewrite
 
 TEXTS = {name: "input x\n" + text for name, (text, _, _) in CASES.items()} | {"example": EXAMPLE}
 GOLDEN = Path(__file__).parents[2] / "golden" / "rewrites"
@@ -129,10 +130,10 @@ PLANTED = {
 
 @pytest.mark.parametrize("name", CONSTRUCTS)
 def test_a_fault_in_a_rewrite_is_found_and_named(name, monkeypatch):
-    sound = CONSTRUCTS[name]
+    sound = REWRITES[name]
     faulty = dataclasses.replace(
         sound, remove=lambda given: nodes.transformed(sound.remove(given), PLANTED[name])
     )
-    monkeypatch.setitem(CONSTRUCTS, name, faulty)
+    monkeypatch.setitem(REWRITES, name, faulty)
     with pytest.raises(CheckFailed, match=f"pass '{name}' changed the meaning"):
         lower(print_program(load_case(GOLDEN / f"{name}.case.toml").program), "E0")

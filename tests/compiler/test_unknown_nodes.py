@@ -11,13 +11,13 @@ from benchfck.base.seeds import Rng
 from benchfck.toolchain.compiler import core
 from benchfck.toolchain.compiler.context import Context
 from benchfck.toolchain.compiler.lowerings import LOWERINGS
-from benchfck.toolchain.compiler.pipeline import PASSES
+from benchfck.toolchain.compiler.pass_table import PASSES
 from benchfck.toolchain.ir import nodes, opcodes
+from benchfck.toolchain.ir.call_order import operands_of
 from benchfck.toolchain.ir.checker import check_program
 from benchfck.toolchain.ir.flat import flatten
 from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.printer import print_program
-from benchfck.toolchain.ir.rewrites.hoisting import operands_of
 from benchfck.toolchain.ir.walker import walk
 
 CONTEXT = Context(Rng(0), ["first_use"], {kind: list(ways) for kind, ways in LOWERINGS.items()}, 0)

@@ -10,8 +10,8 @@ from benchfck import CheckFailed, TaskStream, compile_suite
 from benchfck.addons.checking import verify_folder
 from benchfck.tasks.generate import candidate
 from benchfck.tasks.generate import on_tape as tape
-from benchfck.tasks.generate.frozen_parts import items_on_tape
 from benchfck.tasks.generate.listing import function_of
+from benchfck.tasks.generate.on_tape import items_on_tape
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.toolchain.ir import flat, opcodes
 

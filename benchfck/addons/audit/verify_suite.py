@@ -12,8 +12,9 @@ from benchfck.registries import ASKERS
 from benchfck.tasks.answers.family import PROGRAM_VARIABLES
 from benchfck.tasks.answers.scoring import score_reply
 from benchfck.tasks.generate.frozen_parts import frozen_plan
-from benchfck.tasks.generate.listing import Listing, function_of, printed_by, read_listing
+from benchfck.tasks.generate.listing import Listing, function_of, read_listing
 from benchfck.tasks.generate.measured_run import MeasuredRun
+from benchfck.tasks.generate.rerunning import printed_by
 from benchfck.tasks.generate.second_opinion import check_by_walking
 from benchfck.tasks.generate.suite_plan import SuitePlan
 from benchfck.tasks.generate.traces.solutions import worked_solution
@@ -22,10 +23,10 @@ from benchfck.tasks.suite.dials import DIALS
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.suite.templates import RENDERER_VERSION, Template
-from benchfck.toolchain.compiler.equivalence import Disagreement
 from benchfck.toolchain.encodings.codec import codec_with
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 from benchfck.toolchain.encodings.legend import legend
+from benchfck.toolchain.ir.comparing import Disagreement
 from benchfck.toolchain.ir.measures import loop_counters
 from benchfck.toolchain.ir.trace import trace
 from benchfck.toolchain.ir.walker import Walked

@@ -14,7 +14,7 @@ from benchfck.base.toml import Document, read_toml
 from benchfck.tasks.generate.constructor import load_constructor
 from benchfck.tasks.generate.suite_plan import SuitePlan, load_plan
 from benchfck.tasks.generate.suite_spec import Dials, Reference
-from benchfck.toolchain.compiler.pipeline import MAX_SIZE
+from benchfck.toolchain.compiler.pipeline_spec import MAX_SIZE
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.parser import MAX_IR_BYTES

@@ -12,7 +12,7 @@ from benchfck.base.specs import KINDS, load_document, shipped_specs
 from benchfck.tasks.generate.constructor_spec import ConstructorSpec
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.tasks.suite.templates import Template
-from benchfck.toolchain.compiler.pipeline import PipelineSpec
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 
 MODELS: dict[str, type[BaseModel]] = {

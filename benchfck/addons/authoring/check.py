@@ -26,14 +26,16 @@ from benchfck.tasks.suite.suite_records import Item
 from benchfck.tasks.suite.templates import load_template
 from benchfck.toolchain.compiler.equivalence import Proof, prove
 from benchfck.toolchain.compiler.lowerings import LOWERINGS
-from benchfck.toolchain.compiler.pipeline import PipelineSpec, Stage, lower
+from benchfck.toolchain.compiler.pipeline import Stage, lower
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.selfcheck import check_member
-from benchfck.toolchain.encodings.codec import SourceCodec, codec_for, print_in
+from benchfck.toolchain.encodings.codec import codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding
 from benchfck.toolchain.encodings.legend import legend
+from benchfck.toolchain.encodings.source.source_codec import SourceCodec
 from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.constructs import CONSTRUCTS
 from benchfck.toolchain.ir.interpreter import interpret
-from benchfck.toolchain.ir.rewrites import CONSTRUCTS
 from benchfck.toolchain.machine.program import STEP_CAP
 
 _SAMPLE_IR = "input x\noutput 3 * x\n"

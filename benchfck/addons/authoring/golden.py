@@ -11,7 +11,7 @@ from benchfck.addons.authoring.cases import CASE_SUFFIX, GoldenCase, load_case, 
 from benchfck.addons.authoring.snapshots import OUTPUTS, SOURCE, other_meaning, snapshots
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.files import read_source
-from benchfck.toolchain.compiler.equivalence import Disagreement
+from benchfck.toolchain.ir.comparing import Disagreement
 
 _MAX_SNAPSHOT_BYTES = 64_000_000
 _DIFF_LINES = 60

@@ -9,11 +9,13 @@ from benchfck.base.files import shipped
 from benchfck.base.specs import load_document, shipped_specs, validate
 from benchfck.tasks.generate.frozen_parts import frozen_plan
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
-from benchfck.toolchain.compiler.pipeline import PipelineSpec, lower
+from benchfck.toolchain.compiler.pipeline import lower
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
-from benchfck.toolchain.encodings.codec import SourceCodec, usual_codec
+from benchfck.toolchain.encodings.codec import usual_codec
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding
 from benchfck.toolchain.encodings.runner import Ran, Runner, run_text
+from benchfck.toolchain.encodings.source.source_codec import SourceCodec
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.nodes import Program

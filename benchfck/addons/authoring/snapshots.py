@@ -7,9 +7,10 @@ from benchfck.addons.authoring.samples import sample_prompts
 from benchfck.base.domain import domain
 from benchfck.base.errors import CheckFailed, InputError, Source
 from benchfck.base.hashing import sha256
-from benchfck.toolchain.compiler.equivalence import Disagreement, check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove
 from benchfck.toolchain.compiler.pipeline import lower
 from benchfck.toolchain.encodings.codec import AnyCodec, codec_for
+from benchfck.toolchain.ir.comparing import Disagreement
 from benchfck.toolchain.ir.evaluation import Printed, TooDeep, Unfinished
 from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.nodes import Program

@@ -10,7 +10,8 @@ from benchfck.tasks.generate.suite_plan import SuitePlan
 from benchfck.tasks.generate.task_wording import QuestionsByFamily, word_tasks
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key
 from benchfck.toolchain.compiler.equivalence import check_encodings, prove
-from benchfck.toolchain.compiler.pipeline import MAX_SIZE, lower
+from benchfck.toolchain.compiler.pipeline import lower
+from benchfck.toolchain.compiler.pipeline_spec import MAX_SIZE
 
 _TRIES = 8
 

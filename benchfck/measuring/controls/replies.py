@@ -60,7 +60,7 @@ def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str
         return partial(_slipping, int(slip[1]), suite)
     if stop := _STOP.fullmatch(name):
         return lambda task: _stopping(int(stop[1]), OutputKey.of(suite.key(task.task_id)))
-    from benchfck.tasks.generate.frozen_parts import items_on_tape  # numba takes a second to load
+    from benchfck.tasks.generate.on_tape import items_on_tape
     from benchfck.toolchain.machine.flawed import Flaw
 
     drift = _DRIFT.fullmatch(name)

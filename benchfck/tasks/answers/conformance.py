@@ -1,6 +1,6 @@
 """What a suite records of the parsers: their version, rules, and examples to check later code against."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from benchfck.tasks.answers.family_names import FAMILIES, new_key
@@ -23,8 +23,8 @@ _ENDINGS = {
 }
 
 
-def frozen_parsers() -> dict[str, Any]:
-    families = FAMILIES.values()
+def frozen_parsers(asked: Collection[str]) -> dict[str, Any]:
+    families = [FAMILIES[name] for name in FAMILIES if name in asked]
     return {
         "version": PARSER_VERSION,
         "rules": _RULES | {family.name: family.rule for family in families} | _ENDINGS,

@@ -1,7 +1,7 @@
 """A program that has passed the gates, as the build hands it to each family."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,13 @@ from benchfck.base.domain import domain
 from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.base.plain import lazy, record
-from benchfck.toolchain.compiler.equivalence import Proof
 from benchfck.toolchain.ir.flat import FlatProgram, flatten
 from benchfck.toolchain.ir.interpreter import Interpreted, interpret
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.printer import print_program
+
+if TYPE_CHECKING:
+    from benchfck.toolchain.compiler.equivalence import Proof
 
 
 class Rejected(Exception):
@@ -115,7 +117,7 @@ class Candidate:
     function: Function
     reference: Reference
     # None where nothing needs the tape.
-    tape: Proof | None
+    tape: "Proof | None"
     padded: bool
     # The item's inputs. A family that asks about one takes the first.
     cases: list[InputRun]
@@ -124,7 +126,7 @@ class Candidate:
     measures: dict[str, float]
 
     @property
-    def proof(self) -> Proof:
+    def proof(self) -> "Proof":
         assert self.tape, "a family that looks at the tape sets `needs_tape`"
         return self.tape
 

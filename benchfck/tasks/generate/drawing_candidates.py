@@ -1,17 +1,20 @@
 """Drawing one program, and taking it through the gates that need no other item."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from benchfck.base.jit import Flags
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.candidate import Candidate, Function, InputRun, Reference, Rejected
 from benchfck.tasks.generate.constructor import Constructor
 from benchfck.tasks.generate.inputs import Inputs
-from benchfck.tasks.generate.on_tape import Tape, lowered
 from benchfck.tasks.generate.second_opinion import check_by_walking
 from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.walker import Walked
+
+if TYPE_CHECKING:
+    from benchfck.tasks.generate.on_tape import Tape
 
 
 def draw_candidate(plan: SuitePlan, constructor: Constructor, tier: Tier, seed: str, reach: int) -> Candidate:
@@ -29,14 +32,14 @@ def draw_candidate(plan: SuitePlan, constructor: Constructor, tier: Tier, seed: 
 
     tape: Tape | None
     if tier.tokens or limits.choose_by_tape or (limits.sensitive_input and reach):
-        tape = lowered(plan, function, tier.tokens, seed)
+        tape = _lowered(plan, function, tier.tokens, seed)
         for hook in plan.hooks:
             hook.narrow(inputs, tape)
         inputs.prefer(tape.steps > reach)
         cases = inputs.take(count)
     else:  # most candidates are rejected for their inputs, so those come first
         cases = inputs.take(count)
-        tape = lowered(plan, function, 0, seed) if plan.needs_tape else None
+        tape = _lowered(plan, function, 0, seed) if plan.needs_tape else None
 
     measures = _tape_measures(plan, tape, cases[0]) if tape else {}
     if reference.text:
@@ -55,7 +58,13 @@ def draw_candidate(plan: SuitePlan, constructor: Constructor, tier: Tier, seed: 
     return Candidate(seed, function, reference, proof, bool(tier.tokens), cases, other_cases, measures)
 
 
-def _tape_measures(plan: SuitePlan, tape: Tape, first: InputRun) -> dict[str, float]:
+def _lowered(plan: SuitePlan, function: Function, size: int, seed: str) -> "Tape":
+    from benchfck.tasks.generate.on_tape import lowered  # loads the tape's compiler
+
+    return lowered(plan, function, size, seed)
+
+
+def _tape_measures(plan: SuitePlan, tape: "Tape", first: InputRun) -> dict[str, float]:
     steps = {"steps": int(tape.steps[first.lane]), "most_steps": int(tape.steps.max())}
     measures = tape.text_measures | steps
     for hook in plan.hooks:

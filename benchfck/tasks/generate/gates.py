@@ -17,8 +17,7 @@ from benchfck.tasks.generate.measured_run import MeasuredRun
 from benchfck.tasks.suite.dials import DIAL_TOLERANCE
 from benchfck.toolchain.ir import measures, nodes
 from benchfck.toolchain.ir.printer import print_program
-from benchfck.toolchain.machine.lanes import MAX_STEP_CAP
-from benchfck.toolchain.machine.program import STEP_CAP
+from benchfck.toolchain.machine.program import MAX_STEP_CAP, STEP_CAP
 
 # From this much work up, a grown program must show that its work cannot be skipped.
 REAL_WORK = 64

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import field
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from pydantic import ValidationError
 
@@ -26,10 +26,13 @@ from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.tasks.generate.task_wording import word_tasks
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key, ProgramDetails
-from benchfck.toolchain.compiler.equivalence import Disagreement, Proof
 from benchfck.toolchain.encodings.codec import codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
-from benchfck.toolchain.machine.explicit import Carrier
+from benchfck.toolchain.ir.comparing import Disagreement
+from benchfck.toolchain.machine.program import Carrier
+
+if TYPE_CHECKING:
+    from benchfck.toolchain.compiler.equivalence import Proof
 
 # Printing under every carrier is costly, so only the first items are measured that way.
 CARRIER_SAMPLE = 3
@@ -176,7 +179,7 @@ def _worst(cases: Collection[InputRun]) -> dict[str, float]:
     return worst
 
 
-def _carrier_tokens(plan: SuitePlan, proof: Proof, seed: str) -> dict[str, dict[str, int]]:
+def _carrier_tokens(plan: SuitePlan, proof: "Proof", seed: str) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {}
     for encoding in (encoding for encoding in plan.encodings if encoding.level == "explicit"):
         for carrier in get_args(Carrier):

@@ -1,6 +1,6 @@
 """Where no tape is built, a plain tree-walker checks what the fast interpreter says of each asked input."""
 
-from benchfck.toolchain.compiler.equivalence import Disagreement
+from benchfck.toolchain.ir.comparing import Disagreement
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.walker import Walked, walk

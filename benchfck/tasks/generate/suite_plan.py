@@ -19,7 +19,7 @@ from benchfck.tasks.generate.gates import OPEN_GATES, Gates
 from benchfck.tasks.generate.hooks import BuildHook
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.tasks.suite.templates import Template, load_template
-from benchfck.toolchain.compiler.pipeline import PipelineSpec
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding
 
 T = TypeVar("T")
@@ -232,7 +232,10 @@ def load_plan(document: Document) -> SuitePlan:
     constructors = _load_each(document, "constructor", spec.constructors, load_constructor)
     encodings = _load_each(document, "encoding", spec.encodings, load_encoding)
     templates = _load_each(document, "template", spec.templates, load_template)
-    pipeline = load_pipeline(document, spec.pipeline or ("default" if spec.tiers else "plain"))
+    if spec.pipeline:
+        pipeline = validate(PipelineSpec, resolve(document, ("pipeline",), spec.pipeline, "pipeline"))
+    else:
+        pipeline = shipped_pipeline(document, "default" if spec.tiers else "plain")
     for index, template in enumerate(templates):
         if template.family not in ASKERS:
             raise document.error(("templates", index), f"{template.family} is not asked about programs")
@@ -250,8 +253,9 @@ def load_plan(document: Document) -> SuitePlan:
     return SuitePlan(document, spec, constructors, encodings, templates, pipeline, _tiers(spec), for_examples)
 
 
-def load_pipeline(suite: Document, reference: Any) -> PipelineSpec:
-    return validate(PipelineSpec, resolve(suite, ("pipeline",), reference, "pipeline"))
+def shipped_pipeline(suite: Document, name: str) -> PipelineSpec:
+    """Unchecked, since checking one loads the compiler."""
+    return PipelineSpec.model_construct(**resolve(suite, ("pipeline",), name, "pipeline").data)
 
 
 def _askers_of(templates: Sequence[Template]) -> dict[str, Asker]:

@@ -11,7 +11,7 @@ from benchfck.tasks.answers.family_names import FamilyName
 from benchfck.tasks.generate.gates import Gates, Share
 from benchfck.tasks.suite.dials import DIAL_NAMED, DIALS, Dial
 from benchfck.tasks.suite.suite_records import FORMAT_VERSION
-from benchfck.toolchain.compiler.pipeline import MAX_SIZE
+from benchfck.toolchain.compiler.pipeline_spec import MAX_SIZE
 from benchfck.toolchain.machine.program import STEP_CAP
 
 MAX_COUNT = 10_000_000

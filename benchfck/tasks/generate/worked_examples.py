@@ -15,7 +15,7 @@ from benchfck.tasks.generate.constructor import Constructor
 from benchfck.tasks.generate.drawing_candidates import draw_candidate
 from benchfck.tasks.generate.gates import OPEN_GATES, Gates
 from benchfck.tasks.generate.listing import checked_listing
-from benchfck.tasks.generate.suite_plan import SuitePlan, Tier, load_pipeline
+from benchfck.tasks.generate.suite_plan import SuitePlan, Tier, shipped_pipeline
 from benchfck.tasks.generate.suite_spec import Edits, Probes
 from benchfck.tasks.generate.traces.solutions import worked_solution
 from benchfck.tasks.suite.templates import Template
@@ -125,7 +125,7 @@ def _is_above(candidate: Candidate, ceiling: Ceiling) -> bool:
 
 def _for_examples(plan: SuitePlan, template: Template, source: Constructor) -> SuitePlan:
     """Examples are never padded, and have a seed of their own."""
-    plain = load_pipeline(plan.document, "plain")
+    plain = shipped_pipeline(plan.document, "plain")
     return replace(plan, constructors=[source], templates=[template], pipeline=plain).with_settings(
         seed=derive(plan.spec.seed, "examples", template.family),
         tiers=[],

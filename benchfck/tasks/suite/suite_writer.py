@@ -107,7 +107,7 @@ class SuiteWriter:
         documents = {
             records.SPEC: self._spec,
             records.TEMPLATES: json_document(version | {"templates": frozen}),
-            records.PARSERS: json_document(version | frozen_parsers()),
+            records.PARSERS: json_document(version | frozen_parsers({each.family for each in templates})),
             **extra_files,
         }
         hashes = {path: digest.hexdigest() for path, digest in zip(_STREAMS, self._hashes, strict=True)}

@@ -7,16 +7,18 @@ import numpy as np
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
 from benchfck.base.seeds import Rng, Seed, derive
-from benchfck.toolchain.compiler.equivalence import Disagreement, check_encodings, check_stages, prove
-from benchfck.toolchain.compiler.pipeline import PipelineSpec, lower
+from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.pipeline import lower
+from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
 from benchfck.toolchain.encodings.codec import codec_for
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.comparing import Disagreement
 from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.printer import print_program
 from benchfck.toolchain.ir.walker import walk
-from benchfck.toolchain.machine.lanes import MAX_STEP_CAP
+from benchfck.toolchain.machine.program import MAX_STEP_CAP
 
 _LARGEST_SIZE = 700
 

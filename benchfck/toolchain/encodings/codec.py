@@ -1,19 +1,21 @@
 """An encoding's printer and parser for one item."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
 from benchfck.base.seeds import Rng, Seed
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
-from benchfck.toolchain.encodings.row_codec import ExplicitCodec, RowCodec, TapeCodec
 from benchfck.toolchain.encodings.source.ops import SHUFFLED
 from benchfck.toolchain.encodings.source.source_codec import SourceCodec
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.machine.program import SYMBOLS
 
-__all__ = ["AnyCodec", "RowCodec", "SourceCodec", "codec_for", "codec_with", "print_in", "usual_codec"]
+if TYPE_CHECKING:
+    from benchfck.toolchain.encodings.row_codec import RowCodec
 
-AnyCodec = RowCodec | SourceCodec
-_UNSHUFFLED: dict[str, RowCodec] = {}
+
+AnyCodec: TypeAlias = "RowCodec | SourceCodec"
+_UNSHUFFLED: dict[str, "RowCodec"] = {}
 
 
 def print_in(codec: AnyCodec, source: Program, brainfuck: str) -> str:
@@ -37,6 +39,8 @@ def codec_with(spec: EncodingSpec, symbols: Mapping[str, str]) -> AnyCodec:
     """The codec of a task that shows these symbols."""
     if spec.level == "source":
         return SourceCodec(spec, symbols if spec.shuffle else {})
+    from benchfck.toolchain.encodings.row_codec import ExplicitCodec, TapeCodec  # loads the tape
+
     codec = TapeCodec if spec.level == "tape" else ExplicitCodec
     if spec.shuffle:
         return codec(spec, symbols)

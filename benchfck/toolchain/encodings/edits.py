@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from benchfck.toolchain.encodings.codec import RowCodec
+from benchfck.toolchain.encodings.row_codec import RowCodec
 
 _MIN_CONTEXT_UNITS = 3
 _MIN_CONTEXT_CHARACTERS = 12

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -18,13 +18,15 @@ from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
 from benchfck.toolchain.encodings.ambiguity import ANGLES, OPERAND
 from benchfck.toolchain.encodings.inheriting import with_what_holds, without_inherited_extras
-from benchfck.toolchain.encodings.row_forms import ROW_KINDS, TAPE_KINDS, RowForms
 from benchfck.toolchain.encodings.runner import Runner
 from benchfck.toolchain.encodings.source.fitting import Limits
 from benchfck.toolchain.encodings.source.language import Language, language_of
 from benchfck.toolchain.encodings.source.ops import OPS, SHUFFLED, Allowance
 from benchfck.toolchain.encodings.source.syntax import PLACEHOLDER, Syntax
-from benchfck.toolchain.machine.explicit import Carrier
+from benchfck.toolchain.machine.program import Carrier
+
+if TYPE_CHECKING:
+    from benchfck.toolchain.encodings.row_forms import RowForms
 
 Level = Literal["tape", "explicit", "cells", "source"]
 Text = Annotated[str, Field(max_length=200)]
@@ -152,7 +154,7 @@ class EncodingSpec(Spec):
         for key in ("separator", "row_prefix", "ops", "mnemonics", "indent", "comma", "helpers"):
             if any("\r" in text for text in _texts_in(getattr(self, key))):
                 raise Invalid("a carriage return would not survive in a file", key, hint='use "\\n" alone')
-        known = list(OPS if self.level == "source" else TAPE_KINDS if self.level == "tape" else ROW_KINDS)
+        known = list(OPS if self.level == "source" else self.rows.known_ops)
         tables: dict[tuple[str, ...], Iterable[str]] = {
             ("ops",): self.ops,
             ("mnemonics",): self.mnemonics,
@@ -211,8 +213,10 @@ class EncodingSpec(Spec):
         return self.legend.placeholders or next(unused, _BRACKETS[-1])
 
     @cached_property
-    def rows(self) -> RowForms:
+    def rows(self) -> "RowForms":
         """The forms of an encoding below the source level."""
+        from benchfck.toolchain.encodings.row_forms import RowForms  # source text needs none of the tape
+
         carrier = "omitted" if self.level == "cells" else self.carrier
         return RowForms(
             self.level == "tape",

@@ -3,12 +3,16 @@
 import json
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from benchfck.toolchain.encodings.ambiguity import ANGLES, OPERAND
-from benchfck.toolchain.encodings.codec import AnyCodec, RowCodec, SourceCodec
+from benchfck.toolchain.encodings.codec import AnyCodec
 from benchfck.toolchain.encodings.source.ops import BITWISE, EXTRAS, OPS
+from benchfck.toolchain.encodings.source.source_codec import SourceCodec
 from benchfck.toolchain.encodings.source.syntax import PLACEHOLDER
+
+if TYPE_CHECKING:
+    from benchfck.toolchain.encodings.row_codec import RowCodec
 
 _INSTRUCTIONS = {
     "right": "move the pointer one cell to the right",
@@ -70,11 +74,11 @@ def _quoted(text: str) -> str:
     return f"`{text}`" if plain else json.dumps(text, ensure_ascii=False)
 
 
-def _layout(codec: RowCodec) -> str:
+def _layout(codec: "RowCodec") -> str:
     return _SEPARATORS.get(codec.spec.separator) or f"separated by {_quoted(codec.spec.separator)}"
 
 
-def _tape(codec: RowCodec, brackets: str) -> _Parts:
+def _tape(codec: "RowCodec", brackets: str) -> _Parts:
     entries = [
         (op, form, _INSTRUCTIONS[op] + (", {count} times" if "{count}" in form else ""))
         for op, forms in codec.forms.items()
@@ -95,7 +99,7 @@ def _tape(codec: RowCodec, brackets: str) -> _Parts:
     return _Parts(f"{intro} The current cell is the one under the pointer.", entries, notes)
 
 
-def _row_meaning(codec: RowCodec, op: str, form: str) -> str:
+def _row_meaning(codec: "RowCodec", op: str, form: str) -> str:
     if op in ("add", "subtract") and "{count}" in form and codec.spec.on_tape:
         return _ROWS[op] + ", 1 a step"
     if not op.startswith("jump"):
@@ -110,12 +114,12 @@ def _row_meaning(codec: RowCodec, op: str, form: str) -> str:
     return f"{f'loop {own}: ' if _nests(codec) else ''}if {cell} {test}, {target}"
 
 
-def _nests(codec: RowCodec) -> bool:
+def _nests(codec: "RowCodec") -> bool:
     """Whether a reader has to match loop starts with ends."""
     return codec.shows("target").sum() < 2 or not codec.shows("cell").all()
 
 
-def _rows(codec: RowCodec, brackets: str) -> _Parts:
+def _rows(codec: "RowCodec", brackets: str) -> _Parts:
     spec, unseen_ends = codec.spec, codec.spec.rows.closed_by_indent
     intro = f"The program is a sequence of rows, {_layout(codec)}."
     if codec.shows("target").any() or codec.shows("row").any():

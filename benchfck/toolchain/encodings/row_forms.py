@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from benchfck.base.errors import suggest
 from benchfck.base.specs import Invalid
 from benchfck.toolchain.encodings.ambiguity import OPERAND, Form, refuse_ambiguity
-from benchfck.toolchain.machine.explicit import MOVE, Carrier
-from benchfck.toolchain.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, SUBTRACT
+from benchfck.toolchain.machine.explicit import MOVE
+from benchfck.toolchain.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, SUBTRACT, Carrier
 
 TAPE_KINDS = {
     op: kind
@@ -38,11 +38,13 @@ class RowForms:
     carrier: Carrier
 
     @property
+    def known_ops(self) -> dict[str, int]:
+        return TAPE_KINDS if self.is_tape else ROW_KINDS
+
+    @property
     def kinds(self) -> dict[str, int]:
         """The ops that programs use, each with its instruction."""
-        if self.is_tape:
-            return TAPE_KINDS
-        return {op: kind for op, kind in ROW_KINDS.items() if op != "move" or self.carrier != "omitted"}
+        return {op: kind for op, kind in self.known_ops.items() if op != "move" or self.carrier != "omitted"}
 
     @property
     def closed_by_indent(self) -> bool:

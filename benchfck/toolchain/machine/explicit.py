@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from benchfck.toolchain.machine.program import (
     RIGHT,
     SUBTRACT,
     TAPE_CELLS,
+    Carrier,
     Malformed,
     codes_of,
     partners_of,
@@ -23,7 +23,6 @@ from benchfck.toolchain.machine.program import (
     text_of,
 )
 
-Carrier = Literal["run_length", "expanded", "omitted"]
 MOVE = RIGHT
 
 

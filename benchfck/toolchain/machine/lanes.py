@@ -11,11 +11,10 @@ import numpy as np
 from benchfck.base.jit import Bytes, Flags, Ints, inner, jit
 from benchfck.toolchain.machine.lane_plan import Plan
 from benchfck.toolchain.machine.loop_tables import FREE, TABLE_CELLS, LoopTables, Words
-from benchfck.toolchain.machine.program import ADD, CLOSE, INPUT, OPEN, STEP_CAP
+from benchfck.toolchain.machine.program import ADD, CLOSE, INPUT, MAX_STEP_CAP, OPEN, STEP_CAP
 
 LANES = 256
-MAX_STEP_CAP = 10**15
-# No cap on steps that high would stop an endless loop, so a call also gives up after this many trips in all.
+# A high cap on steps would not stop an endless loop, so a call also gives up after this many trips in all.
 MAX_TRIPS = 400_000_000
 # The kernel returns this often, so that Ctrl-C is heard.
 _TRIPS_AT_A_TIME = 2_000_000

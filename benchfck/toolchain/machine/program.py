@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +10,11 @@ from benchfck.base.jit import Bytes, Ints
 
 TAPE_CELLS = 30_000
 STEP_CAP = 8_000_000
+MAX_STEP_CAP = 10**15
 MAX_INSTRUCTIONS = 2_000_000
+
+# How rows show the moves of the pointer.
+Carrier = Literal["run_length", "expanded", "omitted"]
 
 SYMBOLS = "><+-,.[]"
 RIGHT, LEFT, ADD, SUBTRACT, INPUT, OUTPUT, OPEN, CLOSE = range(8)

@@ -11,7 +11,7 @@ from benchfck.base.seeds import Rng
 from benchfck.tasks.answers.task_records import BANDS, Edit
 from benchfck.tasks.generate.candidate import Candidate, Rejected
 from benchfck.tasks.generate.suite_spec import SuiteSpec
-from benchfck.toolchain.compiler.equivalence import Disagreement
+from benchfck.toolchain.ir.comparing import Disagreement
 from benchfck.toolchain.machine import stepper
 from benchfck.toolchain.machine.program import STEP_CAP, Status, arithmetic_runs
 from benchfck.toolchain.machine.variants import End, Variant, Variants

@@ -7,7 +7,8 @@ from benchfck.tasks.answers.task_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.families.function.answer import FunctionKey, function_answer
 from benchfck.tasks.generate.asker import IGNORE_INPUT, Asker, Question
 from benchfck.tasks.generate.candidate import Candidate, Function
-from benchfck.tasks.generate.listing import Listing, output_of, printed_by
+from benchfck.tasks.generate.listing import Listing
+from benchfck.tasks.generate.rerunning import output_of, printed_by
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
 from benchfck.toolchain.machine.program import STEP_CAP

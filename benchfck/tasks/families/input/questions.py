@@ -12,7 +12,8 @@ from benchfck.tasks.answers.task_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.families.input.answer import InputKey, input_answer
 from benchfck.tasks.generate.asker import LOOPS_ONCE, Asker, Question
 from benchfck.tasks.generate.candidate import Candidate, Function, NotAsked
-from benchfck.tasks.generate.listing import Listing, output_of, printed_by
+from benchfck.tasks.generate.listing import Listing
+from benchfck.tasks.generate.rerunning import output_of, printed_by
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.toolchain.ir.evaluation import Printed
 from benchfck.toolchain.ir.flat import FlatProgram

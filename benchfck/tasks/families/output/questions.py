@@ -12,12 +12,19 @@ from benchfck.tasks.families.output.solution import solve
 from benchfck.tasks.generate.asker import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.tasks.generate.candidate import Candidate, Function
 from benchfck.tasks.generate.flawed_runs import WrongAnswer
-from benchfck.tasks.generate.listing import Listing, function_of, output_of
+from benchfck.tasks.generate.listing import Listing, function_of
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.toolchain.ir.faults import Fault, outputs_with
 from benchfck.toolchain.ir.measures import live_data, loop_counters
+from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.trace import trace
 from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
+
+
+def _rerun(program: str | Program, data: list[int]) -> str:
+    from benchfck.tasks.generate.rerunning import output_of  # loads the VM, which asking does not need
+
+    return output_answer(output_of(program, bytes(data)))
 
 
 class OutputAsker(Asker):
@@ -40,14 +47,14 @@ class OutputAsker(Asker):
         ]
 
     def sample(self, program: str, data: list[int]) -> Question:
-        return Question({"input": data}, {"answer": output_answer(output_of(program, bytes(data)))})
+        return Question({"input": data}, {"answer": _rerun(program, data)})
 
     def input_of(self, task: TaskInfo, key: Key, item: Item) -> list[int]:
         return item.all_inputs[task.question]
 
     def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
         data = task.variables["input"]
-        require_answer(key, output_answer(output_of(listing.program, bytes(data))))
+        require_answer(key, _rerun(listing.program, data))
         run = trace(function_of(item.drawn.ir).flat, data)
         work_at = OutputKey.of(key).work_at
         require(work_at == run.work_at, "the key does not say rightly when each number is printed")

@@ -8,8 +8,8 @@ from benchfck.base.errors import InputError
 from benchfck.base.specs import Spec
 from benchfck.toolchain.encodings.source.syntax import Syntax
 from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.constructs import CONSTRUCTS
 from benchfck.toolchain.ir.nodes import Program
-from benchfck.toolchain.ir.rewrites import CONSTRUCTS, rewrite
 
 
 class Limits(Spec):
@@ -25,7 +25,11 @@ def fitted(given: Program, used: set[str], syntax: Syntax) -> tuple[Program, boo
 
     `used` are the given program's constructs. The flag says whether the result may do other work.
     """
-    program = rewrite(given, {*CONSTRUCTS} - syntax.constructs) if used - syntax.constructs else given
+    program = given
+    if used - syntax.constructs:
+        from benchfck.toolchain.ir.rewrites import rewrite  # most languages need none of it
+
+        program = rewrite(given, {*CONSTRUCTS} - syntax.constructs)
     if "for" in used and syntax.rereads_stop:
         program = _with_fixed_stops(program)
     return _with_values(program) if program.parameters else program, program is not given

@@ -13,8 +13,8 @@ from benchfck.toolchain.encodings.source.to_terms import ToTerms
 from benchfck.toolchain.encodings.source.wrapping import LanguageRules, Wrapper
 from benchfck.toolchain.ir.calls import CallGraph
 from benchfck.toolchain.ir.checker import check_program
+from benchfck.toolchain.ir.constructs import constructs_in
 from benchfck.toolchain.ir.nodes import Expression, Program, nodes_in
-from benchfck.toolchain.ir.rewrites import constructs_in
 from benchfck.toolchain.ir.value_ranges import Seen, observed
 
 MAX_SOURCE_CHARACTERS = 1_000_000

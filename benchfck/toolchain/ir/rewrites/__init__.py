@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from benchfck.base.errors import InputError
 from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.constructs import CONSTRUCTS, Survey
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.parser import MAX_TREE_DEPTH
 from benchfck.toolchain.ir.rewrites import (
@@ -23,35 +24,28 @@ from benchfck.toolchain.ir.rewrites import (
     recursion,
     rich_procedure,
 )
-from benchfck.toolchain.ir.rewrites.survey import Survey
 
 
 @dataclass(frozen=True)
-class Construct:
-    is_in: Callable[[Survey], bool]
+class Rewrite:
     remove: Callable[[Program], Program]
     # The constructs that `remove` cannot cope with.
     after: tuple[str, ...] = ()
 
 
 # No pass brings back a construct that stands above it.
-CONSTRUCTS = {
-    "array_of": Construct(array_of.is_in, array_of.remove),
-    "order": Construct(order.is_in, order.remove),
-    "for": Construct(for_loop.is_in, for_loop.remove),
-    "recursion": Construct(recursion.is_in, recursion.remove, ("array_of", "for")),
-    "early_return": Construct(early_return.is_in, early_return.remove),
-    "rich_procedure": Construct(rich_procedure.is_in, rich_procedure.remove, ("recursion", "early_return")),
-    "len": Construct(length.is_in, length.remove),
-    "loop_exit": Construct(loop_exit.is_in, loop_exit.remove, ("for",)),
-    "bitwise": Construct(bitwise.is_in, bitwise.remove),
-    "forward_call": Construct(forward_call.is_in, forward_call.remove),
+REWRITES = {
+    "array_of": Rewrite(array_of.remove),
+    "order": Rewrite(order.remove),
+    "for": Rewrite(for_loop.remove),
+    "recursion": Rewrite(recursion.remove, ("array_of", "for")),
+    "early_return": Rewrite(early_return.remove),
+    "rich_procedure": Rewrite(rich_procedure.remove, ("recursion", "early_return")),
+    "len": Rewrite(length.remove),
+    "loop_exit": Rewrite(loop_exit.remove, ("for",)),
+    "bitwise": Rewrite(bitwise.remove),
+    "forward_call": Rewrite(forward_call.remove),
 }
-
-
-def constructs_in(program: Program) -> set[str]:
-    survey = Survey(program)
-    return {name for name, construct in CONSTRUCTS.items() if construct.is_in(survey)}
 
 
 def rewrite(program: Program, without: Collection[str]) -> Program:
@@ -67,23 +61,22 @@ def rewrites(program: Program, without: Collection[str]) -> list[tuple[str, Prog
     done = [("source", Survey(program))]
     if "forward_call" in without and forward_call.is_unavoidable_in(done[0][1]):
         without = {*without, "recursion"}
-    for name in CONSTRUCTS:
+    for name in REWRITES:
         if name in without:
             _remove(name, done)
     return [(name, survey.program) for name, survey in done[1:]]
 
 
 def _remove(name: str, done: list[tuple[str, Survey]]) -> None:
-    construct = CONSTRUCTS[name]
-    if not construct.is_in(done[-1][1]):
+    if not CONSTRUCTS[name](done[-1][1]):
         return
-    for earlier in construct.after:
+    for earlier in REWRITES[name].after:
         _remove(earlier, done)
     too_deep = InputError(
         f"without '{name}', the program nests deeper than the limit of {MAX_TREE_DEPTH} levels"
     )
     try:
-        program = construct.remove(done[-1][1].program)
+        program = REWRITES[name].remove(done[-1][1].program)
     except RecursionError:
         raise too_deep from None
     if any(depth > MAX_TREE_DEPTH for depth in _depths(program)):

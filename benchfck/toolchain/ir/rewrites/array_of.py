@@ -2,11 +2,6 @@
 
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Program
-from benchfck.toolchain.ir.rewrites.survey import Survey
-
-
-def is_in(survey: Survey) -> bool:
-    return nodes.ArrayOf in survey.kinds
 
 
 def remove(program: Program) -> Program:

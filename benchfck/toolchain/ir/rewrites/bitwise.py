@@ -8,7 +8,6 @@ from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Binary, Constant, Procedure, Program
 from benchfck.toolchain.ir.parser import parse
 from benchfck.toolchain.ir.rewrites.editing import FreshNames, declared_in, renamed
-from benchfck.toolchain.ir.rewrites.survey import Survey
 
 # A sum counts twice each bit that both have.
 _BIT_BY_BIT = """
@@ -35,10 +34,6 @@ _TEXTS = {
     ">>": _SHIFT.format(name="shift_right", step="//="),
 }
 _LOW_BITS = (1, 3, 7, 15, 31, 63, 127)
-
-
-def is_in(survey: Survey) -> bool:
-    return not survey.operators.isdisjoint(_TEXTS)
 
 
 def remove(program: Program) -> Program:

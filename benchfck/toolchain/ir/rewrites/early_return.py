@@ -6,11 +6,6 @@ from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Block, Procedure, Program
 from benchfck.toolchain.ir.rewrites.editing import FreshNames
 from benchfck.toolchain.ir.rewrites.skipping import clear, skipping_after
-from benchfck.toolchain.ir.rewrites.survey import Survey
-
-
-def is_in(survey: Survey) -> bool:
-    return nodes.Return in survey.kinds
 
 
 def remove(program: Program) -> Program:

@@ -5,11 +5,6 @@ from collections import Counter
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Block, Program
 from benchfck.toolchain.ir.rewrites.editing import FreshNames, declared_in, renamed, step, with_own_jumps
-from benchfck.toolchain.ir.rewrites.survey import Survey
-
-
-def is_in(survey: Survey) -> bool:
-    return nodes.For in survey.kinds
 
 
 def remove(program: Program) -> Program:

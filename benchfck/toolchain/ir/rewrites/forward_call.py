@@ -3,14 +3,8 @@
 from dataclasses import replace
 
 from benchfck.toolchain.ir.calls import CallGraph
+from benchfck.toolchain.ir.constructs import Survey
 from benchfck.toolchain.ir.nodes import Program
-from benchfck.toolchain.ir.rewrites.survey import Survey
-
-
-def is_in(survey: Survey) -> bool:
-    graph = survey.graph
-    place = {name: index for index, name in enumerate(graph.procedures)}
-    return any(place[callee] > place[name] for name, callees in graph.callees.items() for callee in callees)
 
 
 def is_unavoidable_in(survey: Survey) -> bool:

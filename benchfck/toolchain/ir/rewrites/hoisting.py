@@ -7,50 +7,15 @@ output value + result
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TypeVar, assert_never
+from typing import TypeVar
 
 from benchfck.toolchain.ir import nodes
-from benchfck.toolchain.ir.calls import CallGraph, calls_in
+from benchfck.toolchain.ir.call_order import clash, has_call_of, operands_of
+from benchfck.toolchain.ir.calls import CallGraph
 from benchfck.toolchain.ir.nodes import Block, Expression, Statement
 from benchfck.toolchain.ir.rewrites.editing import TRUE, FreshNames
 
 SomeNode = TypeVar("SomeNode", bound=nodes.Node)
-
-
-def operands_of(node: Statement | Expression) -> tuple[Expression, ...]:
-    """The expressions that it works out itself, in their order."""
-    match node:
-        case (
-            nodes.Constant()
-            | nodes.Name()
-            | nodes.Length()
-            | nodes.Array()
-            | nodes.Break()
-            | nodes.Continue()
-        ):
-            return ()
-        case nodes.Let() | nodes.Assign() | nodes.Output() | nodes.Return():
-            return () if node.value is None else (node.value,)
-        case nodes.If() | nodes.While():
-            return (node.condition,)
-        case nodes.Unary():
-            return (node.operand,)
-        case nodes.Element():
-            return (node.index,)
-        case nodes.Perform():
-            return (node.call,)
-        case nodes.Binary():
-            return node.left, node.right
-        case nodes.Store():
-            return node.index, node.value
-        case nodes.For():
-            return node.start, node.stop
-        case nodes.Call():
-            return node.arguments
-        case nodes.ArrayOf():
-            return node.values
-        case _:
-            assert_never(node)
 
 
 def _with_operands(node: SomeNode, operands: list[Expression]) -> SomeNode:
@@ -63,24 +28,6 @@ def _with_operands(node: SomeNode, operands: list[Expression]) -> SomeNode:
         elif isinstance(node, nodes.Call | nodes.ArrayOf) and isinstance(part, tuple):
             parts[field] = tuple(operands)
     return type(node)(**parts, offset=node.offset)
-
-
-def has_call_of(names: Collection[str], tree: object) -> bool:
-    return any(call.name in names for call in calls_in(tree))
-
-
-def clash(graph: CallGraph, first: object, second: object) -> bool:
-    """Whether it may matter which of the two is worked out first."""
-    return any(
-        has_call_of(graph.acting, one) and any(_notices(graph, node) for node in nodes.nodes_in(other))
-        for one, other in ((first, second), (second, first))
-    )
-
-
-def _notices(graph: CallGraph, node: nodes.Node) -> bool:
-    if isinstance(node, nodes.Call) and node.name != "u8":
-        return node.name in graph.acting or bool(graph.arrays_passed(node))
-    return isinstance(node, nodes.Element)
 
 
 class Hoister:

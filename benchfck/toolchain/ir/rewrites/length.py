@@ -7,13 +7,8 @@ from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.calls import CallGraph
 from benchfck.toolchain.ir.nodes import Procedure, Program
 from benchfck.toolchain.ir.rewrites.editing import FreshNames
-from benchfck.toolchain.ir.rewrites.survey import Survey
 
 MAX_COPIES = 64
-
-
-def is_in(survey: Survey) -> bool:
-    return nodes.Length in survey.kinds or any(len(each) > 1 for each in survey.graph.lengths.values())
 
 
 def remove(program: Program) -> Program:

@@ -5,11 +5,6 @@ from benchfck.toolchain.ir.flow import jumps_out_of
 from benchfck.toolchain.ir.nodes import Block, Program
 from benchfck.toolchain.ir.rewrites.editing import TRUE, FreshNames, with_own_jumps
 from benchfck.toolchain.ir.rewrites.skipping import clear, skipping_after
-from benchfck.toolchain.ir.rewrites.survey import Survey
-
-
-def is_in(survey: Survey) -> bool:
-    return nodes.Break in survey.kinds or nodes.Continue in survey.kinds
 
 
 def remove(program: Program) -> Program:

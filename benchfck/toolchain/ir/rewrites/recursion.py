@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from benchfck.base.errors import InputError
 from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.call_order import has_call_of
 from benchfck.toolchain.ir.calls import CallGraph, calls_in
 from benchfck.toolchain.ir.flow import falls_through, jumps_out_of
 from benchfck.toolchain.ir.nodes import (
@@ -23,16 +24,11 @@ from benchfck.toolchain.ir.nodes import (
     Statement,
 )
 from benchfck.toolchain.ir.rewrites.editing import FreshNames, renamed, step, with_whole
-from benchfck.toolchain.ir.rewrites.hoisting import Hoister, has_call_of
+from benchfck.toolchain.ir.rewrites.hoisting import Hoister
 from benchfck.toolchain.ir.rewrites.stack import Stack, as_byte, from_byte, room_for
-from benchfck.toolchain.ir.rewrites.survey import Survey
 
 MAX_PLACES = 255
 _DONE, _FIRST = 0, 1
-
-
-def is_in(survey: Survey) -> bool:
-    return bool(survey.graph.recursive)
 
 
 def remove(program: Program) -> Program:

@@ -4,27 +4,15 @@ from dataclasses import replace
 
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.calls import CallGraph
+from benchfck.toolchain.ir.constructs import rich_procedures
 from benchfck.toolchain.ir.nodes import Block, Procedure, Program
 from benchfck.toolchain.ir.rewrites.editing import FreshNames, declared_in, renamed, with_whole
 from benchfck.toolchain.ir.rewrites.hoisting import Hoister
-from benchfck.toolchain.ir.rewrites.survey import Survey
-
-
-def is_in(survey: Survey) -> bool:
-    return nodes.Perform in survey.kinds or bool(_rich(survey.graph))
-
-
-def _rich(graph: CallGraph) -> set[str]:
-    return graph.printing | {
-        name
-        for name, procedure in graph.procedures.items()
-        if procedure.type is None or any(argument.type == "array" for argument in procedure.arguments)
-    }
 
 
 def remove(program: Program) -> Program:
     graph, names = CallGraph(program), FreshNames.beside(program)
-    rich = _rich(graph)
+    rich = rich_procedures(graph)
     hoister = Hoister(graph, rich, names)
     done: dict[str, Procedure] = {}
 
