@@ -8,6 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
+
+from benchfck.cli import build_app
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -52,3 +55,8 @@ def test_the_links_lead_somewhere():
                     page,
                     anchor,
                 )
+
+
+def test_help_lists_every_command_once_under_a_job(call):
+    listed = re.findall(r"^  (\w+)  ", call("--help").stdout, re.M)
+    assert sorted(listed) == sorted(get_command(build_app()).commands)

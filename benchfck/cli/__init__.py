@@ -3,16 +3,37 @@
 import gc
 import os
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from benchfck.base.errors import BenchfckError
 from benchfck.cli import authoring, compiling, programs, reporting, running
 
+_JOBS = {
+    "Measure models": ("measure", "study", "run", "score", "report"),
+    "Make tasks": ("list", "compile", "export"),
+    "Check a result": ("verify", "audit", "show", "trace"),
+    "Write your own specs": ("new", "check", "schema", "census"),
+    "Use and test the compiler": ("lower", "exec", "golden", "selfcheck"),
+}
+
+
+class _CommandsByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each with the whole first sentence of its help."""
+        width = max(map(len, self.commands))
+        for job, names in _JOBS.items():
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names]
+            with formatter.section(job):
+                formatter.write_dl(rows)
+
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Compile fresh machine-state tasks from a seed and specs, run models, and score exactly.",
+        cls=_CommandsByJob,
+        help="Measure how far a language model can follow a program, on fresh tasks with exact answers.",
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,

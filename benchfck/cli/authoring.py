@@ -10,7 +10,7 @@ from benchfck.base.errors import CheckFailed
 from benchfck.cli.progress import progress
 
 app = typer.Typer()
-golden = typer.Typer(help="Review what the compiler makes of fixed cases.", no_args_is_help=True)
+golden = typer.Typer(help="Compare what the compiler makes with stored copies.", no_args_is_help=True)
 app.add_typer(golden, name="golden")
 
 Cases = Annotated[Path, typer.Argument(metavar="[DIR]", help="A folder of *.case.toml and *.ir files.")]
@@ -41,7 +41,7 @@ def check(
         bool, typer.Option("--run", help="For an encoding: run its text with the commands in its [runner].")
     ] = False,
 ) -> None:
-    """Validate one spec, and show a sample of what it gives."""
+    """Check one spec, and show a sample of what it gives."""
     from benchfck.addons.checking import check_file
     from benchfck.measuring.run.scoring.display import inert
 
@@ -50,7 +50,7 @@ def check(
 
 @app.command("list")
 def list_() -> None:
-    """Show the specs that ship."""
+    """List the suites, encodings and other specs that ship."""
     from benchfck.addons.authoring.catalogue import listing
 
     print(listing())
@@ -72,13 +72,13 @@ def schema(
 
 @app.command()
 def selfcheck(
-    count: Annotated[int, typer.Option(min=1, max=10_000_000, help="The size of the population.")] = 10_000,
-    shard: Annotated[str, typer.Option(help="The part of it to check, such as 2/4.")] = "1/1",
-    seed: Annotated[str, typer.Option(help="Chooses the population.")] = "0",
+    count: Annotated[int, typer.Option(min=1, max=10_000_000, help="How many programs.")] = 10_000,
+    shard: Annotated[str, typer.Option(help="The part of them to check, such as 2/4.")] = "1/1",
+    seed: Annotated[str, typer.Option(help="Chooses the programs.")] = "0",
     encoding: Annotated[list[str] | None, typer.Option(help="Repeatable. By default all that ship.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. By default one a core.")] = None,
 ) -> None:
-    """Check every pass and encoding on a population of random programs."""
+    """Check every pass and encoding on many random programs."""
     from benchfck.addons.authoring.selfcheck_shards import check_population
     from benchfck.base.specs import require_seed
 

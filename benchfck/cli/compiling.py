@@ -17,16 +17,19 @@ Suite = Annotated[Path, typer.Argument(help="A compiled suite's folder.")]
 
 @app.command("compile")
 def compile_(
-    spec: Annotated[str, typer.Argument(help="A TOML file, or a shipped suite such as quick or release.")],
+    spec: Annotated[str, typer.Argument(help="A TOML file, or a shipped suite such as ladder.")],
     out: Annotated[Path | None, typer.Option("--output", "-o", help="By default out/NAME.")] = None,
     seed: Seed = None,
-    count: Annotated[int | None, typer.Option(min=1, help="In place of the spec's count of items.")] = None,
+    count: Annotated[int | None, typer.Option(min=1, help="Programs, in place of the spec's count.")] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Processes. Any number gives the same bytes.")
     ] = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to use.")] = None,
 ) -> None:
-    """Turn a spec into a verified, frozen suite. After a kill, the same command resumes."""
+    """Turn a spec into a frozen suite of tasks and their answers.
+
+    If it is interrupted, the same command resumes.
+    """
     from benchfck.api.compile_any import compile_spec, summary
 
     with progress("items") as report:
@@ -42,7 +45,7 @@ def verify(
         bool, typer.Option("--run", help="Also run the programs with each encoding's runner.")
     ] = False,
 ) -> None:
-    """Derive a suite's keys, or a run's scores, again and compare."""
+    """Work out a suite's answers, or a run's scores, again and compare."""
     from benchfck.addons.checking import verify_folder
 
     with progress("items") as report:
@@ -55,7 +58,7 @@ def audit(
     suite: Suite,
     other: Annotated[Path | None, typer.Argument(help="A second suite, to count the overlap with.")] = None,
 ) -> None:
-    """Check a suite against its thresholds, or two suites for overlap."""
+    """Show what guessing scores on a suite, or whether two suites overlap."""
     from benchfck.addons.checking import audit_overlap, audit_suite
 
     for line in audit_overlap(suite, other) if other else audit_suite(suite):
@@ -63,8 +66,11 @@ def audit(
 
 
 @app.command()
-def show(suite: Suite, task: Annotated[str, typer.Argument(help="A task_id.")]) -> None:
-    """Print a task's prompt, its key, and the tape around the probed step."""
+def show(
+    suite: Suite,
+    task: Annotated[str, typer.Argument(help="A task_id.")],
+) -> None:
+    """Print a task's prompt, its answer, and the run that gives it."""
     from benchfck.addons.audit.show import show_task
     from benchfck.measuring.run.scoring.display import inert
     from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -78,12 +84,15 @@ def census(
         list[str] | None, typer.Argument(help="Names or files. By default the suite's.")
     ] = None,
     suite: Annotated[str, typer.Option(help="The suite spec whose gates apply.")] = "release",
-    samples: Annotated[int, typer.Option(min=1, help="Draws of each constructor to profile.")] = 15_000,
-    gated: Annotated[int, typer.Option(min=0, help="Draws of each to take through the gates.")] = 30,
+    samples: Annotated[int, typer.Option(min=1, help="Programs to draw from each constructor.")] = 15_000,
+    gated: Annotated[int, typer.Option(min=0, help="How many of each to take through the gates.")] = 30,
     seed: Seed = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every bucket.")] = False,
 ) -> None:
-    """Count the functions that constructors give, their variety, and the share that passes each gate."""
+    """Count the different programs that a constructor can give.
+
+    It also shows what share of them passes each gate, the tests that a program must pass to be used.
+    """
     from benchfck.addons.audit.census import census_text, take_census
     from benchfck.api.compile_any import suite_document
     from benchfck.base.specs import load_document

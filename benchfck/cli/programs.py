@@ -8,22 +8,25 @@ import typer
 
 app = typer.Typer()
 
-_ENCODING_HELP = "A shipped encoding such as E0 or E3, or a TOML file."
+_ENCODING_HELP = "A shipped encoding such as python or E0 (Brainfuck), or a TOML file."
 _MAX_PROGRAM_BYTES = 64_000_000
 
 
 @app.command()
 def lower(
-    file: Annotated[Path, typer.Argument(help="A program in the IR.")],
+    file: Annotated[Path, typer.Argument(help="A program in the IR, benchfck's own small language.")],
     to: Annotated[str, typer.Option(help=_ENCODING_HELP)],
-    seed: Annotated[str, typer.Option(help="Chooses lowerings, the layout and shuffled symbols.")] = "0",
+    seed: Annotated[str, typer.Option(help="Chooses among the ways to compile it.")] = "0",
     dump_passes: Annotated[
         bool, typer.Option("--dump-passes", help="Print the text after each pass.")
     ] = False,
     size: Annotated[int, typer.Option(min=0, max=200_000, help="Pad to about this many tokens.")] = 0,
     pipeline: Annotated[str, typer.Option(help="A shipped pipeline, or a TOML file.")] = "default",
 ) -> None:
-    """Compile one IR program to an encoding, checking every pass on every input."""
+    """Compile one program to Python, Brainfuck or another encoding.
+
+    The result of every pass is checked on every input.
+    """
     from benchfck.api.one_program import load_codec, lower_source
     from benchfck.base.files import read_source
     from benchfck.toolchain.ir.parser import MAX_IR_BYTES
@@ -45,7 +48,9 @@ def lower(
 def exec_(
     file: Annotated[Path, typer.Argument(help="A printed program.")],
     encoding: Annotated[str, typer.Option(help=_ENCODING_HELP)] = "E0",
-    step_cap: Annotated[int, typer.Option(min=0, max=2**62, help="Fail past this many steps.")] = 8_000_000,
+    step_cap: Annotated[
+        int, typer.Option(min=0, max=2**62, help="The most instructions to run.")
+    ] = 8_000_000,
     seed: Annotated[str, typer.Option(help="For a shuffled encoding: the seed given to `lower`.")] = "0",
 ) -> None:
     """Run a program, with input bytes on stdin and output bytes on stdout."""

@@ -33,7 +33,11 @@ def write_tasks(
     ] = TrainerFormat.GRPO,
     seed: Annotated[str, typer.Option(help="The stream's seed: a number, or any text.")] = "0",
     difficulty: Annotated[
-        str, typer.Option(metavar="TIERS", help="A tier, a list such as 1,2,5-8, or weights such as 1:3,2:1.")
+        str,
+        typer.Option(
+            metavar="TIERS",
+            help="Levels from 1 up, such as 1,2,5-8, or weights such as 1:3,2:1.",
+        ),
     ] = "1",
     family: Annotated[list[str] | None, typer.Option(metavar="T1,T4", help="Only these families.")] = None,
     encoding: Annotated[list[str] | None, typer.Option(metavar="E0,E2", help="Only these encodings.")] = None,
