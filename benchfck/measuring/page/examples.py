@@ -18,7 +18,7 @@ from benchfck.measuring.report.views import FAILURES, RunView, address_of, descr
 from benchfck.measuring.run.store.run_records import RESPONSES, Response
 from benchfck.measuring.statistics.intervals import Numbers
 from benchfck.tasks.answers.family import PROGRAM_VARIABLES
-from benchfck.tasks.answers.family_names import FAMILIES, family_named
+from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.scoring import OUTCOMES, PARSERS, parser_rules
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import IndexEntry, Key, from_line
@@ -88,7 +88,8 @@ def _document(runs: Sequence[Sequence[RunView]], examples: Sequence[_Example]) -
         for view in views
         for cell in view.cells
     }
-    questions = {name: family.summary for name, family in FAMILIES.items()}
+    families = {str(name) for view, *_ in runs for name in view.rows.factors["family"].values}
+    questions = {name: family_named(name).summary for name in sorted(families)}
     return {"texts": list(texts), "questions": questions, "cells": cells, "examples": by_run}
 
 

@@ -12,7 +12,7 @@ from benchfck.measuring.report.views import RunView, short_names
 
 # More horizons than this are a table, and not a sentence each.
 _MOST_SENTENCES = 4
-_UNPAIRED = {"different_suites": "are of different suites", "no_common_task": "answered no task in common"}
+_UNPAIRED = "Some runs share no task, so their accuracies are not compared."
 
 
 @dataclass(frozen=True)
@@ -55,19 +55,21 @@ def contents_of(report: Report, views: Sequence[RunView]) -> Contents:
 def contents_of_run(view: RunView) -> Contents:
     pairs, sentences = comparisons.pairs_within(view), list(findings.horizons_of_run(view))
     are_few = len(sentences) <= _MOST_SENTENCES
+    horizons, rungs = tables.horizon_table(view), tables.by_difficulty([view])
+    # Whoever asked for the chance of the key is looking for the table of rungs.
+    leading = [horizons] * (not are_few) + [rungs] * bool(view.run.key_probabilities)
     compared = (comparisons.kinds, comparisons.groups, comparisons.key_positions, comparisons.parsers)
     return Contents(
         title=f"{view.name} on {view.run.identity.suite_name}",
         answer=[*(sentences if are_few else sentences[:1]), *findings.accuracies_of_run(view)],
         remarks=[*findings.thinking([view]), *findings.remarks_on_run(view)],
-        leading=[*([] if are_few else [tables.horizon_table(view)]), tables.key_chances([view])],
+        leading=leading,
         following=[
             tables.what_happened([view]),
             *comparisons.pair_tables(pairs),
             *(table(view) for table in compared),
             tables.cost_table(view),
-            *([tables.horizon_table(view).folded()] if are_few else []),
-            tables.by_difficulty(view).folded(),
+            *(table.folded() for table in (horizons, rungs) if table not in leading),
         ],
         pairs=pairs,
         views=[view],
@@ -85,17 +87,15 @@ def _contents_of_several(report: Report, views: Sequence[RunView]) -> Contents:
         tables.what_happened([*in_order]),
     ]
     named = list(zip(rankings, short_names([ranking.factors for ranking in rankings]), strict=True))
-    unpaired = dict.fromkeys(pair.reason for pair in report.unpaired if pair.reason in _UNPAIRED)
+    unpaired = [_UNPAIRED] * any(pair.reason != "adaptive" for pair in report.unpaired)
+    with_chances = [view for view in in_order if view.run.key_probabilities]
     suites = dict.fromkeys(view.run.identity.suite_name for view in views)
     return Contents(
         title=f"{len(views):,} runs on {wording.listed(list(suites))}",
         answer=[sentence for each in named[:_MOST_SENTENCES] for sentence in findings.verdict(*each)],
-        remarks=[
-            *findings.thinking(views),
-            *(f"Some runs are not compared task by task: they {_UNPAIRED[why]}." for why in unpaired),
-        ],
+        remarks=[*findings.thinking(views), *unpaired],
         leading=[first],
-        following=[*rest, *comparisons.pair_tables(pairs), tables.key_chances(views).folded()],
+        following=[*rest, *comparisons.pair_tables(pairs), tables.by_difficulty(with_chances).folded()],
         pairs=pairs,
         views=views,
         rankings=rankings,

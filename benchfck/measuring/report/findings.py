@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from benchfck.measuring.report import wording
 from benchfck.measuring.report.ranking import Ranking
 from benchfck.measuring.report.report_records import Horizon, HorizonPart, Identity
 from benchfck.measuring.report.run_labels import differing, settings_of, spelt
 from benchfck.measuring.report.scored_rows import WITNESSES
-from benchfck.measuring.report.views import ACCURACY, RunHorizon, RunView, described, short_names
+from benchfck.measuring.report.views import RunHorizon, RunView, described, short_names
 from benchfck.measuring.report.wording import counted, listed, percent
 from benchfck.tasks.answers.family_names import family_named
 
@@ -48,8 +48,8 @@ def horizons_of_run(view: RunView) -> Iterator[str]:
     for name, run in _named_horizons(view):
         sentence = f"The {name} is {_reach(run.horizon, run.horizon.unit)}"
         if run.horizon.crossing.status == "below_range":
-            easiest, _ = run.on_rungs(ACCURACY)[0]
-            sentence += f": {easiest.correct:,} of {easiest.responses:,} easiest tasks were answered rightly"
+            easiest = next(rung for rung in run.rungs if rung.responses)
+            sentence += f", where {easiest.correct:,} of {counted(easiest.responses, 'answer')} are right"
         yield sentence + "."
 
 
@@ -65,23 +65,11 @@ def accuracies_of_run(view: RunView) -> Iterator[str]:
 
 def thinking(views: Sequence[RunView]) -> Iterator[str]:
     """The condition under which the models were measured, which a setting alone does not ensure."""
-    counted_in = [(view, view.rows.run.summary) for view in views if view.run.identity.source != "control"]
-    thought = {
-        v.name: (s.showed_thinking, s.responses) for v, s in counted_in if s.showed_thinking is not None
-    }
-    continued = {
-        view.name: (run.continued_prefill, run.prefilled) for view, run in counted_in if run.prefilled
-    }
-    for did, counts in (
-        ("showed thinking", thought),
-        ("continued the prefill, the given start of the answer", continued),
-    ):
-        if counts:
-            some, total = map(sum, zip(*counts.values(), strict=True))
-            without = [name for name, (count, _) in counts.items() if some and not count]
-            yield f"{some:,} of {counted(total, 'reply')} {did}." + f" None did in {listed(without)}." * bool(
-                without
-            )
+    runs = {view.name: view.rows.run.summary for view in views if view.run.identity.source != "control"}
+    thought = {name: (run.showed_thinking, run.responses) for name, run in runs.items()}
+    continued = {name: (run.continued_prefill, run.prefilled) for name, run in runs.items()}
+    yield from _how_many("showed thinking", thought)
+    yield from _how_many("continued the prefill, which is the start of the answer", continued)
     clean, uncounted, reasoned = (sum(v.rows.witness.equals(name).sum() for v in views) for name in WITNESSES)
     if uncounted or reasoned:
         parts = {
@@ -90,6 +78,14 @@ def thinking(views: Sequence[RunView]) -> Iterator[str]:
             f"the server gave no count of thinking: {uncounted:,}": uncounted,
         }
         yield f"Of the replies that were to come at once, {wording.those_that_apply(parts, '; ')}."
+
+
+def _how_many(did: str, by_run: Mapping[str, tuple[int | None, int]]) -> Iterator[str]:
+    counts = {name: (some, of) for name, (some, of) in by_run.items() if of and some is not None}
+    if counts:
+        total, replies = map(sum, zip(*counts.values(), strict=True))
+        without = listed([name for name, (some, _) in counts.items() if total and not some])
+        yield f"{total:,} of {counted(replies, 'reply')} {did}." + (without and f" None did in {without}.")
 
 
 def remarks_on_run(view: RunView) -> Iterator[str]:
@@ -106,17 +102,13 @@ def doubts(horizon: Horizon) -> dict[str, str]:
     """Each reason not to take a horizon at its word: in brief, and as the end of a sentence about it."""
     found, unit = {}, horizon.unit
     for limit in horizon.limits:
-        brief = (
-            "replies missing" if limit.cause == "missing" else f"limited by {limit.cause.replace('_', ' ')}"
-        )
-        found[brief] = f"may be off: {wording.limit(limit)}"
+        brief = "replies missing" if limit.cause == "missing" else f"{limit.cause} reached"
+        found[brief.replace("_", " ")] = f"may be off: {wording.limit(limit)}"
     # Just below a horizon, every model is often wrong.
     has_easy_tasks = (horizon.crossing.steps or 0) >= _EASY_BY * horizon.first_step
     if has_easy_tasks and horizon.ceiling and (horizon.ceiling_high or 1) < _LOW_CEILING:
         easiest = f"{horizon.ceiling:.0%}"
-        found[f"{easiest} on easy tasks"] = (
-            f"is of a model that gets only {easiest} of the easiest tasks right"
-        )
+        found[f"{easiest} on easy tasks"] = f"is of a model that gets only {easiest} of easy tasks right"
     if horizon.partial_mix:
         some = "{:,} of the {:,} algorithms".format(*horizon.partial_mix)
         found[f"only {some}"] = f"lies where the suite has only {some}, so it depends on which those are"
@@ -155,18 +147,14 @@ def _highest(ranking: Ranking) -> Iterator[str]:
         reach = _reach(top, top.unit)
         if len(ranking.placed) == 1:
             yield f"The horizon of {leaders[0]} is {reach}."
-        elif all(run.horizon.crossing.status == "below_range" for run in ranking.placed):
-            yield f"No run gets half of the easiest tasks right, so no horizon reaches {top.unit} {top.first_step:,}."
+        elif not ranking.has_horizons:
+            yield f"Every horizon is {reach}."
         elif len(leaders) == 1:
             yield f"{leaders[0]} has the highest horizon, {reach}, and is told apart from the rest."
         else:
-            tie = "All" if len(leaders) == len(ranking.runs) else listed(leaders)
-            yield f"No run is clearly the highest. {tie} share the lead, where the best estimate is {reach}."
-        yield from (
-            f"The top horizon {doubt}."
-            for doubt in doubts(top).values()
-            if top.crossing.status != "below_range"
-        )
+            tie = "all runs" if len(leaders) == len(ranking.runs) else listed(leaders)
+            yield f"No run is clearly highest. The best estimate is {reach}. Tied for the lead: {tie}."
+        yield from (f"The top horizon {doubt}." for doubt in doubts(top).values())
     if unplaced := [run.view.name for run in ranking.unplaced]:
         yield f"The ranking leaves out {listed(unplaced)}, for which no horizon was found."
 

@@ -42,7 +42,7 @@ class ReportMethod:
         return fit_decline(difficulty, correct, items, LEVELS, prior_for(unit))
 
     def has_ratios(self, first: Identity, second: Identity) -> bool:
-        """`measure` draws a fresh suite for each run, so the name counts. One model may compare two suites."""
+        """`measure` draws a fresh suite each time, so the name counts. One model may compare two suites."""
         return first.suite_name == second.suite_name or first.model == second.model
 
     def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:

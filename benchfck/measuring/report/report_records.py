@@ -349,6 +349,8 @@ class Identity:
     # Of a local model: its commit on the hub, or a hash of its folder.
     revision: str | None = None
     no_prefill: bool = False
+    # The prompts were sent as plain text, with no chat template.
+    plain: bool = False
     # Replies whose usage could not be read. With any, `dollars` is the most that the run can have cost.
     unread_usage: int = 0
     # Truncated replies for which the server gave no reason, so that no limit is known to have cut them.

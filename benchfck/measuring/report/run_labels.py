@@ -34,6 +34,7 @@ def settings_of(run: StoredRun) -> dict[str, Any]:
         "template": info.selection.templates,
         "system": info.system,
         "no_prefill": info.no_prefill,
+        "plain": info.plain,
     }
     return {name: value for name, value in settings.items() if value not in (None, [])}
 

@@ -265,7 +265,7 @@ def _verdict(score: ScoreRow, key: Key) -> tuple[int, int, str | None]:
 
 def _reported(run: StoredRun, method: ReportMethod) -> Floats:
     """Each reply's _REPORTED amounts, key_logprob, whether it is unconfirmed, and offset. Line 0 is none."""
-    table: list[list[float | None]] = [[np.nan] * len(_REPORTED) + [np.nan, False, -1]]
+    table: list[Sequence[float | None]] = [[np.nan] * (len(_REPORTED) + 1) + [False, -1]]
     for _, offset, response in read_lines(Response, run.folder / RESPONSES):
         amounts = map(_amount, (*method.tokens(response), response.latency_seconds))
         table.append([*amounts, response.key_logprob, response.finish_reason == UNCONFIRMED, offset])

@@ -46,6 +46,7 @@ def summarize(rows: RunRows) -> RunReport:
         api=info.api,
         revision=info.revision,
         no_prefill=bool(info.no_prefill),
+        plain=bool(info.plain),
         unread_usage=scoring.unread_usage,
         unconfirmed=int((rows.truncated & rows.unconfirmed).sum()),
         system=info.system,

@@ -42,17 +42,13 @@ def horizon_cell(horizon: Horizon | HorizonPart, at: Crossing | None = None) -> 
 
 
 def accuracy_cells(view: RunView, cell: Accuracy) -> TableRow:
-    return {
-        "replies": number_cell(cell.responses, view.link(cell.where)),
-        "accuracy": share_cell(cell.accuracy),
-    }
+    measures = {name: share_cell(estimate) for name, estimate in view.measures(cell).items()}
+    return {"replies": number_cell(cell.responses, view.link(cell.where)), **measures}
 
 
 def _note(horizon: Horizon) -> TableCell:
-    reasoned = horizon.witnesses.get("reasoned", 0)
-    return TableCell(
-        "; ".join([*findings.doubts(horizon), *[f"{reasoned:,} thought first"] * bool(reasoned)])
-    )
+    thought = [f"{count:,} thought first"] if (count := horizon.witnesses.get("reasoned")) else []
+    return TableCell("; ".join([*findings.doubts(horizon), *thought]))
 
 
 def _caption(runs: Sequence[RunHorizon]) -> str:
@@ -91,22 +87,17 @@ def cost_measure(runs: Sequence[RunHorizon]) -> tuple[str, list[float | None]]:
 
 
 def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
-    rung, estimate = run.on_rungs(measure)[0]
-    return {
-        f"{measure} at {run.horizon.unit} {rung.where[run.horizon.unit]}": share_cell(
-            estimate, run.view.link(rung.where)
-        ),
-        "blind guess": share_cell(rung.baseline),
-    }
+    rung, share = run.on_rungs(measure)[0]
+    heading = f"{measure} at {run.horizon.unit} {rung.where[run.horizon.unit]}"
+    return {heading: share_cell(share, run.view.link(rung.where)), "blind guess": share_cell(rung.baseline)}
 
 
 def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
     runs = [run for ranking in rankings for run in ranking.runs]
     measure, costs = cost_measure(runs)
     # The easiest tasks give a number to a run that has no horizon.
-    steadiest = (
-        steadiest_measure(runs) if any(r.horizon.crossing.status == "below_range" for r in runs) else ""
-    )
+    any_under = any(run.horizon.crossing.status == "below_range" for run in runs)
+    steadiest = steadiest_measure(runs) if any_under else ""
     rows = (
         {
             **run.factors,
@@ -153,35 +144,22 @@ def what_happened(views: Sequence[RunView]) -> ReportTable:
     return ReportTable("what-happened", "What happened", " ".join(caption), rows())
 
 
-def by_difficulty(view: RunView) -> ReportTable:
+def by_difficulty(views: Sequence[RunView]) -> ReportTable:
     rows = (
         {
             **run.factors,
-            "rung": number_cell(int(cell.where[run.horizon.unit])),
+            "rung": TableCell(f"{run.horizon.unit} {rung}", values={"": rung}),
             **accuracy_cells(view, cell),
             "blind guess": share_cell(cell.baseline),
         }
+        for view in views
         for run in view.horizons
         for cell in run.rungs
+        for rung in [cell.where[run.horizon.unit]]
     )
-    caption = f"The points of the curve. A rung is the tasks of about one difficulty. {INTERVALS}"
-    return ReportTable("by-difficulty", "Accuracy on each rung", caption, rows)
-
-
-def key_chances(views: Sequence[RunView]) -> ReportTable:
-    rows = (
-        {
-            **view.factors(rung.where),
-            "replies": number_cell(rung.responses, view.link(rung.where)),
-            KEY_CHANCE: share_cell(rung.probability),
-            "accuracy": share_cell(cell.accuracy),
-            "blind guess": share_cell(cell.baseline),
-        }
-        for view in views
-        for rung in view.run.key_probabilities
-        for cell in view.by(*rung.where, **rung.where)
-    )
-    return ReportTable("key-chance", "The chance of the key", f"{wording.KEY_CHANCE} {INTERVALS}", rows)
+    chance = f" {wording.KEY_CHANCE}" if any(view.run.key_probabilities for view in views) else ""
+    caption = f"A rung is the tasks of about one difficulty.{chance} {INTERVALS}"
+    return ReportTable("by-difficulty", "Each rung", caption, rows)
 
 
 def cost_table(view: RunView) -> ReportTable:

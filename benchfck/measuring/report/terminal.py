@@ -14,7 +14,7 @@ _MOST_OF_A_KIND = 12
 
 def headline(contents: Contents, *, all_tables: bool = False) -> str:
     """The page's first screen."""
-    tables = contents.tables if all_tables else [table for table in contents.leading if table.length]
+    tables = contents.tables if all_tables else contents.leading
     opening = [f"{contents.title}: {contents.extent}", *contents.answer, " ".join(contents.definitions)]
     lines = [*map(printable, [*opening, *contents.remarks]), *(table.as_text() for table in tables)]
     lines.append(_failures(contents.views))

@@ -82,7 +82,7 @@ class RunView:
         self.horizons = [
             RunHorizon(self, h, at[rows.answered[at]]) for h, at in zip(horizons, asked, strict=True)
         ]
-        self.key_chances = {tuple(rung.where.items()): rung.probability for rung in run.key_probabilities}
+        self._key_chances = {tuple(rung.where.items()): rung.probability for rung in run.key_probabilities}
 
     def own(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if record.parser == self.parser]
@@ -90,6 +90,9 @@ class RunView:
     def by(self, *factors: str, **fixed: str | int) -> list[Accuracy]:
         """The cells of exactly these factors that have the `fixed` values."""
         return [c for c in self.cells if tuple(c.where) == factors and fixed.items() <= c.where.items()]
+
+    def measures(self, cell: Accuracy) -> dict[str, IntervalEstimate | None]:
+        return {ACCURACY: cell.accuracy, KEY_CHANCE: self._key_chances.get(tuple(cell.where.items()))}
 
     def asked(self, where: Where) -> Numbers:
         """The rows of a condition."""
@@ -144,8 +147,7 @@ class RunHorizon:
     @property
     def condition(self) -> dict[str, str]:
         """Every factor of it, where a horizon's `where` leaves out a family's only template."""
-        task = self.view.rows.tasks[self.at[0]]
-        return condition_of(self.view.rows.run.suite, task)
+        return condition_of(self.view.rows.run.suite, self.view.rows.tasks[self.at[0]])
 
     @property
     def factors(self) -> dict[str, str]:
@@ -157,15 +159,11 @@ class RunHorizon:
 
     def on_rungs(self, measure: str) -> list[tuple[Accuracy, IntervalEstimate]]:
         """ACCURACY or KEY_CHANCE, on each rung that has it, from the easiest up."""
-        chances = self.view.key_chances
-        found = [
-            (r, r.accuracy if measure == ACCURACY else chances.get((*r.where.items(),))) for r in self.rungs
-        ]
-        return [(rung, estimate) for rung, estimate in found if estimate]
+        return [(rung, found) for rung in self.rungs if (found := self.view.measures(rung)[measure])]
 
 
 def steadiest_measure(runs: Sequence[RunHorizon]) -> str:
-    """Of the two that a rung has, the one by which all these runs can be compared."""
+    """The steadier of a rung's two measures, if all these runs have it."""
     return KEY_CHANCE if all(run.on_rungs(KEY_CHANCE) for run in runs) else ACCURACY
 
 

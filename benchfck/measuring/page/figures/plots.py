@@ -12,8 +12,6 @@ from benchfck.measuring.report.contents import Contents
 from benchfck.measuring.report.ranking import Ranking, letters
 from benchfck.measuring.report.tables import LETTERS, cost_measure, horizon_cell
 from benchfck.measuring.report.views import (
-    ACCURACY,
-    KEY_CHANCE,
     RunHorizon,
     RunView,
     shared_factors,
@@ -127,7 +125,7 @@ def _curves(plot: Plot, runs: Sequence[RunHorizon], looks: Sequence[LineLook]) -
             axes.plot([half.steps] * 2, [0, 0.5], color=colour, linewidth=0.5)
     plot.line(sorted(blind.items()), _BLIND)
     plot.log_axis("x", unit.capitalize(), [*ends, *(x for x, _, _ in plot.points)], doublings=True)
-    _share_axis(plot, ACCURACY)
+    _share_axis(plot, "accuracy")
     plot.notes.append("Curves are fitted. Points are measured, and grow with their number of replies.")
     if has_intervals:
         plot.notes.append("Bars are 95% intervals, and so is the band around a horizon.")
@@ -141,9 +139,7 @@ def _of_rankings(rankings: Sequence[Ranking], palette: Palette) -> Iterator[Plot
         if len(ranking.runs) < 2:
             continue
         suffix, tasks = f"-{name or number + 1}" if number else "", f", in {name}" if name else ""
-        # Horizons that are all under the easiest task would make a plot of nothing.
-        has_horizons = any(run.horizon.crossing.status != "below_range" for run in ranking.placed)
-        if has_horizons and len(ranking.placed) > 1:
+        if ranking.has_horizons and len(ranking.placed) > 1:
             yield _ranking(f"ranking{suffix}", f"Horizons{tasks}", ranking, palette)
         if not number:
             runs = ranking.runs[:_MOST_CURVES]
@@ -152,7 +148,7 @@ def _of_rankings(rankings: Sequence[Ranking], palette: Palette) -> Iterator[Plot
             yield _finish(plot, legend, runs, len(ranking.runs))
         if len({run.view.label.step for run in ranking.runs} - {None}) > 1:
             yield _easiest_rungs(f"easiest-by-step{suffix}", tasks, ranking, palette)
-        if has_horizons and not number:
+        if ranking.has_horizons and not number:
             yield from _against_cost(f"Horizon against cost{tasks}", ranking, palette)
             for along in dict.fromkeys(name for run in ranking.placed for name in _numbers(run.view)):
                 plot = Plot(f"horizon-by-{along}", f"Horizon against {_AXES.get(along, along)}{tasks}")
@@ -254,9 +250,8 @@ def _easiest_rungs(name: str, tasks: str, ranking: Ranking, palette: Palette) ->
     for value, alpha in zip(sorted(rungs), _STRENGTHS, strict=False):
         legend[f"{unit} {value}"] = {"color": QUIET, "alpha": alpha}
         for line, look in _joined(runs, "step", palette):
-            marks = [
-                (x, run, *at) for x, run in line for at in run.on_rungs(measure) if at[0].where[unit] == value
-            ]
+            marks = [(x, run, *at) for x, run in line for at in run.on_rungs(measure)]
+            marks = [mark for mark in marks if mark[2].where[unit] == value]
             plot.line([(x, share.value) for x, *_, share in marks], look | {"alpha": alpha})
             for x, run, rung, share in marks:
                 own = palette.look(run.view, "step") | {"alpha": alpha}
@@ -267,7 +262,7 @@ def _easiest_rungs(name: str, tasks: str, ranking: Ranking, palette: Palette) ->
         legend["best blind guess"] = _BLIND
     plot.x_axis(_AXES["step"], [x for x, _, _ in plot.points])
     _share_axis(plot, measure)
-    plot.notes += ["Bars are 95% intervals.", *[wording.KEY_CHANCE] * (measure == KEY_CHANCE)]
+    plot.notes += ["Bars are 95% intervals.", wording.KEY_CHANCE * (measure != "accuracy")]
     return _finish(plot, legend, runs, len(ranking.runs))
 
 
