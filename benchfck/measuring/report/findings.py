@@ -150,7 +150,7 @@ def _highest(ranking: Ranking) -> Iterator[str]:
         elif not ranking.has_horizons:
             yield f"Every horizon is {reach}."
         elif len(leaders) == 1:
-            yield f"{leaders[0]} has the highest horizon, {reach}, and is told apart from the rest."
+            yield f"{leaders[0]} has the highest horizon, {reach}. It is told apart from every other."
         else:
             tie = "all runs" if len(leaders) == len(ranking.runs) else listed(leaders)
             yield f"No run is clearly highest. The best estimate is {reach}. Tied for the lead: {tie}."
