@@ -43,12 +43,16 @@ def test_the_seed_is_fresh_and_the_same_command_resumes(call, write, tmp_path):
     assert "another spec, seed or count" in call(*command, tmp_path / "a", "--seed", 3).stderr
 
 
-def test_it_prints_the_cost_and_the_rate_of_work(call, ladder, tmp_path):
+def test_it_prints_the_cost_and_how_many_replies_showed_thinking(call, ladder, tmp_path):
     with serving(FrozenSuite(ladder)) as server:
-        usage = {"prompt_tokens": 300, "completion_tokens": 50}
+        usage = {
+            "prompt_tokens": 300,
+            "completion_tokens": 50,
+            "completion_tokens_details": {"reasoning_tokens": 30},
+        }
         server.script = lambda task_id, tries: completion(server.answers[task_id], usage=usage)
         endpoint = ["--model", "m", "--base-url", server.url, "--price", "1,2", "--adaptive", 12]
         done = call("measure", ladder, "-o", tmp_path, *endpoint)
     assert done.returncode == 0
-    assert "work per 1,000 output tokens" in done.stdout
+    assert "24 of 24 replies showed thinking" in done.stdout
     assert f"cost: ${24 * (300 * 1 + 50 * 2) / 1e6:.4f}, at --price" in done.stdout

@@ -105,7 +105,7 @@ def chromium():
                 raise
             pytest.skip("no Chromium is installed: install your system's, or `playwright install chromium`")
         with closing(browser):
-            yield _ChromiumTab(browser.new_page(permissions=["clipboard-read", "clipboard-write"]))
+            yield _ChromiumTab(browser.new_page())
 
 
 @contextmanager

@@ -31,6 +31,7 @@ def planted_ladder(
     encodings=None,
     templates=(TEMPLATE,),
     kinds=None,
+    constructor=lambda rung, number: "grown",
 ) -> FrozenSuite:
     """`kinds` has one for each program of a rung."""
     encodings = [encoding for encoding in ENCODINGS if encoding["name"] in (encodings or [encoding["name"]])]
@@ -38,7 +39,11 @@ def planted_ladder(
         for tier, rung in enumerate(rungs, 1):
             for number in range(programs):
                 item = Item(
-                    item_id=f"i{tier}-{number}", constructor="grown", tier=tier, input=[], programs={}
+                    item_id=f"i{tier}-{number}",
+                    constructor=constructor(rung, number),
+                    tier=tier,
+                    input=[],
+                    programs={},
                 )
                 dials = {
                     "work": 40,

@@ -1,14 +1,19 @@
 """A made-up program suite, and runs whose replies a test decides."""
 
+import csv
 import json
 from dataclasses import asdict
 from pathlib import Path
 
 from benchfck.base.hashing import json_document
+from benchfck.measuring.page import report_writer
+from benchfck.measuring.report.contents import contents_of
 from benchfck.measuring.report.opening import open_runs
 from benchfck.measuring.report.run_labels import labels_of, names_of
 from benchfck.measuring.report.scored_rows import load_rows
 from benchfck.measuring.report.summary import compare, summarize
+from benchfck.measuring.report.terminal import headline
+from benchfck.measuring.report.views import RunView
 from benchfck.measuring.run.exchange.importing import imported
 from benchfck.measuring.run.scoring.scores import score_run
 from benchfck.tasks.answers.family_names import new_key
@@ -33,7 +38,12 @@ TEMPLATES = [
     Template(id=name, family=family, text=name + " asks about\n{{ program }}")
     for name, family in (("state", "T1"), ("function", "T2"), ("edit", "T3"), ("edit-brief", "T3"))
 ]
-WRONG = {"T1": state_answer(9, []), "T2": function_answer("0"), "T3": output_answer([])}
+WRONG = {
+    "T1": state_answer(9, []),
+    "T2": function_answer("0"),
+    "T3": output_answer([]),
+    "T4": output_answer([999]),
+}
 
 
 def planted_suite(folder: Path, items: int, constructors=("sum", "product")) -> FrozenSuite:
@@ -95,6 +105,29 @@ def planted_run(suite: FrozenSuite, folder: Path, reply, repeats=1, model=None) 
     with imported(suite, replies, folder, model) as writer:
         score_run(writer)
     return folder
+
+
+def write_report(folders, page=None, suites=(), **options):
+    return report_writer.write_report(open_runs(folders, suites), page, **options)
+
+
+def contents_for(*folders: Path, labels=None):
+    """What a report says, without the time that its page takes."""
+    runs = open_runs(folders)
+    labels, rows = labels or labels_of(runs), [load_rows(run) for run in runs]
+    report = compare(names_of(labels), rows, [summarize(run) for run in rows])
+    return contents_of(
+        report, [RunView(*run, PERMISSIVE) for run in zip(report.runs, rows, labels, strict=True)]
+    )
+
+
+def headline_of(*folders: Path, labels=None) -> str:
+    return headline(contents_for(*folders, labels=labels))
+
+
+def table_in(contents, name) -> list[dict]:
+    [table] = [table for table in contents.tables if table.name == name]
+    return list(csv.DictReader(table.saved("csv").decode().splitlines()))
 
 
 def always_right(task, key, repeat):

@@ -65,8 +65,9 @@ class Respondent:
         """Where accuracy, averaged over programs, is `level`."""
         return self.horizon * 2 ** (self._past_middle(level) - self._shift)
 
-    def answers(self, rng, work, item):
-        harder = self.spread * rng.normal(size=item.max() + 1)[item]
+    def answers(self, rng, work, item, programs=None):
+        """`programs` has how hard each is, where several models meet the same ones."""
+        harder = self.spread * (rng.normal(size=item.max() + 1) if programs is None else programs)[item]
         chance = self._chance(np.log2(work / self.horizon) + self._shift + harder)
         chance[(self.careless[0] <= work) & (work <= self.careless[1])] = 0.35
         return (rng.uniform(size=work.shape) < chance).astype(float)

@@ -6,15 +6,12 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from benchfck.measuring.page.figures.comparisons import contrasts
-from benchfck.measuring.page.figures.tables import as_csv, as_latex
 from planted_ladders import planted_ladder, slipping_at
-from planted_runs import planted_run
+from planted_runs import contents_for, planted_run, table_in, write_report
 
 from benchfck.base.errors import InputError
-from benchfck.measuring.page.report_writer import write_report
-from benchfck.measuring.report.report_records import Contrast
-from benchfck.measuring.statistics.intervals import IntervalEstimate
+from benchfck.measuring.page.figures.plots import plots_of
+from benchfck.measuring.report.run_labels import RunLabel
 
 NAME = r"m_1 \input{x} 50% $a$ <b> & é 模"
 
@@ -35,7 +32,7 @@ def test_each_plot_is_an_svg_and_a_pdf_one_column_wide(written):
     assert [path.stem for path in of_kind(written, ".svg")] == [
         path.stem for path in of_kind(written, ".pdf")
     ]
-    assert {"accuracy-T4-work", "still-right-T4"} <= {path.stem for path in of_kind(written, ".svg")}
+    assert [path.stem for path in of_kind(written, ".svg")] == ["accuracy-T4-output-work"]
     pictures = [ElementTree.parse(path).getroot() for path in of_kind(written, ".svg")]
     assert {picture.get("width") for picture in pictures} == {"234pt"}
     assert any(NAME in text for picture in pictures for text in picture.itertext())
@@ -64,37 +61,51 @@ def test_a_figure_that_was_edited_is_not_replaced(written, tmp_path):
     assert (figures / "horizons.tex").read_text() == "mine"
 
 
-def test_the_few_that_a_paper_needs_are_at_the_top(written):
-    folder = written.figure_files[0].parent
-    top = {path.name for path in written.figure_files if path.parent == folder}
-    assert top == {"accuracy-T4-work.svg", "accuracy-T4-work.pdf", "horizons.csv", "horizons.tex"}
-    assert {path.parent for path in written.figure_files} == {folder, folder / "more"}
-
-
 def test_every_file_says_what_it_is_of(written):
     suite_id = written.report.runs[0].identity.suite_id[:12]
     for path in (*of_kind(written, ".csv"), *of_kind(written, ".tex"), *of_kind(written, ".svg")):
-        text = path.read_text(encoding="utf-8")
-        assert all(word in text for word in (suite_id, "Parser", "Run")), path.name
-    assert "its horizon" in " ".join(ElementTree.parse(of_kind(written, ".svg")[0]).getroot().itertext())
-    [row, *_] = csv.DictReader(of_kind(written, ".csv")[0].read_text(encoding="utf-8").splitlines())
-    assert (row["Unit"], row["Parser"]) == ("work", "permissive_extract")
-    assert 64 < float(row["50% horizon"]) < 128
+        text = path.read_text(encoding="utf-8").lower()
+        assert all(word in text for word in (suite_id, "parser", "run")), path.name
+    words = " ".join(ElementTree.parse(of_kind(written, ".svg")[0]).getroot().itertext()).split()
+    assert "Work counts the" in " ".join(words)
+    [row, *_] = table_in(written.contents, "horizons")
+    assert (row["unit"], row["parser"]) == ("work", "permissive_extract")
+    assert float(row["horizon_low"]) < 100 < float(row["horizon_high"])
 
 
-def test_a_contrast_is_in_shares_throughout():
-    difference = IntervalEstimate(0.25, 0.1, 0.4)
-    shares = {
-        "first_accuracy": 0.5,
-        "second_accuracy": 0.75,
-        "difference": difference,
-        "token_ratio": 1,
-        "p": 1,
-    }
-    about = {"parser": "strict_exact", "where": {"family": "T4"}, "kind": "run", "first": "a", "second": "b"}
-    *_, table = contrasts("", [Contrast(**about, **shares, items=9, pairs=9)])
-    assert ",0.75,0.5,0.25,0.1,0.4," in as_csv(table)
-    assert "XeLaTeX" not in as_latex(table)
+def test_each_side_of_a_contrast_is_under_its_own_heading(tmp_path):
+    suite = planted_ladder(tmp_path / "suite", programs=2, encodings=["E0", "python"])
+    run = planted_run(
+        suite, tmp_path / "run", lambda task, *_: task.encoding == "python" or task.question == 0
+    )
+    [row] = table_in(contents_for(run), "encodings")
+    assert (row["first"], row["first_accuracy"]) == ("E0", "0.5")
+    assert (row["second"], row["second_accuracy"], row["difference_in_accuracy"]) == ("python", "1", "0.5")
+
+
+@pytest.mark.slow
+def test_eight_runs_give_a_dozen_files_with_one_colour_for_each_model(tmp_path):
+    suite = planted_ladder(tmp_path / "suite", programs=2, encodings=["python"])
+
+    def slipping(work):
+        def reply(task, key, repeat):
+            return {"response": slipping_at(work, key), "usage": {"completion_tokens": work}}
+
+        return planted_run(suite, tmp_path / str(work), reply)
+
+    labels = [RunLabel(label=f"model-{m}", varied={"effort": e}) for m in "abcd" for e in ("low", "high")]
+    runs = [slipping(20 * 2**number) for number in range(8)]
+    written = write_report(runs, labels=labels, figures=tmp_path / "figures")
+    assert len(written.figure_files) == 12
+    for path in of_kind(written, ".csv"):
+        header = next(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+        assert all(map(str.isidentifier, header)) and len(set(header)) == len(header)
+    colours = set()
+    for plot in plots_of(written.contents):
+        marks = [line.get_color() for line in plot.axes.lines if line.get_marker() not in ("", "None")]
+        colours |= set(zip([link.title[:7] for *_, link in plot.points], marks, strict=True))
+    assert len(colours) == len({colour for _, colour in colours}) == 4
+    assert "model-d, high" in (tmp_path / "figures/horizon-by-cost.svg").read_text(encoding="utf-8")
 
 
 def test_a_table_says_when_it_needs_xelatex(written):

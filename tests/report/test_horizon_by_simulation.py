@@ -13,10 +13,10 @@ import pytest
 from respondents import RUNGS, Respondent, adaptive, ladder, placed, probes, simulate, whole_ladder
 from scipy.special import expit
 
+from benchfck.legacy.reports.methods import Method2
 from benchfck.measuring.run.policies.ladders import policy_rules
-from benchfck.measuring.statistics.horizon import Crossing, fit_curves, fit_decline, ratio_of
+from benchfck.measuring.statistics.horizon import Crossing, fit_decline, ratio_of
 from benchfck.measuring.statistics.placement import WEIGHTS, Rung, next_rung, unrounded_tables
-from benchfck.measuring.statistics.priors import ONE_FALL
 
 SHAPES = ("logistic", "per-step", "cliff")
 STEPS = 2.0 ** np.arange(2, 14)
@@ -47,9 +47,13 @@ def test_120_requests_find_the_horizon(rng):
     assert result.width <= 2.5
 
 
+def fit_by_method_2(difficulty, correct, items, levels):
+    return Method2().fit(difficulty, correct, items, "work")
+
+
 def against_method_2(design, conditions, runs):
     """The result, and the median interval's width over that of method 2 and policy 1 for the same models."""
-    older = {"fit": partial(fit_curves, prior=ONE_FALL)} | ({"version": 1} if design is adaptive else {})
+    older = {"fit": fit_by_method_2} | ({"version": 1} if design is adaptive else {})
     before, _ = simulate(np.random.RandomState(7), partial(design, **older), conditions, runs)
     result, _ = simulate(np.random.RandomState(7), design, conditions, runs)
     return result, result.width / before.width
@@ -100,13 +104,14 @@ def test_the_ratio_of_two_horizons_is_covered(rng):
 
 
 @pytest.mark.parametrize("runs", [2, pytest.param(60, marks=pytest.mark.optin)])
-def test_accuracy_that_ignores_the_dial_is_undetermined(rng, runs):
+def test_accuracy_that_ignores_the_dial_gets_no_horizon(rng, runs):
     statuses = Counter(
-        design(rng, Respondent("flat", 1, accuracy)).crossings[0].status
+        (accuracy, design(rng, Respondent("flat", 1, accuracy)).crossings[0].status)
         for design, accuracy, _ in product((whole_ladder, probes, adaptive), (0.4, 0.6, 0.8), range(runs))
     )
     print(f"\nflat: {dict(statuses)}", end="")
-    assert statuses["undetermined"] >= 0.95 * statuses.total()
+    fair = [*product((0.4, 0.6, 0.8), ["undetermined"]), *product((0.6, 0.8), ["above_range"])]
+    assert sum(statuses[each] for each in fair) >= 0.95 * statuses.total()
 
 
 def test_a_guessing_floor_and_the_80_percent_level(rng):
@@ -151,7 +156,9 @@ def test_copies_of_a_reply_do_not_narrow_the_interval(rng):
         (lambda steps: 0 * steps + 1, "above_range"),
         (lambda steps: expit(-np.log2(steps / 40_000)), "above_range"),
         (lambda steps: 0.35 * (steps < 500), "above_ceiling"),
-        (lambda steps: expit(np.log2(steps / 100)), "undetermined"),
+        (lambda steps: expit(np.log2(steps / 100)), "above_range"),
+        (lambda steps: 0 * steps + 0.88, "above_range"),
+        (lambda steps: 0 * steps + 0.5, "undetermined"),
         (lambda steps: expit(-np.log2(steps / 1.5)), "below_range"),
     ],
 )

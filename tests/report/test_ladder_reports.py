@@ -2,9 +2,7 @@
 
 import pytest
 from planted_ladders import planted_ladder, slipping_at
-from planted_runs import one, planted_run, report_of, summary_of
-
-from benchfck.measuring.report.terminal import headline
+from planted_runs import headline_of, one, planted_run, summary_of
 
 IN_PYTHON = {"family": "T4", "encoding": "python"}
 
@@ -28,6 +26,8 @@ def test_the_share_still_right_falls_where_the_slip_was_planted(suite, tmp_path)
     [
         ({"response": "Step 1", "finish_reason": "length"}, "output_limit", "were cut off by"),
         ({"error": {"code": "context_length_exceeded", "message": "no"}}, "context", "were too long for"),
+        ({"error": {"code": 504, "message": "Gateway timeout"}}, "missing", "near it have no reply"),
+        (None, "missing", "near it have no reply"),
     ],
 )
 def test_a_horizon_that_a_limit_bears_on_names_the_limit(suite, tmp_path, stopped, cause, words):
@@ -36,7 +36,7 @@ def test_a_horizon_that_a_limit_bears_on_names_the_limit(suite, tmp_path, stoppe
     )
     [limit] = one(summary_of(run)["horizons"], where=IN_PYTHON)["limits"]
     assert limit["cause"] == cause
-    assert words in headline(report_of(run))
+    assert words in headline_of(run)
 
 
 def test_a_limit_far_past_the_horizon_is_not_blamed(suite, tmp_path):
@@ -47,6 +47,17 @@ def test_a_limit_far_past_the_horizon_is_not_blamed(suite, tmp_path):
         one(summary_of(planted_run(suite, tmp_path / "run", reply))["horizons"], where=IN_PYTHON)["limits"]
         == []
     )
+
+
+@pytest.mark.parametrize(("one_in", "causes"), [(10, ["missing"]), (40, [])])
+def test_a_gateway_that_takes_a_few_replies_is_flagged_from_5_percent(suite, tmp_path, one_in, causes):
+    lost = set([task.task_id for task in suite.index() if task.encoding == "python"][::one_in])
+
+    def reply(task, key, repeat):
+        return {"error": {"code": 504, "message": "no"}} if task.task_id in lost else slipping_at(300, key)
+
+    horizon = one(summary_of(planted_run(suite, tmp_path / "run", reply))["horizons"], where=IN_PYTHON)
+    assert [limit["cause"] for limit in horizon["limits"]] == causes
 
 
 def test_levels_are_contrasted_on_the_same_programs(suite, tmp_path):

@@ -1,141 +1,190 @@
-"""Which horizons can be told apart, and the top of a report of several runs."""
+"""What the top of a report of several runs says."""
 
+import math
 import random
-from itertools import combinations
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from benchfck.measuring.page.figures.charts import Curves, Point, Series, Trend
-from benchfck.measuring.page.figures.drawing.looks import look_of
-from benchfck.measuring.page.figures.exhibits import Plot
-from benchfck.measuring.page.figures.outline import outline
-from benchfck.measuring.page.figures.tables import as_csv
+from harness.loopback import completion, serving
 from planted_ladders import planted_ladder, slipping_at
-from planted_runs import planted_run, report_of
-from respondents import LEVELS, Respondent, ladder, placed
+from planted_runs import contents_for, headline_of, planted_run, summary_of, table_in, write_report
 
-from benchfck.measuring.page.figures.drawing import draw
-from benchfck.measuring.report import ranking
-from benchfck.measuring.report.run_labels import RunLabel, entries_of, names_of
-from benchfck.measuring.statistics.horizon import Crossing, fit_decline
-from benchfck.measuring.statistics.intervals import IntervalEstimate
+from benchfck import run_suite
+from benchfck.measuring.page.figures.plots import plots_of
+from benchfck.measuring.report.horizon_rows import rows_of
+from benchfck.measuring.report.ranking import letters
+from benchfck.measuring.report.run_labels import RunLabel
+from benchfck.measuring.report.verify_report import verify_reports
+from benchfck.tasks.suite.templates import Template
 
-
-def horizon(value, times=1.3, status="within_range", **ends):
-    inside = {"steps": value, "low": value / times, "high": value * times} if status == "within_range" else {}
-    crossing = Crossing(0.5, status, **inside | ends)
-    return SimpleNamespace(crossings=[crossing], items=40, first_step=2, last_step=value)
+DIRECT = Template(id="direct", family="T4", text="{{ program }}", direct=True)
 
 
-def test_a_gap_that_is_clear_between_two_is_not_among_many():
-    pair = [horizon(160), horizon(100)]
-    assert ranking.told_apart(pair) == {(0, 1)}
-    assert ranking.told_apart([pair[0], *[horizon(126)] * 8, pair[1]]) == set()
-
-
-def test_open_intervals_and_horizons_beyond_the_tasks():
-    beyond = horizon(1000, status="above_range")
-    assert ranking.told_apart([beyond, beyond, horizon(100)]) == {(0, 2), (1, 2)}
-    assert ranking.told_apart([horizon(1000, low=None), horizon(10)]) == set()
-    assert ranking.told_apart([horizon(1000, status="above_range", low=110), horizon(100)]) == {(0, 1)}
-    assert ranking.told_apart([horizon(1000, status="above_range", low=90), horizon(100)]) == set()
-
-
-def test_two_share_a_group_just_if_they_are_not_apart():
-    rng = random.Random(0)
-    for _ in range(100):
-        pairs = list(combinations(range(7), 2))
-        apart = {pair for pair in pairs if rng.random() < 0.5}
-        groups = ranking.groups(7, apart)
-        assert all(groups)
-        assert {(a, b) for a, b in pairs if not set(groups[a]) & set(groups[b])} == apart
-    assert ranking.letters([0, 1, 3, 4, 5, 6, 26]) == "a b d–g a2"
-
-
-@pytest.mark.slow
-def test_equal_models_are_seldom_told_apart_however_many_there_are():
-    rng, respondent, fits = np.random.default_rng(1), Respondent("per-step", 100, spread=0.5), []
-    for _ in range(60):
-        work, item = ladder(rng)
-        correct = respondent.answers(rng, work, item)
-        at = tuple(np.transpose(placed(correct, 40)))
-        crossings = fit_decline(work[at], correct[at], item[at], LEVELS).crossings
-        ends = {"first_step": work[at].min(), "last_step": work[at].max()}
-        fits.append(SimpleNamespace(crossings=crossings, items=len(set(item[at])), **ends))
-    fits, draws = list(filter(ranking.place, fits)), random.Random(1)
-    for count in (2, 20):
-        studies = [sorted(draws.sample(fits, count), key=ranking.place, reverse=True) for _ in range(200)]
-        assert np.mean([bool(ranking.told_apart(study)) for study in studies]) <= 0.05
+def in_depth(folder, **options):
+    options = {"dial": "depth", "rungs": [1, 2, 4, 8, 32], "programs": 20, "encodings": ["python"]} | options
+    return planted_ladder(folder, **options)
 
 
 @pytest.fixture(scope="module")
-def four(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("four")
-    suite = planted_ladder(folder / "suite", programs=2)
-
-    def slipping(work):
-        def reply(task, key, repeat):
-            usage = {"prompt_tokens": 10, "completion_tokens": work}
-            return {"response": slipping_at(work, key), "usage": usage} if task.encoding == "python" else None
-
-        return planted_run(suite, folder / str(work), reply, model="m")
-
-    return report_of(*map(slipping, (20, 200, 210, 4000)))
+def suite(tmp_path_factory):
+    return in_depth(tmp_path_factory.mktemp("ranking") / "suite")
 
 
-def exhibits_of(report, entries):
-    found = outline(report, "permissive_extract", entries).exhibits()
-    return {(exhibit.name, isinstance(exhibit, Plot)): exhibit for exhibit in found}
+@pytest.fixture
+def runs(suite, tmp_path):
+    """From each model's name to its chance of being right at a depth."""
 
-
-def lines(exhibits, name):
-    chart = exhibits[f"horizon-by-{name}", True].chart
-    assert isinstance(chart, Trend)
-    return {line.label: [point.x for point in line.points] for line in chart.lines}
-
-
-def test_models_by_settings_are_sorted_grouped_and_plotted(four):
-    entries = [RunLabel(label=label, varied={"max_tokens": n}) for label in ("small", "big") for n in (1, 9)]
-    exhibits = exhibits_of(four, entries)
-    grid = exhibits["horizons-by-setting", False]
-    assert [grid.header, [row[0].text for row in grid.rows]] == [["Model", "1", "9"], ["big", "small"]]
-    rows = exhibits["ranking", True].chart.rows
-    assert [(row.label, row.groups) for row in rows[::3]] == [("big, 9", "a"), ("small, 1", "c")]
-    assert rows[1].groups == rows[2].groups == "b"
-    assert lines(exhibits, "max-tokens") == {"big": [1, 9], "small": [1, 9]}
-    assert lines(exhibits, "cost") == {"big": [210, 4000], "small": [20, 200]}
-    header, first, *_ = as_csv(exhibits["horizons", False]).splitlines()
-    assert header.startswith("Model,max_tokens,50% horizon,50% horizon low,50% horizon high,Group")
-    assert header.endswith("Tasks,Unit,Suite,Parser")
-    assert f"T4 python,work,ladder ({four.runs[0].identity.suite_id[:12]}),permissive_extract" in first
-    ratios = [row[3].numbers[0] for row in exhibits["horizon-ratios", False].rows]
-    assert ratios == sorted(ratios, reverse=True)
-    assert min(ratios) >= 1
-
-
-def test_checkpoints_are_joined_whether_or_not_they_share_a_label(four):
-    apart = [RunLabel(label=f"checkpoint-{step}", step=step) for step in (1, 2, 3, 4)]
-    assert lines(exhibits_of(four, apart), "step") == {"": [1, 2, 3, 4]}
-    shared = [RunLabel(label=label, step=step) for label in "ab" for step in (1, 2)]
-    assert lines(exhibits_of(four, shared), "step") == {"b": [1, 2], "a": [1, 2]}
-
-
-def test_runs_of_one_model_are_named_by_their_settings():
-    def run(model, **settings):
-        return SimpleNamespace(
-            name=f"{model} (folder)", identity=SimpleNamespace(model=model, settings=settings)
+    def planted(name, chance):
+        rng = random.Random(name)
+        return planted_run(
+            suite, tmp_path / name, lambda task, *_: rng.random() < chance(task.depth), model=name
         )
 
-    runs = [run("a", effort="low", seed=1), run("a", effort="high", seed=1), run("b", seed=2)]
-    assert names_of(entries_of(runs)) == ["a, effort=low", "a, effort=high", "b"]
-    assert names_of(entries_of([*runs, runs[0]]))[0] == "a (folder)"
+    return lambda **models: [planted(*model) for model in models.items()]
 
 
-def test_eight_tied_runs_differ_in_colour_and_no_click_opens_another():
-    assert len({look_of(style)["color"] for style in range(8)}) == 8
-    points = tuple(Point(2**rung, IntervalEstimate(1, 0.9, 1)) for rung in range(1, 9))
-    marks = draw(Curves("", "", "", tuple(Series(str(style), style, points) for style in range(8)))).marks
-    for a, b in combinations(marks, 2):
-        assert min(a.left + a.width, b.left + b.width) - max(a.left, b.left) < 1e-6
-    assert min(mark.width for mark in marks) >= 1.99
+def up_to(reach):
+    return lambda depth: depth <= reach
+
+
+def test_a_model_that_is_mostly_right_at_every_depth_comes_first(runs):
+    contents = contents_for(*runs(guesser=lambda _: 0.05, some=up_to(4), steady=lambda _: 0.88))
+    rows = table_in(contents, "ranking")
+    assert [(row["run"], row["horizon_status"], row["groups"]) for row in rows] == [
+        ("steady", "above_range", "a"),
+        ("some", "within_range", "b"),
+        ("guesser", "below_range", "c"),
+    ]
+    assert contents.answer[0].startswith("steady has the highest horizon, over depth 32")
+    assert [row["groups"] for row in rows_of(contents.views)] == ["c", "b", "a"]
+
+
+def test_a_verdict_names_the_runs_that_it_could_not_place(runs):
+    coin, *others = runs(coin=lambda _: 0.5, low=up_to(1), high=up_to(8))
+    for placed in (others, others[:1]):
+        contents = contents_for(coin, *placed)
+        assert contents.answer[0].endswith("The ranking leaves out coin, for which no horizon was found.")
+        assert rows_of(contents.views)[0]["groups"] == ""
+
+
+@pytest.mark.parametrize(
+    ("reach", "words"), [(32, "Tied for the lead: all runs."), (0, "Every horizon is under")]
+)
+def test_eight_runs_that_tie_have_no_winner(runs, reach, words):
+    [answer] = contents_for(*runs(**{f"model{n}": up_to(reach) for n in range(8)})).answer
+    assert words in answer
+    assert "model" not in answer
+
+
+def test_a_long_run_of_letters_is_shortened():
+    assert letters([0, 1, 3, 4, 5, 6, 26]) == "a b d–g a2"
+
+
+def test_a_verdict_that_rests_on_unseen_thinking_says_so(tmp_path):
+    suite = in_depth(tmp_path / "suite", templates=[DIRECT])
+    counted = {"completion_tokens": 14, "completion_tokens_details": {"reasoning_tokens": 0}}
+
+    def reaching(name, reach, uncounted):
+        def reply(task, key, repeat):
+            if uncounted and task.item_id[-1] not in "012":
+                return True
+            return {"response": key.answer if task.depth <= reach else "{}", "usage": counted}
+
+        return planted_run(suite, tmp_path / name, reply, model=name)
+
+    first, second = contents_for(reaching("opaque", 1, True), reaching("open", 4, False)).answer
+    assert first.startswith("opaque has the highest")
+    assert "without thinking, that changes. open has the highest" in second
+
+
+def answering(suite, reach, **more):
+    replies = {
+        t.prompt: key.answer if t.depth <= reach else "{}"
+        for t, key in zip(suite.tasks(), suite.keys(), strict=True)
+    }
+    return lambda prompt: {"response": replies[prompt], **more}
+
+
+def test_unlike_settings_and_a_run_that_never_thought_are_named(suite, tmp_path):
+    with serving(suite) as server:
+        for name, limit in {"brief": 500, "roomy": 4000}.items():
+            usage = {
+                "completion_tokens": 14,
+                "completion_tokens_details": {"reasoning_tokens": limit // 1000},
+            }
+            server.script = lambda task_id, _, usage=usage: completion(server.answers[task_id], usage=usage)
+            run_suite(
+                suite.folder,
+                tmp_path / name,
+                model=name,
+                base_url=server.url,
+                max_tokens=limit,
+                temperature=0,
+                adaptive=6,
+            )
+    said = headline_of(tmp_path / "brief", tmp_path / "roomy")
+    assert "not asked alike: max_tokens is 500 in brief, but 4000 in roomy." in said
+    assert "temperature" not in said
+    assert "6 of 12 replies showed thinking. None did in brief." in said
+
+
+def test_one_model_on_two_suites_gets_a_ratio_and_two_models_do_not(suite, tmp_path):
+    other = in_depth(tmp_path / "other", name="start-last")
+    for name, model, tasks, reach in ("a", "m", suite, 8), ("b", "m", other, 2), ("c", "n", other, 2):
+        run_suite(tasks.folder, tmp_path / name, respond=answering(tasks, reach), model=model, adaptive=40)
+    assert "m, suite=start-last reaches 0.1" in headline_of(tmp_path / "a", tmp_path / "b")
+    assert "reaches" not in headline_of(tmp_path / "a", tmp_path / "c")
+
+
+def test_a_study_gives_the_ratios_within_each_run(tmp_path):
+    suite = planted_ladder(tmp_path / "suite", programs=2, encodings=["E0", "python"])
+
+    def reply(task, key, repeat):
+        return slipping_at(800 if task.encoding == "python" else 50, key)
+
+    runs = [planted_run(suite, tmp_path / name, reply, model=name) for name in "abcd"]
+    lines = [line for line in headline_of(*runs).splitlines() if "as far as" in line]
+    assert [line[:18] for line in lines] == [f"{name}: python reaches " for name in "abcd"]
+
+
+def lines_of(contents, name):
+    [plot] = [plot for plot in plots_of(contents) if plot.name == name]
+    lines = [line.get_xydata().tolist() for line in plot.axes.lines if line.get_linestyle() != ":"]
+    return [line for line in lines if len({x for x, _ in line}) > 1]
+
+
+def test_checkpoints_are_joined_whether_or_not_they_share_a_label(runs):
+    four = runs(a=up_to(0), b=up_to(1), c=up_to(2), d=up_to(4))
+    apart = contents_for(*four, labels=[RunLabel(label=f"at-{step}", step=step) for step in (1, 2, 3, 4)])
+    assert [[x for x, _ in line] for line in lines_of(apart, "horizon-by-step")] == [[1, 2, 3, 4]]
+    assert [[y for _, y in line] for line in lines_of(apart, "easiest-by-step")] == [
+        [0, 1, 1, 1],
+        [0, 0, 1, 1],
+    ]
+    shared = contents_for(*four, labels=[RunLabel(label=name, step=step) for name in "ab" for step in (1, 2)])
+    assert [[x for x, _ in line] for line in lines_of(shared, "horizon-by-step")] == [[1, 2], [1, 2]]
+
+
+def test_checkpoints_with_no_horizon_are_plotted_by_the_chance_of_the_key(tmp_path):
+    suite = in_depth(tmp_path / "suite", templates=[DIRECT], rungs=[1, 2])
+
+    def checkpoint(step):
+        def reply(task, key, repeat):
+            # The mean of the chances is not the chance of the mean logarithm.
+            chance = step / 10 / task.depth * (1.5 if int(task.item_id[-1]) % 2 else 0.5)
+            return {"response": "{}", "key_logprob": math.log(chance)}
+
+        return planted_run(suite, tmp_path / str(step), reply)
+
+    contents = contents_for(
+        checkpoint(1), checkpoint(3), labels=[RunLabel(label="m", step=n) for n in (1, 3)]
+    )
+    first, second = ([y for _, y in line] for line in lines_of(contents, "easiest-by-step"))
+    assert [*first, *second] == pytest.approx([0.1, 0.3, 0.05, 0.15])
+    row = table_in(contents, "ranking")[0]
+    assert (row["chance_of_the_key_at_depth_1"], row["blind_guess"]) == ("0.1", "1")
+    easiest, _ = summary_of(tmp_path / "3")["key_probabilities"]
+    assert easiest["where"] == {"family": "T4", "encoding": "python", "depth": 1}
+    assert 0.2 < easiest["probability"]["low"] < 0.3 < easiest["probability"]["high"] < 0.4
+    assert "30.0% (" in headline_of(tmp_path / "3")
+    write_report([tmp_path / "3"])
+    assert "match the rows" in verify_reports(tmp_path / "3")

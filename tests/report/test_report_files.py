@@ -9,11 +9,10 @@ import re
 import shutil
 
 import pytest
-from planted_runs import always_right, planted_run, planted_suite
+from planted_runs import always_right, planted_run, planted_suite, table_in, write_report
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.measuring.page import render
-from benchfck.measuring.page.report_writer import write_report
 from benchfck.measuring.report.terminal import headline
 from benchfck.measuring.report.verify_report import verify_reports
 
@@ -105,7 +104,7 @@ def test_names_stay_text_everywhere(tmp_path):
     spelt = HOSTILE.encode("unicode_escape").decode()
     rows = table_of(written.data_files[1])
     assert {row["run"] for row in rows} == {row["constructor"] for row in rows} - {""} == {"'" + spelt}
-    assert headline(written.report).startswith(spelt)
+    assert headline(written.contents).startswith(spelt)
     assert not re.search("<img src=x|\x1b|\u202e", written.page.read_text(encoding="utf-8"))
 
 
@@ -115,7 +114,7 @@ def test_a_page_for_publishing_holds_no_key_and_no_reply(suite, run, tmp_path):
     assert "7001" in json.dumps(embedded(keyed, "examples"))
     page = write_report([run], tmp_path / "new/public.html", keys=False).page
     examples = embedded(page, "examples")
-    shown = examples["runs"][0]["examples"]
+    shown = examples["examples"][0]
     assert {field for example in shown for field in example} == {
         "task_id",
         "where",
@@ -125,8 +124,12 @@ def test_a_page_for_publishing_holds_no_key_and_no_reply(suite, run, tmp_path):
     }
     assert len(shown) == suite.manifest.tasks
     assert "7001" not in json.dumps(examples)
+    public = json.dumps(embedded(page, "files")) + page.read_text(encoding="utf-8")
+    assert not any(
+        digest in public for digest in json.loads((run / "summary.json").read_text())["files"].values()
+    )
     other = planted_run(suite, tmp_path / "other", lambda task, key, repeat: task.tier == 1 or None)
-    assert embedded(write_report([other], keys=False).page, "examples")["runs"][0]["examples"] == shown
+    assert embedded(write_report([other], keys=False).page, "examples")["examples"][0] == shown
 
 
 def test_a_page_that_cannot_hold_everything_keeps_each_outcome_of_each_cell(tmp_path, monkeypatch):
@@ -140,12 +143,13 @@ def test_a_page_that_cannot_hold_everything_keeps_each_outcome_of_each_cell(tmp_
     monkeypatch.setattr(render, "MAX_PAGE_BYTES", 600_000)
     written = write_report([run])
     assert written.page.stat().st_size <= 600_000
-    examples = embedded(written.page, "examples")["runs"][0]["examples"]
+    examples = embedded(written.page, "examples")["examples"][0]
     assert len(examples) < written.report.runs[0].identity.responses
     for cell in written.report.runs[0].accuracy:
         inside = [e for e in examples if cell.where.items() <= e["where"].items()]
-        shown = {e["verdicts"][cell.parser]["outcome"] for e in inside}
-        assert shown == {outcome for outcome, count in cell.outcomes.items() if count}
+        shown = {e["verdicts"][cell.parser]["seen"] for e in inside}
+        words = {"correct": "right", "unparsed": "no answer"}
+        assert shown == {words[outcome] for outcome, count in cell.outcomes.items() if count}
     assert any("80,000 characters left out" in example["response"] for example in examples)
 
 
@@ -177,8 +181,8 @@ def test_a_moved_suite_can_be_named(suite, run, tmp_path):
 
 def test_a_run_in_which_every_request_failed_still_has_a_report(suite, tmp_path):
     written = write_report([planted_run(suite, tmp_path / "run", lambda *_: {"error": {"message": "down"}})])
-    assert f"{suite.manifest.tasks} of {suite.manifest.tasks} responses are missing" in headline(
-        written.report
+    assert f"{suite.manifest.tasks} of {suite.manifest.tasks} replies are missing" in headline(
+        written.contents
     )
     assert {cell.accuracy for cell in written.report.runs[0].accuracy} == {None}
 
@@ -187,8 +191,8 @@ def test_a_score_that_the_output_limit_caused_says_so(suite, tmp_path):
     cut = {"response": "Let me", "finish_reason": "length"}
     run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: cut if task.family == "T2" else None)
     written = write_report([run])
-    assert "The output limit cut off 12 responses" in headline(written.report)
-    assert "cut off 12 responses" in written.page.read_text(encoding="utf-8")
+    assert "cut off (12)" in headline(written.contents)
+    assert table_in(written.contents, "what-happened")[3]["cut_off"] == "3"
 
 
 def test_edited_scores_are_not_reported(run):

@@ -6,11 +6,10 @@ from xml.etree import ElementTree
 import browsers
 import pytest
 from planted_ladders import planted_ladder, slipping_at
-from planted_runs import planted_run, planted_suite
+from planted_runs import planted_run, planted_suite, write_report
 from question_files import HEADER, build
 
 from benchfck.api.write_report import report_runs
-from benchfck.measuring.page.report_writer import write_report
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>bold</b>'
@@ -19,7 +18,7 @@ OPEN_ALL = "document.querySelectorAll('main details').forEach((details) => (deta
 OVERFLOWING_TABLES = (
     "all('table').filter((t) => box(t).right > document.documentElement.clientWidth + 1).length"
 )
-CURVES = """one('[alt*="accuracy against"]').parentElement"""
+CURVES = """one('[alt*="ccuracy against"]').parentElement"""
 # The pieces of a line in the dialog, as they stand from left to right.
 FROM_THE_LEFT = """(() => {
     const shown = all("dialog pre div", line)[0];
@@ -80,7 +79,7 @@ def arabic(tmp_path_factory):
 
 
 def open_cell(tab, title):
-    tab.run("""all('a[href^="#cell-"]').find((link) => link.title.includes(title)).focus()""", title=title)
+    tab.run("""all('a[href^="#replies-"]').find((link) => link.title.includes(title)).focus()""", title=title)
     tab.press("Enter")
     tab.wait_for("one('dialog pre')")
     return tab
@@ -88,24 +87,35 @@ def open_cell(tab, title):
 
 def close_cell(tab):
     tab.press("Escape")
-    tab.wait_for("!location.hash.includes('cell') && !one('dialog')")
+    tab.wait_for("!location.hash.includes('replies') && !one('dialog')")
 
 
 def test_the_first_screen_has_the_answer(visit, comparison):
     tab = visit(comparison)
-    assert tab.run("['.finding', 'img', 'table'].every((name) => box(one(name)).bottom <= innerHeight)")
-    assert "a-long-name/. It is told apart from every other." in tab.run("texts('.finding')")[0]
-    assert tab.run("texts('tbody th')")[1] == "weak"
-    assert "horizon: the difficulty" in tab.run("texts('.terms')")[0]
+    assert tab.run("['.answer', 'img', 'tbody tr'].every((name) => box(one(name)).bottom <= innerHeight)")
+    assert "It is told apart from every other." in tab.run("texts('.answer')")[0]
+    assert tab.run("texts('tbody td:first-child')")[1] == "weak"
+    assert "The horizon is the difficulty" in tab.run("texts('.terms')")[0]
+    assert tab.run("document.documentElement.scrollHeight") <= 3 * browsers.HEIGHT
 
 
-def test_the_wrong_part_of_a_bar_opens_wrong_replies_aligned_with_their_keys(visit, comparison):
+def test_a_run_opens_from_its_row_and_its_replies_open_above_it(visit, comparison):
     tab = visit(comparison)
-    tab.run(OPEN_ALL)
-    tab.click("""one('.plot a[href$="-wrong"]')""")
+    tab.click("one('td a', 'weak')")
+    tab.wait_for("one('dialog.run img')")
+    assert tab.run("texts('dialog .answer')")[0].startswith("The horizon in python is work")
+    tab.click("""one('dialog td a[href^="#replies-"]')""")
+    tab.wait_for("one('#replies pre')")
+    tab.press("Escape")
+    tab.wait_for("!one('#replies') && one('dialog.run') && location.hash.startsWith('#run-')")
+
+
+def test_a_count_of_wrong_answers_opens_them_aligned_with_their_keys(visit, comparison):
+    tab = visit(comparison)
+    tab.click("""one('td a[href$="-wrong_answer"]')""")
     tab.wait_for("one('dialog pre')")
     assert tab.run("texts('dialog h4')") == ["Question", "Program", "The whole reply"]
-    assert set(tab.run("texts('dialog summary .badge')")) == {"wrong"}
+    assert set(tab.run("texts('dialog summary .badge')")) == {"wrong answer"}
     reply, key = tab.run("texts('.aligned mark')")
     assert int(reply) == int(key) + 1
     assert len(set(tab.run("all('.aligned mark').map((mark) => box(mark).x)"))) == 1
@@ -115,19 +125,25 @@ def test_the_wrong_part_of_a_bar_opens_wrong_replies_aligned_with_their_keys(vis
 
 def test_back_closes_a_cell_and_more_rows_get_the_focus(visit, comparison):
     tab = visit(comparison)
-    tab.run(OPEN_ALL)
     open_cell(tab, "T4 output").run("history.back()")
     tab.wait_for("!one('dialog')")
-    tab.click("""one('td a[href^="#cell-"]')""")
+    tab.click("""one('td a[href^="#replies-"]')""")
     tab.wait_for("one('dialog button', 'Show more')")
     tab.click("one('dialog button', 'Show more')")
     tab.wait_for("document.activeElement === all('.example > summary')[50]")
 
 
+@pytest.mark.parametrize("address", ["#replies-0123456789-", "#run-0123456789", "#cell-7-wrong"])
+def test_a_stale_link_says_that_it_is(visit, comparison, address):
+    tab = visit(comparison)
+    tab.run("(location.hash = address)", address=address)
+    tab.wait_for("one('dialog h2', 'Not in this report')")
+
+
 def test_a_figure_is_one_tab_stop(visit, comparison):
     tab = visit(comparison)
     stops = tab.run(f"[...{CURVES}.querySelectorAll('a')].map((mark) => mark.tabIndex)")
-    assert (len(stops), stops.count(0)) == (66, 1)
+    assert (len(stops), stops.count(0)) == (22, 1)
     tab.run(f"{CURVES}.querySelector('a').focus()")
     tab.press("ArrowRight")
     assert tab.run(f"document.activeElement === {CURVES}.querySelectorAll('a')[1]")
@@ -136,7 +152,7 @@ def test_a_figure_is_one_tab_stop(visit, comparison):
 
 
 def test_the_middle_of_every_point_opens_its_own_replies(visit, comparison):
-    """Both runs are at 100% on the easy rungs, in all three encodings."""
+    """Both runs are at 100% on the easy rungs."""
     tab = visit(comparison)
     tab.run(f"{CURVES}.scrollIntoView({{block: 'center'}})")
     beneath = "document.elementFromPoint(box(a).x + box(a).width / 2, box(a).y + box(a).height / 2)"
@@ -190,7 +206,15 @@ def test_an_edit_is_shown_as_two_passages(visit, quick_suite, tmp_path):
     run = planted_run(suite, tmp_path / "run", lambda each, key, repeat: each == task or None)
     tab = open_cell(visit(write_report([run]).page), "T3 edit")
     assert tab.run("texts('del, ins')") == [task.variables["edit"][side].strip() for side in ("old", "new")]
-    assert "offset" not in tab.run("texts('dialog p')")[-2]
+    assert "offset" not in tab.run("texts('dialog p')")[1]
+
+
+def test_a_long_text_says_that_it_is_cut_short(visit, tmp_path):
+    suite = planted_ladder(tmp_path / "suite", programs=1, rungs=[8], encodings=["python"])
+    run = planted_run(suite, tmp_path / "run", lambda *_: "line\n" * 99 + "end")
+    tab = open_cell(visit(write_report([run]).page), "T4 output")
+    tab.click("one('dialog button', 'Show all 100 lines')")
+    assert tab.run("one('pre', 'end').scrollHeight <= one('pre', 'end').clientHeight")
 
 
 @pytest.mark.slow
@@ -210,38 +234,37 @@ def test_a_conversation_is_shown_turn_by_turn(visit, slice_of, tmp_path):
     suite = FrozenSuite(slice_of("ladder-depth", 2, "[dials]\ndepth = [1, 2]"))
     run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: f"<think>Hm.</think>{key.answer}")
     tab = visit(report_runs([run]).page)
-    assert any("reasoned (counted as wrong)" in finding for finding in tab.run("texts('.finding')"))
+    assert "thought first, counted wrong: 2" in " ".join(tab.run("texts('.remark')"))
     open_cell(tab, "T4 output").click("one('dialog summary', 'The whole conversation')")
-    assert tab.run("texts('.verdict .badge')") == ["reasoned"]
-    *roles, last = [turn["role"] for turn in next(suite.tasks()).conversation]
-    assert tab.run("texts('h5')") == [*roles, f"{last}, which the reply continues"]
+    assert set(tab.run("texts('.badge')")) == {"thought first"}
+    assert tab.run("texts('h5')") == ["user", "assistant, which the reply continues"]
+    tab.click("one('dialog summary', 'The turns before it')")
+    assert tab.run("texts('h5')")[2:] == [turn["role"] for turn in next(suite.tasks()).conversation[:-2]]
 
 
-# Downloads, the clipboard and print media can be driven only in Chromium.
+# Downloads and print media can be driven only in Chromium.
 
 
 def saved(page, name):
     with page.expect_download() as download:
-        page.locator(f'[data-save="{name}"]:visible').click()
+        page.locator(f':is([data-save="{name}"], [download="{name}"]):visible').click()
     return download.value.path().read_bytes()
 
 
 def test_figures_and_tables_leave_the_page_whole(chromium, comparison):
     tab = chromium.open(comparison)
-    texts = set(ElementTree.fromstring(saved(tab.page, "accuracy-T4-work.svg")).itertext())
-    assert {"T4 output: accuracy against work", "Accuracy", "best blind guess"} <= texts
+    texts = set(ElementTree.fromstring(saved(tab.page, "accuracy.svg")).itertext())
+    assert {"Accuracy against work, in python", "Accuracy", "best blind guess"} <= texts
     assert saved(tab.page, "ranking.png").startswith(b"\x89PNG")
-    assert rb"\begin{tabular}" in saved(tab.page, "horizons.tex")
+    assert rb"\begin{tabular}" in saved(tab.page, "ranking.tex")
     assert saved(tab.page, "summary.csv") == (comparison.parent / "report/comparison.csv").read_bytes()
-    tab.click("""one('[data-copy="horizons.tsv"]')""")
-    tab.wait_for("one('[data-copy]', 'Copied')")
-    rows = [line.split("\t") for line in tab.run("navigator.clipboard.readText()").splitlines()]
-    assert [len(row) for row in rows] == [10] * 7
+    assert len(saved(tab.page, "ranking.csv").splitlines()) == 7
     assert tab.take_problems() == []
 
 
 def test_on_paper_nothing_is_cut_off_folded_or_repeated(chromium, comparison):
     tab = open_cell(chromium.open(comparison, A4_TEXT_WIDTH), "T4 output")
+    folded = tab.page.locator("main details:not([open])").count()
     tab.page.emulate_media(media="print")
     try:
         tab.run("dispatchEvent(new Event('beforeprint'))")
@@ -249,7 +272,7 @@ def test_on_paper_nothing_is_cut_off_folded_or_repeated(chromium, comparison):
         assert tab.run(OVERFLOWING_TABLES) == 0
         assert tab.run("getComputedStyle(one('dialog')).position") == "static"
         tab.run("dispatchEvent(new Event('afterprint'))")
-        assert tab.page.locator("main details[open]").count() == 0
+        assert tab.page.locator("main details:not([open])").count() == folded > 0
     finally:
         tab.page.emulate_media(media="screen")
     assert tab.take_problems() == []

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchfck.measuring.statistics.intervals import difference_interval, share_interval
+from benchfck.measuring.statistics.intervals import difference_interval, mean_chance_interval, share_interval
 from benchfck.measuring.statistics.significance import holm, sign_flip_p
 
 
@@ -97,3 +97,16 @@ def test_one_pair_an_item_gives_mcnemars_exact_test(wins, losses):
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
     assert holm([0.6, 0.7]) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("shape", "least"), [((2, 50), 0.93), ((2, 4), 0.93), ((0.3, 3), 0.9), ((0.2, 0.2), 0.93)]
+)
+def test_the_mean_chance_of_the_key_is_covered_and_repeats_do_not_narrow_it(shape, least):
+    """A guesser, a model that half knows, one that is now and then sure, and one that is always sure."""
+    draws, items = np.random.RandomState(7).beta(*shape, size=(1000, 40)), np.arange(40)
+    found = [mean_chance_interval(chances, items) for chances in draws]
+    coverage = np.mean([at.low <= shape[0] / sum(shape) <= at.high for at in found])
+    print(f"\nchances from Beta{shape}: coverage {coverage:.1%}", end="")
+    assert coverage >= least
+    assert mean_chance_interval(np.tile(draws[0], 5), np.tile(items, 5)).low == pytest.approx(found[0].low)

@@ -1,16 +1,14 @@
-"""What stands beside a horizon: its template, what ends the model's reach, and the work between slips."""
+"""What stands beside a horizon: its template, what was seen where it failed, and whether the model thought."""
 
 import json
+import re
 
 import pytest
-from benchfck.measuring.page.figures.exhibits import RunView
-from benchfck.measuring.page.figures.failures import mistakes, still_right_plots
-from benchfck.measuring.page.figures.reach import kinds_of_algorithm
 from planted_ladders import TEMPLATE, planted_ladder, slipping_at
-from planted_runs import PERMISSIVE, STRICT, one, planted_run, report_of, summary_of
+from planted_runs import PERMISSIVE, STRICT, contents_for, headline_of, one, planted_run, summary_of, table_in
 
 from benchfck import run_suite
-from benchfck.measuring.report.terminal import headline
+from benchfck.measuring.report.findings import doubts
 from benchfck.measuring.run.scoring.verify_run import verify_run
 from benchfck.tasks.answers.json_answers import output_answer
 from benchfck.tasks.suite.templates import Template
@@ -47,7 +45,7 @@ def test_each_template_is_climbed_and_fitted_by_itself(tmp_path):
         horizon = one(summary["horizons"], where=IN_PYTHON | {"template": template})
         assert (horizon["responses"], holds(horizon["crossings"][0], truth)) == (40, True)
     assert holds(one(summary["horizon_ratios"], kind="template", where=IN_PYTHON)["ratio"], 32)
-    assert "The horizon under steps is x" in headline(report_of(run))
+    assert re.search(r"steps reaches [\d.]+ times as far as output", headline_of(run))
     assert "80 choices" in verify_run(run)
 
 
@@ -71,35 +69,22 @@ def first_two(key):
 @pytest.mark.parametrize(
     ("failure", "ending", "words"),
     [
-        (lambda key: slipping_at(300, key), "slipped", "it slipped"),
-        (first_two, "stopped", "it stopped of its own accord"),
-        (lambda key: CUT_OFF, "cut_off", "a limit cut it off"),
-        (lambda key: {"error": {"code": "context_length_exceeded", "message": "no"}}, "cut_off", None),
-        (lambda key: "About 7.", "unreadable", "its answer could not be read"),
+        (lambda key: slipping_at(300, key), "slipped", "wrong answer"),
+        (first_two, "stopped", "right but incomplete"),
+        (lambda key: CUT_OFF, "cut_off", "cut off"),
+        (lambda key: {"error": {"code": "context_length_exceeded", "message": "no"}}, "cut_off", "no reply"),
+        (lambda key: "About 7.", "unreadable", "no answer"),
     ],
 )
-def test_what_ends_the_reach_is_named_under_both_parsers(suite, tmp_path, failure, ending, words):
+def test_what_was_seen_is_named_under_both_parsers(suite, tmp_path, failure, ending, words):
     run = planted_run(suite, tmp_path / "run", lambda task, key, _: failure(key) if task.work > 700 else True)
     summary = summary_of(run)
     for parser in (STRICT, PERMISSIVE):
         assert one(summary["causes"], parser)["label"] == ending
         assert list(one(summary["horizons"], parser)["endings"]) == [ending]
-    assert not words or f"What ends its reach: {words}" in headline(report_of(run))
-
-
-def test_the_charts_count_replies_that_were_cut_off(suite, tmp_path):
-    def reply(task, key, repeat):
-        if task.work <= 700 or task.task_id.startswith("i11-5:python:0"):
-            return True
-        return first_two(key) if task.item_id == "i8-0" else CUT_OFF
-
-    view = RunView(0, report_of(planted_run(suite, tmp_path / "run", reply)).runs[0], PERMISSIVE)
-    [bar] = next(mistakes([view])).chart.bars
-    assert {part.name: part.count for part in bar.parts} == {"stopped": 2, "cut off": 45}
-    last = view.own(view.run.still_right)[-1]
-    assert (last.share.value, last.responses, last.left_out > 1) == (1, 1, True)
-    [plot] = still_right_plots([view])
-    assert max(point.x for point in plot.chart.series[0].points) < 1024
+    failed = sum(task.work > 700 for task in suite.index())
+    assert f"requests: {words} ({failed})." in headline_of(run)
+    assert "slip" not in headline_of(run)
 
 
 def test_a_reply_that_is_cut_off_is_evidence_up_to_its_last_whole_number(suite, tmp_path):
@@ -122,7 +107,8 @@ def test_a_control_that_only_stops_gets_a_lower_bound_far_past_its_horizon(suite
     assert (slips["slips"], slips["work_between"], slips["high"]) == (0, None, None)
     assert slips["low"] > 5 * 350
     assert (list(horizon["endings"]), holds(horizon["crossings"][0], 350)) == (["stopped"], True)
-    assert "Work between slips: at least" in headline(report_of(tmp_path / "run"))
+    assert "stop-at-N runs the program without error" in headline_of(tmp_path / "run")
+    assert "slips" not in headline_of(tmp_path / "run")
 
 
 def test_reasoned_replies_count_as_wrong_and_the_horizon_is_given_both_ways(tmp_path):
@@ -140,9 +126,10 @@ def test_reasoned_replies_count_as_wrong_and_the_horizon_is_given_both_ways(tmp_
     assert horizon["witnesses"] == {"clean": 88, "unwitnessed": 72, "reasoned": 16}
     clean, not_reasoned = horizon["subsets"]
     assert (holds(clean["crossing"], 90), not_reasoned["responses"]) == (True, 160)
-    said = headline(report_of(run))
-    assert "88 clean, 72 unwitnessed" in said
-    assert "From the clean replies alone, the horizon is" in said
+    said = headline_of(run)
+    assert "16 of 176 replies showed thinking." in said
+    assert "without thinking: 88 of 176; thought first, counted wrong: 16; the server gave no count" in said
+    assert "From the replies known to be without thinking, the horizon is" in said
 
 
 def test_each_kind_with_replies_enough_is_set_against_the_mix(tmp_path):
@@ -152,13 +139,25 @@ def test_each_kind_with_replies_enough_is_set_against_the_mix(tmp_path):
     bits, sorting = one(summary_of(run)["horizons"])["kinds"]
     assert (holds(bits["crossing"], 1500), holds(sorting["crossing"], 90)) == (True, True)
     assert bits["ratio"]["value"] > 1 > sorting["ratio"]["value"]
-    [table] = kinds_of_algorithm(RunView(0, report_of(run).runs[0], PERMISSIVE))
-    assert [row[1].text for row in table.rows] == ["bits", "sorting"]
+    assert [row["kind"] for row in table_in(contents_for(run), "kinds")] == ["bits", "sorting"]
 
 
 def test_a_t5_horizon_in_work_comes_with_a_warning(suite, tmp_path):
-    report = report_of(planted_run(suite, tmp_path / "run", lambda task, key, _: slipping_at(90, key)))
-    assert "varies forks" not in headline(report)
-    for horizon in report.runs[0].horizons:
-        horizon.where["family"] = "T5"
-    assert "Measure it on a suite that varies forks" in headline(report)
+    run = planted_run(suite, tmp_path / "run", lambda task, key, _: slipping_at(90, key))
+    horizon = contents_for(run).views[0].run.horizons[0]
+    assert doubts(horizon) == {}
+    horizon.where["family"] = "T5"
+    assert "a suite that varies forks" in doubts(horizon)["not in forks"]
+
+
+@pytest.mark.parametrize(("knows_the_rest", "mix"), [(False, [2, 8]), (True, None)])
+def test_a_horizon_where_algorithms_are_still_joining_is_flagged(tmp_path, knows_the_rest, mix):
+    """The rungs up to 32 hold only two of the eight algorithms."""
+    suite = in_python(tmp_path, constructor=lambda rung, number: f"a{number % 2 if rung <= 32 else number}")
+
+    def reply(task, key, repeat):
+        return task.work < 1500 and (knows_the_rest or task.constructor in ("a0", "a1"))
+
+    run = planted_run(suite, tmp_path / "run", reply)
+    assert one(summary_of(run)["horizons"])["partial_mix"] == mix
+    assert ("only 2 of the 8 algorithms" in headline_of(run)) == bool(mix)
