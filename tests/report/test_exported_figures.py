@@ -35,7 +35,7 @@ def test_each_plot_is_an_svg_and_a_pdf_one_column_wide(written):
     assert [path.stem for path in of_kind(written, ".svg")] == ["accuracy-T4-output-work"]
     pictures = [ElementTree.parse(path).getroot() for path in of_kind(written, ".svg")]
     assert {picture.get("width") for picture in pictures} == {"234pt"}
-    assert any(NAME in text for picture in pictures for text in picture.itertext())
+    assert NAME in " ".join(" ".join(pictures[0].itertext()).split())
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")

@@ -5,6 +5,7 @@ import random
 
 import pytest
 from harness.loopback import completion, serving
+from harness.small import lines, write_lines
 from planted_ladders import planted_ladder, slipping_at
 from planted_runs import contents_for, headline_of, planted_run, summary_of, table_in, write_report
 
@@ -14,6 +15,8 @@ from benchfck.measuring.report.horizon_rows import rows_of
 from benchfck.measuring.report.ranking import letters
 from benchfck.measuring.report.run_labels import RunLabel
 from benchfck.measuring.report.verify_report import verify_reports
+from benchfck.measuring.run.exchange.importing import imported
+from benchfck.measuring.run.scoring.scores import score_run
 from benchfck.tasks.suite.templates import Template
 
 DIRECT = Template(id="direct", family="T4", text="{{ program }}", direct=True)
@@ -85,7 +88,7 @@ def test_a_verdict_that_rests_on_unseen_thinking_says_so(tmp_path):
 
     def reaching(name, reach, uncounted):
         def reply(task, key, repeat):
-            if uncounted and task.item_id[-1] not in "012":
+            if uncounted and task.item_id[-1] not in "01":
                 return True
             return {"response": key.answer if task.depth <= reach else "{}", "usage": counted}
 
@@ -142,14 +145,14 @@ def test_a_study_gives_the_ratios_within_each_run(tmp_path):
         return slipping_at(800 if task.encoding == "python" else 50, key)
 
     runs = [planted_run(suite, tmp_path / name, reply, model=name) for name in "abcd"]
-    lines = [line for line in headline_of(*runs).splitlines() if "as far as" in line]
-    assert [line[:18] for line in lines] == [f"{name}: python reaches " for name in "abcd"]
+    said = [line for line in headline_of(*runs).splitlines() if "as far as" in line]
+    assert [line[:18] for line in said] == [f"{name}: python reaches " for name in "abcd"]
 
 
 def lines_of(contents, name):
     [plot] = [plot for plot in plots_of(contents) if plot.name == name]
-    lines = [line.get_xydata().tolist() for line in plot.axes.lines if line.get_linestyle() != ":"]
-    return [line for line in lines if len({x for x, _ in line}) > 1]
+    drawn = [line.get_xydata().tolist() for line in plot.axes.lines if line.get_linestyle() != ":"]
+    return [line for line in drawn if len({x for x, _ in line}) > 1]
 
 
 def test_checkpoints_are_joined_whether_or_not_they_share_a_label(runs):

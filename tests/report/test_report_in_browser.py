@@ -173,7 +173,7 @@ def test_a_reply_that_cannot_be_read_says_why_and_without_keys_is_not_shown(visi
     suite = planted_suite(tmp_path / "suite", 2)
     run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: replies.get(task.family))
     tab = visit(write_report([run]).page)
-    assert tab.run("box(one('.caution', 'only 2 items')).bottom < box(one('img')).top")
+    assert tab.run("box(one('.caution', 'only 2 items')).bottom < box(one('table')).top")
     for title, cause in {"T2 function": "**", "T3 edit": "1.0"}.items():
         assert cause in open_cell(tab, title).run("texts('.verdict')")[0]
         close_cell(tab)
@@ -234,7 +234,7 @@ def test_a_conversation_is_shown_turn_by_turn(visit, slice_of, tmp_path):
     suite = FrozenSuite(slice_of("ladder-depth", 2, "[dials]\ndepth = [1, 2]"))
     run = planted_run(suite, tmp_path / "run", lambda task, key, repeat: f"<think>Hm.</think>{key.answer}")
     tab = visit(report_runs([run]).page)
-    assert "thought first, counted wrong: 2" in " ".join(tab.run("texts('.remark')"))
+    assert "Thought first, counted wrong: 2" in " ".join(tab.run("texts('.remark')"))
     open_cell(tab, "T4 output").click("one('dialog summary', 'The whole conversation')")
     assert set(tab.run("texts('.badge')")) == {"thought first"}
     assert tab.run("texts('h5')") == ["user", "assistant, which the reply continues"]

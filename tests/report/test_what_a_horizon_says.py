@@ -1,4 +1,4 @@
-"""What stands beside a horizon: its template, what was seen where it failed, and whether the model thought."""
+"""What stands beside a horizon: its template, what was seen, and whether the model thought."""
 
 import json
 import re

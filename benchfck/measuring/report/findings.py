@@ -75,9 +75,9 @@ def thinking(views: Sequence[RunView]) -> Iterator[str]:
         parts = {
             f"answered without thinking: {clean:,} of {clean + uncounted + reasoned:,}": clean,
             f"thought first, counted wrong: {reasoned:,}": reasoned,
-            f"the server gave no count of thinking: {uncounted:,}": uncounted,
+            f"the server gave no count of thinking for {counted(uncounted, 'reply')}": uncounted,
         }
-        yield f"Of the replies that were to come at once, {wording.those_that_apply(parts, '; ')}."
+        yield wording.those_that_apply(parts, "; ").capitalize() + "."
 
 
 def _how_many(did: str, by_run: Mapping[str, tuple[int | None, int]]) -> Iterator[str]:
