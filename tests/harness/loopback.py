@@ -7,7 +7,12 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DROP, ENDLESS = object(), object()
-PATHS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "anthropic"}
+PATHS = {
+    "/v1/chat/completions": "chat",
+    "/v1/responses": "responses",
+    "/v1/messages": "anthropic",
+    "/v1/completions": "completions",
+}
 STREAM = {"Content-Type": "text/event-stream"}
 
 
@@ -55,7 +60,11 @@ class Server(ThreadingHTTPServer):
         self.lock = threading.Lock()
 
     def reply(self, body, headers):
-        task_id = self.ids[_question(body.get("messages") or body["input"])]
+        if "prompt" in body:
+            question = max((text for text in self.ids if text in body["prompt"]), key=body["prompt"].rfind)
+        else:
+            question = _question(body.get("messages") or body["input"])
+        task_id = self.ids[question]
         with self.lock:
             self.asked.append(task_id)
             self.bodies.append(body)

@@ -93,6 +93,15 @@ def test_a_run_counts_thinking_and_warns_early_of_none(ask, server, run, reply, 
     assert summary(run)["showed_thinking"] == thought
 
 
+def test_a_run_in_short_turns_is_warned_at_its_eighth_reply(ask):
+    assert ["none of the first 8" in ask("--limit", 3).stderr for _ in range(4)] == [
+        False,
+        False,
+        True,
+        False,
+    ]
+
+
 def test_a_control_or_a_function_is_not_told_to_think(call, small, run, tmp_path, recwarn):
     result = call("run", small.folder, "-o", run, "--control", "perfect")
     assert "thinking" not in result.stdout + result.stderr

@@ -13,7 +13,7 @@ from contextlib import suppress
 from urllib.request import urlopen
 
 import pytest
-from harness.small import lines, summary
+from harness.small import lines, outcomes, summary
 
 from benchfck.measuring.run.scoring.verify_run import verify_run
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -87,6 +87,18 @@ def test_smollm2(llama, call, tmp_path):
     assert "all agree" in verify_run(run)
     first = lines(replies)[0]
     assert first["response"].strip().split("\n")[0] in call("trace", run, first["task_id"]).stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--stream"]])
+def test_plain_text_stops_where_the_answer_ends(llama, call, direct, run, flags):
+    args = ["run", direct.folder, "-o", run, "--api", "completions", "--model", "m", "--base-url", llama]
+    args += ["--temperature", 0, *flags]
+    refused = call(*args, "--key-probability")
+    assert (refused.returncode, "cannot give the key's probability" in refused.stderr) == (1, True)
+    assert call(*args).returncode == 0
+    assert set(outcomes(run, "strict_exact").values()) <= {"correct", "wrong"}
+    assert {reply["finish_reason"] for reply in lines(run / "responses.jsonl")} == {"stop"}
+    assert summary(run)["continued_prefill"] == 12
 
 
 def test_measure_is_killed_and_resumed(llama, call, tmp_path):

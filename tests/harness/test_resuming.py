@@ -185,6 +185,10 @@ def test_a_folder_with_files_that_a_run_or_its_report_would_replace_is_refused(a
     assert [path.read_text() for path in run.rglob("*") if path.is_file()] == ["mine"]
 
 
+def test_a_whole_number_is_one_setting_however_it_is_spelt(ask):
+    assert [ask("--limit", 1, "--param", f"top_p={value}").returncode for value in (1, 1.0, 0.9)] == [0, 0, 2]
+
+
 def test_resume_refuses_another_model(ask, call, server, run, small):
     ask("--limit", 1)
     result = call("run", small.folder, "-o", run, "--model", "other", "--base-url", server.url)
