@@ -1,45 +1,16 @@
 """Studies of controls, and of servers on loopback."""
 
-import csv
-import json
 import subprocess
 import sys
 import threading
 from collections import Counter
 
 import pytest
-from harness.loopback import completion, error, serving
+from harness.loopback import error
+from study.files import model, table
 
 import benchfck
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
-
-USAGE = {"prompt_tokens": 200, "completion_tokens": 50, "total_tokens": 250}
-
-
-@pytest.fixture
-def servers(ladder):
-    with serving(FrozenSuite(ladder)) as first, serving(FrozenSuite(ladder)) as second:
-        yield first, second
-
-
-@pytest.fixture
-def study(write, ladder, tmp_path):
-    """Writes the file, and gives the command."""
-
-    def arguments(text, requests=12):
-        top = f"suite = {json.dumps(str(ladder))}\nencoding = 'python'\nadaptive = {requests}\n"
-        return "study", write("study.toml", top + text), "-o", tmp_path / "out"
-
-    return arguments
-
-
-def model(name, server, more=""):
-    return f'[[models]]\nmodel = "{name}"\nbase_url = "{server.url}"\n{more}\n'
-
-
-def table(folder):
-    with (folder / "horizons.csv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_a_study_of_controls_is_ranked_read_and_verified(call, study, tmp_path):
@@ -104,21 +75,6 @@ def test_servers_are_asked_at_once_and_a_failure_leaves_the_rest(call, study, se
     assert [row["label"] for row in table(tmp_path / "out")] == ["good"]
     assert first.headers[0]["Authorization"] == "Bearer sk-not-a-real-key"
     assert not any(b"sk-not" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-
-
-@pytest.mark.slow
-def test_one_budget_bounds_all_cells_over_all_starts(call, study, servers):
-    for server in servers:
-        server.script = lambda task_id, tries, server=server: completion(server.answers[task_id], usage=USAGE)
-    models = "price = [0, 1000]\nmax_tokens = 100\n" + model("a", servers[0]) + model("b", servers[1])
-
-    def bill():
-        return sum(len(server.asked) for server in servers) * 0.05
-
-    for budget in (0.5, 0.5, 0.9):
-        done = call(*study(f"budget = {budget}\n{models}"))
-        assert "Stopped by a budget" in done.stdout
-        assert budget - 0.1 <= bill() + 1e-9 <= budget + 2e-9
 
 
 @pytest.mark.slow

@@ -66,9 +66,17 @@ def test_a_bad_file_is_refused_at_its_place(write, text, message):
         load_study(write("s.toml", text))
 
 
-def test_a_key_in_the_file_is_refused_and_not_repeated(write):
-    with pytest.raises(InputError, match="api_key_env") as error:
-        load_study(write("s.toml", TOP + MODEL + 'api_key = "sk-secret"'))
+@pytest.mark.parametrize(
+    "line",
+    [
+        'base_url = "http://127.0.0.1:1/v1"\napi_key = "sk-secret"',
+        'base_url = "http://127.0.0.1:1/v1"\napi_key_env = "sk-secret"',
+        'base_url = "http://127.0.0.1:1/v1?key=sk-secret"',
+    ],
+)
+def test_a_key_in_the_file_is_refused_and_not_repeated(write, line):
+    with pytest.raises(InputError, match=r"api_key_env|put the key in") as error:
+        load_study(write("s.toml", f'{TOP}[[models]]\nmodel = "m"\n{line}'))
     assert "sk-secret" not in str(error.value)
 
 

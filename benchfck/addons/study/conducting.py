@@ -1,29 +1,29 @@
 """`benchfck study`: compile one suite, run every cell on it, and report."""
 
+import math
 import textwrap
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from benchfck.addons.study import accounts
 from benchfck.addons.study import folder as stored
 from benchfck.addons.study import running_cells as cells
-from benchfck.addons.study.running_cells import Job
+from benchfck.addons.study.placing import Job, placed_jobs
 from benchfck.addons.study.study_report import report_study
-from benchfck.addons.study.study_spec import Study, load_study, runs_here
+from benchfck.addons.study.study_spec import Study, load_study
 from benchfck.api.measure import SuiteSource, suite_folder
-from benchfck.api.run_suite import Listener, RunResult
-from benchfck.base.columns import columns
+from benchfck.api.run_suite import Listener, RunResult, score
 from benchfck.base.errors import InputError
 from benchfck.base.files import replacing
 from benchfck.measuring.report.horizon_rows import horizon_rows, horizons_csv
 from benchfck.measuring.report.terminal import headline
 from benchfck.measuring.report.wording import printable
 from benchfck.measuring.run.budget import Allowance, dollars_spent
-from benchfck.measuring.run.spending import money
-from benchfck.measuring.run.store.run_records import RUN
-from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.measuring.run.store.run_records import RUN, SUMMARY
+from benchfck.measuring.run.store.run_writer import open_run
+from benchfck.measuring.run.store.stored_run import StoredRun, read_run_info
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import MANIFEST
 
@@ -60,65 +60,82 @@ def _claim(folder: Path) -> None:
 
 
 def _conduct(study: Study, folder: Path, suite: FrozenSuite, dry_run: bool, listener: Listener) -> RunResult:
-    jobs = [Job(cell, folder / stored.RUNS / cell.folder) for cell in study.cells]
-    for job in jobs:
-        # A real run gives the same warnings again.
-        cells.estimate(job, suite, listener if dry_run else replace(listener, warn=lambda warning: None))
-    # A cell that was taken out of the file has been paid for all the same.
-    paid_for = (folder / stored.RUNS).glob(f"*/{RUN}") if study.spec.budget else ()
-    spent = sum(dollars_spent(StoredRun(run.parent, suite)) for run in paid_for)
+    runs = stored.every_run(folder, suite)
+    jobs = placed_jobs(study.cells, folder, runs, suite)
+    if all(job.failure for job in jobs):
+        return RunResult(folder, failure=_failures(jobs))
+    accounts.reprice(runs, jobs)
+    spent = math.fsum(map(dollars_spent, runs))
+    # A cell that is refused may hold the replies of other settings, which must not go under its name.
+    started = [job for job in jobs if not job.failure]
+    for job in started:
+        if study.spec.budget and job.left and job.is_billed and not job.estimate.limit:
+            listener.warn(f"{job.cell.name}: without max_tokens, the requests in flight can pass the budget")
     if dry_run:
-        return RunResult(folder, "\n".join(_priced(study, jobs, spent)), failure=_failures(jobs))
-    # A cell that cannot start may hold the replies of other settings, which must not go under its name.
-    started = [job.cell for job in jobs if not job.failure]
-    stored.write_study(folder, [stored.StoredCell(entry=cell.entry, folder=cell.folder) for cell in started])
-    budget = Allowance(study.spec.budget, spent) if study.spec.budget else None
-    cells.run_all(jobs, suite, budget, listener)
-    lines = list(_reported(folder))
-    paused = [printable(job.cell.name) for job in jobs if job.paused and not job.failure]
-    if paused:
+        for job in (job for job in started if job.left):
+            cells.check(job, suite, listener)
+        lines = [*accounts.forecast(started, study.spec.budget, spent)]
+        lines += _left_out(folder, runs, [job.folder for job in started])
+        return RunResult(folder, "\n".join(lines), failure=_failures(jobs))
+    suite = stored.own_suite(folder, suite)
+    for run in runs:
+        _bring_up_to_date(run, suite)
+    _record(study, folder, suite, started)
+    cells.run_all(
+        started, suite, Allowance(study.spec.budget, spent) if study.spec.budget else None, listener
+    )
+    _record(study, folder, suite, started)
+    lines = list(_reported(folder, stored.every_run(folder, suite)))
+    if paused := [printable(job.cell.name) for job in jobs if job.paused and not job.failure]:
         lines.append(f"Stopped by a budget or a limit, and resumable: {'; '.join(paused)}")
     return RunResult(folder, "\n".join(lines), failure=_failures(jobs))
 
 
-def _reported(folder: Path) -> Iterator[str]:
-    if not stored.scored_cells(folder):
+def _bring_up_to_date(run: StoredRun, suite: FrozenSuite) -> None:
+    """Stores its new price and the place of the suite, and scores it. This needs no key and no model."""
+    info = read_run_info(run.folder)
+    finds_suite = any((run.folder / path).resolve() == suite.folder.resolve() for path in info.suite_paths)
+    if run.is_scored and finds_suite and info.price == run.info.price:
         return
-    written = report_study(folder)
-    rows = [
-        row
-        for view in written.contents.views
-        for row in horizon_rows(view.label, view.rows.run, view.run.horizons, view.parser)
-    ]
-    with replacing(folder / stored.HORIZONS) as file:
-        file.write(horizons_csv(rows))
-    yield headline(written.contents)
-    dollars = [run.identity.dollars for run in written.report.runs if run.identity.dollars is not None]
-    if dollars:
-        yield f"Cost: {money(sum(dollars))}"
-    yield f"Horizons: {folder / stored.HORIZONS}"
-    yield f"Report: {written.page}"
+    (run.folder / SUMMARY).unlink(missing_ok=True)  # so that a kill here leaves the work to be done again
+    with open_run(run.folder, suite, run.info) as writer:
+        if any(run.responses()):
+            score(writer, lambda warning: None)
 
 
-def _priced(study: Study, jobs: Sequence[Job], spent: float) -> Iterator[str]:
-    known = [(job.cell, job.estimate) for job in jobs if job.estimate]
-    rows = [["cell", "requests", "at most"]]
-    most, unknown = 0.0, 0
-    for cell, estimate in known:
-        if runs_here(cell.options) or not estimate.requests:
-            cost = "free"
-        elif estimate.most is None:
-            cost, unknown = "no price" if estimate.least is None else "no output limit", unknown + 1
-        else:
-            cost, most = money(estimate.most), most + estimate.most
-        rows.append([printable(cell.name), f"{estimate.requests:,}", cost])
-    yield from columns(rows, numbers_from=1)
-    yield f"requests: {sum(estimate.requests for _, estimate in known):,}"
-    yield f"cost: at most {money(most)}" + (
-        f", without the {unknown:,} that cannot be told" if unknown else ""
-    )
-    if study.spec.budget:
-        yield f"budget: {money(study.spec.budget)}, of which {money(spent)} is spent"
+def _record(study: Study, folder: Path, suite: FrozenSuite, jobs: Sequence[Job]) -> None:
+    """A file of which no cell has a reply does not take the place of one that has results."""
+    if any((job.folder / SUMMARY).is_file() for job in jobs) or not stored.scored_cells(folder):
+        stored.write_file(folder, study.document, suite)
+        stored.write_study(folder, [job.record for job in jobs])
+
+
+def _reported(folder: Path, runs: Sequence[StoredRun]) -> Iterator[str]:
+    listed = [folder / stored.RUNS / cell.folder for cell in stored.read_study(folder).cells]
+    if stored.scored_cells(folder):
+        written = report_study(folder)
+        rows = [
+            row
+            for view in written.contents.views
+            for row in horizon_rows(view.label, view.rows.run, view.run.horizons, view.parser)
+        ]
+        with replacing(folder / stored.HORIZONS) as file:
+            file.write(horizons_csv(rows))
+        yield headline(written.contents)
+        yield f"Horizons: {folder / stored.HORIZONS}"
+        yield f"Report: {written.page}"
+    yield from accounts.cost_line(runs, listed)
+    yield from _left_out(folder, runs, listed)
+
+
+def _left_out(folder: Path, runs: Sequence[StoredRun], listed: Collection[Path]) -> Iterator[str]:
+    names = [printable(run.folder.name) for run in runs if run.folder not in listed and any(run.responses())]
+    if names:
+        yield f"Left out of the results, since no cell of this file asks for them: {'; '.join(names)}"
+        yield (
+            f"  hint: their replies stay in {folder / stored.RUNS}. To keep them in the results, copy their "
+            f"[[models]] into this file. {folder} keeps each earlier file, as study.toml or study-N.toml"
+        )
 
 
 def _failures(jobs: Sequence[Job]) -> str:

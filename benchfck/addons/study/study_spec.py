@@ -1,9 +1,10 @@
 """A study's file, and the cells that it stands for."""
 
 import math
+import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,12 +13,13 @@ from pydantic import BaseModel, Field
 
 from benchfck.api.run_options import options_model, run_options
 from benchfck.base.errors import InputError, hint_line
-from benchfck.base.hashing import sha256
+from benchfck.base.hashing import canonical_json, sha256
 from benchfck.base.specs import SeedValue, folder_of, merge, resolve, shipped_specs, validate
 from benchfck.base.toml import Document, read_toml
 from benchfck.measuring.controls.replies import control_families
 from benchfck.measuring.report.run_labels import RunLabel, names_of, spelt
 from benchfck.measuring.run.options import FILTERS, RunOptions
+from benchfck.measuring.run.providers.apis import WIRE_FORMATS, checked_url
 from benchfck.tasks.suite.suite_records import MANIFEST
 
 MAX_CELLS = 500
@@ -68,9 +70,11 @@ class StudySpec(Options):
 class Cell:
     entry: RunLabel
     name: str
-    # The name of its run's folder. It depends on nothing else in the file, so models can be added.
+    # What its run's folder is called, unless the study already has a run that asks the same.
     folder: str
     options: RunOptions
+    # Of the options as the file gives them.
+    options_sha256: str
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Study:
     # A shipped name, or a path from the working folder.
     suite: str
     cells: list[Cell]
+    document: Document
 
 
 def load_study(path: Path) -> Study:
@@ -96,14 +101,13 @@ def load_study(path: Path) -> Study:
         for combination in combinations
     ]
     cells: dict[str, Cell] = {}
-    names = names_of([entry for entry, _ in planned])
-    for number, (name, (entry, options)) in enumerate(zip(names, planned, strict=True)):
-        folder = _folder_name(entry)
-        if folder.casefold() in cells:
+    for number, name in enumerate(names_of([cell.entry for cell in planned])):
+        cell = replace(planned[number], name=name)
+        if cell.folder.casefold() in cells:
             key = ("models", number // len(combinations))
             raise document.error(key, f"two cells are named {name!r:.100}", "give each model its own label")
-        cells[folder.casefold()] = Cell(entry, name, folder, options)
-    return Study(spec, _suite(document, spec), list(cells.values()))
+        cells[cell.folder.casefold()] = cell
+    return Study(spec, _suite(document, spec), list(cells.values()), document)
 
 
 def _refuse_written_keys(path: Path, document: Document) -> None:
@@ -138,9 +142,7 @@ def _setting(name: str, value: object) -> dict[str, Any]:
     return {"param": {name.removeprefix("param."): value}} if name.startswith("param.") else {name: value}
 
 
-def _planned(
-    document: Document, spec: StudySpec, place: int, combination: dict[str, Any]
-) -> tuple[RunLabel, RunOptions]:
+def _planned(document: Document, spec: StudySpec, place: int, combination: dict[str, Any]) -> Cell:
     model, table = spec.models[place], document.data["models"][place]
     own = {name: value for name, value in table.items() if name in Options.model_fields}
     shared = {name: value for name, value in document.data.items() if name in Options.model_fields}
@@ -163,11 +165,17 @@ def _planned(
         raise document.error(
             ("models", place), _with_python_names(message), _with_python_names(hint)
         ) from None
-    return RunLabel(label=label, varied=combination, step=model.step), options
+    entry = RunLabel(label=label, varied=combination, step=model.step)
+    return Cell(entry, label, _folder_name(entry), options, sha256(canonical_json(given)))
 
 
 def _check_cell(options: RunOptions, spec: StudySpec) -> None:
     _ = options.settings
+    # The file is copied into the study's folder, which is handed on, so no key may hide in it.
+    if options.base_url:
+        checked_url(options.base_url, WIRE_FORMATS[options.api])
+    if (variable := options.api_key_env) and not variable.isidentifier() and variable not in os.environ:
+        raise InputError("api_key_env takes the name of a variable of the environment, and never the key")
     if options.control is not None:
         control_families(options.name)
     elif spec.budget and not (options.price or runs_here(options)):

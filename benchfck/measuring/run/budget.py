@@ -47,6 +47,19 @@ class Allowance:
             self.spent += spent
 
 
+class Bill(NamedTuple):
+    """What a budget counts for a stored run."""
+
+    replies: list[Charge]
+    # Those that brought no reply, each at the most that it can have cost.
+    lost_tries: list[Charge]
+
+    @property
+    def total(self) -> Charge:
+        costs = self.replies + self.lost_tries
+        return Charge(sum(cost.tokens for cost in costs), math.fsum(cost.dollars or 0 for cost in costs))
+
+
 class Reservation(NamedTuple):
     attempt: Try
     cost: Charge
@@ -71,7 +84,7 @@ class Budget:
         # The most that the server has charged, as a multiple of what --price gives.
         self._markup = 1.0
         self._shared = shared if run.info.price else None
-        before = self.spent_by(run) if tokens or dollars or self._shared else FREE
+        before = self.bill_of(run).total if tokens or dollars or self._shared else FREE
         self._tokens = Allowance(tokens, before.tokens) if tokens else None
         own = Allowance(dollars, before.dollars or 0) if dollars else None
         self._allowances = [each for each in (self._tokens, own, self._shared) if each]
@@ -80,8 +93,7 @@ class Budget:
     def is_set(self) -> bool:
         return bool(self._allowances)
 
-    def spent_by(self, run: StoredRun) -> Charge:
-        """What the stored replies and tries count for."""
+    def bill_of(self, run: StoredRun) -> Bill:
         tasks, tries = {task.task_id: task for task in run.tasks()}, billable_tries(run)
         costs = []
         for reply in run.responses():
@@ -89,8 +101,7 @@ class Budget:
                 own_tries = tries[reply.task_id, reply.repeat]
                 reserved = self._most(own_tries.pop()) if own_tries else FREE
                 costs.append(self.cost_of(tasks[reply.task_id], reply, reserved))
-        costs += [self._most(attempt) for unanswered in tries.values() for attempt in unanswered]
-        return Charge(sum(cost.tokens for cost in costs), math.fsum(cost.dollars or 0 for cost in costs))
+        return Bill(costs, [self._most(attempt) for unanswered in tries.values() for attempt in unanswered])
 
     def reserve(self, task: TaskInfo, repeat: int, messages: list[Message]) -> Reservation | OverBudget:
         read = self._most_input(task, messages)
@@ -148,5 +159,4 @@ class Budget:
 
 
 def dollars_spent(run: StoredRun) -> float:
-    """What a budget counts for a stored run."""
-    return Budget(run, None, None).spent_by(run).dollars or 0
+    return Budget(run, None, None).bill_of(run).total.dollars or 0
