@@ -1,7 +1,9 @@
 """Checking an encoding against the real language. Every command here runs text that benchfck printed."""
 
 import json
+import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,9 @@ from benchfck import CheckFailed, InputError, compile_suite
 from benchfck.addons.authoring.real_language import run_encoding, trial_programs
 from benchfck.base.errors import Source
 from benchfck.base.specs import load_document
+from benchfck.toolchain.encodings.codec import usual_codec
 from benchfck.toolchain.encodings.encoding_spec import load_encoding
+from benchfck.toolchain.encodings.runner import Ran, Runner, run_text
 from benchfck.toolchain.ir.checker import load_program
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -74,6 +78,65 @@ def test_a_disagreement_is_shrunk(python_with):
 def test_a_command_that_gives_no_result_is_a_failure(python_with, runner, words):
     with pytest.raises(CheckFailed, match=f"(?s)the empty program.*{words}"):
         run(python_with(f"[runner]\n{runner}"))
+
+
+@pytest.mark.parametrize("then", ["", "time.sleep(600)"])
+def test_a_child_that_detaches_does_not_hold_the_runner_past_its_limit(tmp_path, then):
+    child = "import os, subprocess, sys, time\n"
+    child += "child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(600)'], "
+    child += (
+        f"start_new_session=True)\nprint(child.pid, file=open({str(tmp_path / 'pid')!r}, 'w'), flush=True)\n"
+    )
+    [ran] = run_text(Runner(command=["{python}", "-S", "{file}"], timeout=2), child + then, [[]])
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)  # it is still there, and held the pipe
+    assert "passes the time limit of 2 s" in ran.failure
+
+
+def test_a_flood_on_stderr_is_neither_kept_nor_a_failure():
+    flood = "import os, stat\nassert stat.S_ISFIFO(os.fstat(2).st_mode)\nos.write(2, b'x' * 9_000_000)\n"
+    runner = Runner(command=["{python}", "-S", "{file}"])
+    assert [*run_text(runner, flood + "os.write(1, b'A')", [[]])] == [Ran([65])]
+    [ran] = run_text(runner, flood + "raise SystemExit(3)", [[]])
+    assert ran.failure.endswith("status 3\n" + "x" * 1500)
+
+
+def test_a_runner_is_stopped_where_there_are_no_process_groups(monkeypatch):
+    monkeypatch.delattr(os, "killpg")
+    monkeypatch.delattr(signal, "SIGKILL")
+    monkeypatch.setattr("subprocess.Popen.kill", lambda process: process.terminate())  # as on Windows
+    [ran] = run_text(Runner(command=["{python}", "-S", "{file}"], timeout=0.2), "while True: pass", [[]])
+    assert "passes the time limit" in ran.failure
+
+
+def test_a_variable_can_be_set_in_one_way_and_read_in_another():
+    codec = usual_codec(spec_of(CASES / "tcl.toml"))
+    program = load_program(Source("input x; let y = x; while y > 9 { y = y // 2 }; output y"))
+    text = codec.print(program)
+    assert "set y [expr {$x}]\nwhile {$y > 9} {\n" in text
+    assert codec.parse(Source(text)) == program
+    with pytest.raises(InputError, match=":2:15: did not expect"):
+        codec.parse(Source(text.replace("$x", "x")))
+
+
+def test_a_word_in_braces_is_an_operand_and_the_error_says_how_to_print_it(python_with):
+    with pytest.raises(InputError, match=r"'true' has no \{yes\}(.|\n)*write \{ yes \}"):
+        spec_of(python_with('[ops]\ntrue = "{yes}"'))
+    own = spec_of(python_with('[ops]\ntrue = "{ yes }"\nvalue_of = "${{name}}"'))
+    assert "(1 if { yes } else 0) + ${x}" in usual_codec(own).print(
+        load_program(Source("input x; output u8(true) + x"))
+    )
+
+
+@needs("tclsh")
+@pytest.mark.slow
+def test_tcl_gives_the_keys_of_a_users_encoding(call, write, tmp_path):
+    assert "runs of 20 programs" in run_encoding(spec_of(CASES / "tcl.toml"), trial_programs())
+    text = (
+        f'extends = "workloads"\nencodings = [{json.dumps(str(CASES / "tcl.toml"))}]\ninputs_per_item = 1\n'
+    )
+    suite = compile_suite(write("s.toml", text + "dials.work = [256]"), tmp_path / "suite", count=8).path
+    assert "agrees with the keys on 8 runs" in call("verify", suite, "--run").stdout
+    assert "the value of the variable" in (suite / "public/tasks.jsonl").read_text()
 
 
 def test_what_cannot_be_run_says_why(call, python_with):

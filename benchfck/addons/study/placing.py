@@ -61,7 +61,7 @@ def placed_jobs(
             job.wanted = _described(job, suite, last)
     wanted = {job: job.wanted for job in jobs if job.wanted}
     matched = _matched(wanted, runs)
-    # A run without replies gives way to another model, unless its tries may have been billed at its own price.
+    # A run without replies gives way to another model, unless its tries may have been billed.
     lost = [run.folder for run in runs if not any(run.responses()) and unanswered_tries(run, set())]
     taken = {path.name.casefold() for path in (*matched.values(), *lost)}
     for job, info in wanted.items():
@@ -87,7 +87,7 @@ def _described(job: Job, suite: FrozenSuite, last: StoredCell | None) -> RunInfo
 
 
 def _matched(wanted: dict[Job, RunInfo], runs: Sequence[StoredRun]) -> dict[Job, Path]:
-    """A run goes to a cell that asks just the same before one that asks for more, and then to its namesake."""
+    """A run goes to a cell that asks the same before one that asks for more, and then to its namesake."""
     pairs = []
     for job, info in wanted.items():
         for run in runs:

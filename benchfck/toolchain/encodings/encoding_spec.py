@@ -18,7 +18,7 @@ from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
 from benchfck.toolchain.encodings.ambiguity import ANGLES, OPERAND
 from benchfck.toolchain.encodings.inheriting import with_what_holds, without_inherited_extras
-from benchfck.toolchain.encodings.runner import Runner
+from benchfck.toolchain.encodings.runner_spec import Runner
 from benchfck.toolchain.encodings.source.fitting import Limits
 from benchfck.toolchain.encodings.source.language import Language, language_of
 from benchfck.toolchain.encodings.source.ops import OPS, SHUFFLED, Allowance

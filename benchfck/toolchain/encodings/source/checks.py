@@ -69,7 +69,10 @@ def _check_form(syntax: Syntax, op: str) -> None:
     found = PLACEHOLDER.findall(form)
     for operand in found:
         if operand not in operands:
-            raise Invalid(f"'{op}' has no {{{operand}}}", "ops", op, hint=suggest(operand, operands))
+            hint = (
+                f"{suggest(operand, operands) or 'it has no operand'} (as plain text, write {{ {operand} }})"
+            )
+            raise Invalid(f"'{op}' has no {{{operand}}}", "ops", op, hint=hint)
         if found.count(operand) > 1 and not (op in FOR_LOOPS and operand == "name"):
             raise Invalid(f"{{{operand}}} appears twice in {form!r}", "ops", op)
     blocks = [f"{{{operand}}}" for operand in found if operands[operand] == "block"]

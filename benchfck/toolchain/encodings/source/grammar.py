@@ -68,10 +68,10 @@ class Parser:
         for plural, one in {"names": "argument", "numbers": "byte", "expressions": "level0"}.items():
             rules[f"some_{plural}"] = [f"{one} -> first", f"some_{plural} {comma} {one} -> another"]
             rules[f"?{plural}"] = [f"some_{plural}", *([] if plural == "numbers" else ["-> empty"])]
-        tightest = len(syntax.tiers)
+        tightest, variable = len(syntax.tiers), "op_value_of" if "value_of" in forms else "NAME -> variable"
         for level in range(tightest + 1):
             own = [f"op_{op}" for op in forms if op in EXPRESSIONS and syntax.level(op) == level]
-            tighter = [f"level{level + 1}"] if level < tightest else ["NAME -> variable", "byte -> constant"]
+            tighter = [f"level{level + 1}"] if level < tightest else [variable, "byte -> constant"]
             rules[f"?level{level}"] = own + tighter
         for op in forms:
             symbols, places = self._symbols(op)
@@ -137,6 +137,7 @@ def _builder(syntax: Syntax, op: str, places: dict[str, list[int]]) -> Callable[
         for operand in OPS[op].operands
     ]
     repeated_names, branches, is_branching = places["name"][1:], places["branches"], op in BRANCHING
+    built = "variable" if op == "value_of" else op
 
     def build(found: list[Any]) -> Term:
         parts = [None if at is None else read(found[at]) if read else found[at] for at, read in operands]
@@ -145,7 +146,7 @@ def _builder(syntax: Syntax, op: str, places: dict[str, list[int]]) -> Callable[
                 raise Unreadable(f"expected '{parts[0]}' again", found[at].offset)
         if is_branching:
             parts.append(found[branches[0]] if branches else [])
-        return Term(op, tuple(parts), getattr(found[0], "offset", 0))  # a list has none
+        return Term(built, tuple(parts), getattr(found[0], "offset", 0))  # a list has none
 
     return build
 

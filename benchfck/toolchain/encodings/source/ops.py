@@ -129,6 +129,7 @@ PARTS = {
     "program": SourceOp(
         {"definitions": "block", "body": "block"}, "the whole program, which runs {body}", False
     ),
+    "value_of": SourceOp(_NAME, "the value of the variable {name}", False),
     "argument": SourceOp(_NAME, "an argument of a function", False),
     "array_argument": SourceOp(_NAME, "an argument that is an array of the caller's, not a copy", False),
     "else_if": SourceOp(

@@ -64,6 +64,8 @@ class Printer:
 
     def _term(self, term: Term, weakest: int, shown_as: Mapping[str, str], used: set[str]) -> str:
         op, parts = term.op, term.parts
+        if op == "variable" and "value_of" in self._forms:
+            op = "value_of"
         if op in ("variable", "number"):
             return str(parts[0])
         used.add(op)
