@@ -23,7 +23,8 @@ def test_a_copy_of_the_folder_resumes_and_asks_only_a_new_model(
     shutil.copy(ladder.parent / "slice.toml", mine)
     suite = 'suite = "compiled"' if is_compiled else 'suite = "slice.toml"\ncount = 32\nseed = '
     seed = "" if is_compiled else repr(tomllib.loads((ladder / "private/spec.toml").read_text())["seed"])
-    text = f"{suite}{seed}\nadaptive = 3\n{model('a', server, 'param = {seed = 1}')}[vary]\nencoding = ['python']"
+    text = f"{suite}{seed}\nadaptive = 3\n" + model("a", server, "param = {seed = 1}")
+    text += "[vary]\nencoding = ['python']"
     assert call("study", write("mine/s.toml", text), "-o", mine / "out").returncode == 0
     shutil.copytree(mine / "out", copy)
     shutil.rmtree(mine)

@@ -101,7 +101,8 @@ def test_a_model_that_is_listed_twice_is_asked_twice(call, study, servers):
 
 def test_a_short_budget_gives_every_cell_a_horizon(call, study, servers, ladder, tmp_path):
     first, second = servers
-    work = {key.task_id: key.work_at[-1] for key in FrozenSuite(ladder).keys() if key.work_at}
+    keys = FrozenSuite(ladder).keys()
+    work = {key.task_id: key.work_at[-1] for key in keys if key.work_at}
     usage = {"prompt_tokens": 200, "completion_tokens": 50}
     first.script = second.script = lambda task_id, _: completion(
         first.answers[task_id] if work[task_id] < 24 else '{"output": [1]}', usage=usage
@@ -141,7 +142,7 @@ def test_a_limit_in_the_file_holds_over_the_turns(call, study, servers):
 
 
 class Vendor:
-    """Bills every try at its model's true price. It drops some, and can hold one until the client is killed."""
+    """Bills every try at its model's true price. It drops some, and can hold one for a kill."""
 
     PRICES = (("a", 500), ("b", 1000), ("c", 3000), ("d", 1000))
 
