@@ -19,7 +19,7 @@ from benchfck.base.toml import Document, read_toml
 from benchfck.measuring.controls.replies import control_families
 from benchfck.measuring.report.run_labels import RunLabel, names_of, spelt
 from benchfck.measuring.run.options import FILTERS, RunOptions
-from benchfck.measuring.run.providers.apis import WIRE_FORMATS, checked_url
+from benchfck.measuring.run.providers.apis import checked_url, wire_format
 from benchfck.tasks.suite.suite_records import MANIFEST
 
 MAX_CELLS = 500
@@ -173,7 +173,7 @@ def _check_cell(options: RunOptions, spec: StudySpec) -> None:
     _ = options.settings
     # The file is copied into the study's folder, which is handed on, so no key may hide in it.
     if options.base_url:
-        checked_url(options.base_url, WIRE_FORMATS[options.api])
+        checked_url(options.base_url, wire_format(options.api))
     if (variable := options.api_key_env) and not variable.isidentifier() and variable not in os.environ:
         raise InputError("api_key_env takes the name of a variable of the environment, and never the key")
     if options.control is not None:
