@@ -1,6 +1,7 @@
 """A study's budget and its printed cost, against servers that keep their own bill."""
 
 import json
+import math
 import random
 import re
 import subprocess
@@ -113,7 +114,8 @@ def test_a_short_budget_gives_every_cell_a_horizon(call, study, servers, ladder,
     done = call(*study(f"budget = 7\n{PRICED}{models}", requests=32))
     counts = asked(*servers)
     assert 6.9 <= 0.05 * (counts.total() + 3 * counts["dear"]) <= 7
-    assert min(counts.values()) >= 19
+    assert max(counts.values()) <= math.ceil(1.25 * min(counts.values()))
+    assert len(counts) == 4
     assert [row["status"] for row in table(tmp_path / "out")] == ["within_range"] * 4
     assert "--limit" not in done.stderr
     assert call("verify", tmp_path / "out").returncode == 0
