@@ -1,7 +1,9 @@
 """Who answers a run's requests."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from benchfck.base.messages import Message, system, without_prefill
@@ -18,6 +20,7 @@ class Provider(ExitStack):
     free = False  # if so, a lost reply costs nothing to get again, and none is synced to disk
     bills_every_try = False  # if so, each try is recorded before it is sent
     concurrency = 1  # how many requests are under way at once
+    paths: Sequence[Path] = ()  # the files that it wrote, if the replies are to come later
 
     def answer(self, request: Request, messages: list[Message]) -> Result:
         raise NotImplementedError
@@ -34,6 +37,11 @@ class Provider(ExitStack):
 def request_of(info: RunInfo) -> dict[str, Any]:
     """All of a request but its messages."""
     return {"model": info.model, **info.settings}
+
+
+def as_plain_text(messages: list[Message]) -> str:
+    """What a base model is given. It ends in the prefill, if there is one."""
+    return "\n\n".join(message["content"] for message in messages)
 
 
 def messages_to_send(info: RunInfo, frozen: list[Message]) -> list[Message]:
