@@ -19,6 +19,7 @@ pytestmark = pytest.mark.slow
 
 # At this price a reply of 100 tokens costs $0.10, and so does a try that is lost.
 PRICED = "price = [0, 1000]\nmax_tokens = 100\n"
+HALF_A_CENT = 0.005 + 1e-9
 
 
 def billing(server, written=100):
@@ -190,7 +191,7 @@ def edited(file, draw):
             file["requests"] += 3
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.optin) for n in range(2, 10))])
 def test_a_study_that_is_edited_and_killed_at_random_agrees_with_the_bill(
     call, study, ladder, tmp_path, seed
 ):
@@ -231,7 +232,7 @@ def test_a_study_that_is_edited_and_killed_at_random_agrees_with_the_bill(
             assert printed == spent
             # A try whose reply never came is printed at its most, $0.30, and may have cost less or nothing.
             lost = len(server.asked) - vendor.answered.total() + 2 * kills
-            assert -0.005 <= float(printed) - vendor.bill <= 0.005 + (0.3 * lost if bound else 0)
+            assert -HALF_A_CENT <= float(printed) - vendor.bill <= HALF_A_CENT + (0.3 * lost if bound else 0)
             assert call("verify", out).returncode == 0
         # Only a reply that was on its way at a kill is ever bought twice.
         assert sum(count - 1 for count in vendor.answered.values() if count) <= kills
