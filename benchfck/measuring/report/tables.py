@@ -8,12 +8,12 @@ from benchfck.measuring.report import findings, wording
 from benchfck.measuring.report.ranking import Ranking, letters
 from benchfck.measuring.report.report_records import Accuracy, Horizon, HorizonPart, Where
 from benchfck.measuring.report.table_formats import ReportTable, TableCell, TableRow
-from benchfck.measuring.report.views import FAILURES, Link, RunHorizon, RunView
+from benchfck.measuring.report.views import FAILURES, KEY_CHANCE, Link, RunHorizon, RunView, steadiest_measure
 from benchfck.measuring.statistics.horizon import Crossing, Ratio
 from benchfck.measuring.statistics.intervals import IntervalEstimate
 
 INTERVALS = "In brackets are 95% intervals."
-LETTERS = "Runs that share a letter cannot be told apart (5%, corrected for all pairs)."
+LETTERS = "Runs that share a letter cannot be told apart, at the 5% level over all pairs."
 
 
 def number_cell(value: float | None, link: Link | None = None) -> TableCell | None:
@@ -42,16 +42,13 @@ def horizon_cell(horizon: Horizon | HorizonPart, at: Crossing | None = None) -> 
 
 
 def accuracy_cells(view: RunView, cell: Accuracy) -> TableRow:
-    return {
-        "replies": number_cell(cell.responses, view.link(cell.where)),
-        "accuracy": share_cell(cell.accuracy),
-    }
+    measures = {name: share_cell(estimate) for name, estimate in view.measures(cell).items()}
+    return {"replies": number_cell(cell.responses, view.link(cell.where)), **measures}
 
 
 def _note(horizon: Horizon) -> TableCell:
-    counts = {"thought first": "reasoned", "with no count of thinking": "unwitnessed"}
-    thinking = [f"{n:,} {words}" for words, name in counts.items() if (n := horizon.witnesses.get(name))]
-    return TableCell("; ".join([*findings.doubts(horizon), *thinking]))
+    thought = [f"{count:,} thought first"] if (count := horizon.witnesses.get("reasoned")) else []
+    return TableCell("; ".join([*findings.doubts(horizon), *thought]))
 
 
 def _caption(runs: Sequence[RunHorizon]) -> str:
@@ -84,26 +81,42 @@ def cost_measure(runs: Sequence[RunHorizon]) -> tuple[str, list[float | None]]:
     if all(view.run.identity.dollars and len(view.conditions) == 1 for view in views):
         identities = [view.run.identity for view in views]
         return "dollars per 100 replies", [100 * (run.dollars or 0) / run.responses for run in identities]
-    return "output tokens per reply", [_mean(run.view, run.horizon.where, "output_tokens") for run in runs]
+    # A direct answer is as long as its key, whatever the model.
+    tokens = [None if r.horizon.witnesses else _mean(r.view, r.horizon.where, "output_tokens") for r in runs]
+    return "output tokens per reply", tokens
+
+
+def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
+    rung, share = run.on_rungs(measure)[0]
+    heading = f"{measure} at {run.horizon.unit} {rung.where[run.horizon.unit]}"
+    return {heading: share_cell(share, run.view.link(rung.where)), "blind guess": share_cell(rung.baseline)}
 
 
 def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
     runs = [run for ranking in rankings for run in ranking.runs]
     measure, costs = cost_measure(runs)
+    # The easiest tasks give a number to a run that has no horizon.
+    any_under = any(run.horizon.crossing.status == "below_range" for run in runs)
+    steadiest = steadiest_measure(runs) if any_under else ""
     rows = (
         {
             **run.factors,
             "run": TableCell(run.view.label.label, link=run.view.own_link),
             "horizon": horizon_cell(run.horizon),
             "groups": TableCell(letters(run.groups)),
+            **(_on_easiest(run, steadiest) if steadiest else {}),
             measure: number_cell(cost),
             "note": _note(run.horizon),
         }
         for run, cost in zip(runs, costs, strict=True)
     )
-    within = " Letters hold only among rows of the same tasks." if len(rankings) > 1 else ""
-    caption = f"{_caption(runs)} {LETTERS}{within}"
-    return ReportTable("ranking", "Ranking", caption, rows)
+    caption = {
+        _caption(runs): True,
+        LETTERS: True,
+        "Letters hold only among rows of the same tasks.": len(rankings) > 1,
+        wording.KEY_CHANCE: steadiest == KEY_CHANCE,
+    }
+    return ReportTable("ranking", "Ranking", wording.those_that_apply(caption), rows)
 
 
 def what_happened(views: Sequence[RunView]) -> ReportTable:
@@ -131,19 +144,22 @@ def what_happened(views: Sequence[RunView]) -> ReportTable:
     return ReportTable("what-happened", "What happened", " ".join(caption), rows())
 
 
-def by_difficulty(view: RunView) -> ReportTable:
+def by_difficulty(views: Sequence[RunView]) -> ReportTable:
     rows = (
         {
             **run.factors,
-            "rung": number_cell(int(cell.where[run.horizon.unit])),
+            "rung": TableCell(f"{run.horizon.unit} {rung}", values={"": rung}),
             **accuracy_cells(view, cell),
             "blind guess": share_cell(cell.baseline),
         }
+        for view in views
         for run in view.horizons
         for cell in run.rungs
+        for rung in [cell.where[run.horizon.unit]]
     )
-    caption = f"The points of the curve. A rung is the tasks of about one difficulty. {INTERVALS}"
-    return ReportTable("by-difficulty", "Accuracy on each rung", caption, rows)
+    chance = f" {wording.KEY_CHANCE}" if any(view.run.key_probabilities for view in views) else ""
+    caption = f"A rung is the tasks of about one difficulty.{chance} {INTERVALS}"
+    return ReportTable("by-difficulty", "Each rung", caption, rows)
 
 
 def cost_table(view: RunView) -> ReportTable:
