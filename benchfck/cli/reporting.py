@@ -16,25 +16,25 @@ app = typer.Typer()
 
 @app.command()
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Scored runs, or one study.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="The folders of runs, or of one study.")],
     output: Annotated[
         Path | None,
         typer.Option(
             "--output",
             "-o",
             metavar="FILE.html",
-            help="The page. Defaults to RUN/report.html, or to comparison.html in the first of several runs.",
+            help="Where to write the page. By default RUN/report.html, or comparison.html for several runs.",
         ),
     ] = None,
     no_keys: Annotated[
         bool,
         typer.Option(
-            "--no-keys", help="For publishing: leave out keys, and the replies that would tell them."
+            "--no-keys", help="Leave out the right answers and the replies, so that you can publish."
         ),
     ] = False,
     suite: Annotated[
         list[Path] | None,
-        typer.Option(metavar="DIR", help="A run's suite, if it has moved. May be repeated."),
+        typer.Option(metavar="DIR", help="Where a run's suite is now, if it has moved. May be repeated."),
     ] = None,
     figures: Annotated[
         Path | None,
@@ -42,12 +42,13 @@ def report(
             metavar="DIR", help="Also write each plot as SVG and PDF, and each table as CSV and LaTeX."
         ),
     ] = None,
-    tables: Annotated[bool, typer.Option("--tables", help="Print every table, after the headline.")] = False,
+    tables: Annotated[bool, typer.Option("--tables", help="Print every table of the page too.")] = False,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Show the strict parser's numbers, not the permissive one's.")
+        bool,
+        typer.Option("--strict", help="Count a reply as right only if it has the exact format asked for."),
     ] = False,
 ) -> None:
-    """Summarize runs as a headline, JSON, CSV and one self-contained HTML page."""
+    """Print the results of runs, and write them as an HTML page, JSON and CSV."""
     from benchfck.addons.study.folder import is_study
     from benchfck.addons.study.study_report import report_study
     from benchfck.api.write_report import report_runs
@@ -55,7 +56,9 @@ def report(
 
     studies = [folder for folder in runs if is_study(folder)]
     if studies and len(runs) > 1:
-        raise InputError(f"{studies[0]}: a study is reported alone\n  hint: or name its runs, under runs/")
+        raise InputError(
+            f"{studies[0]}: name a study alone\n  hint: to compare it with more, name its runs/*"
+        )
     write = partial(report_study, studies[0]) if studies else partial(report_runs, runs)
     parser = "strict_exact" if strict else "permissive_extract"
     written = write(output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
@@ -71,12 +74,13 @@ def report(
 
 @app.command()
 def study(
-    file: Annotated[Path, typer.Argument(help="A study's TOML file; `benchfck new study NAME` writes one.")],
+    file: Annotated[Path, typer.Argument(help="A study's TOML file. `benchfck new study NAME` writes one.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The study's folder.")],
-    seed: Annotated[str | None, typer.Option(help="In place of the file's seed for the suite.")] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Processes that compile the suite.")] = None,
+    seed: Annotated[str | None, typer.Option(help="The suite's seed, in place of the file's.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="How many processes compile the suite.")] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Compile the suite, and price every cell. Ask nothing.")
+        bool,
+        typer.Option("--dry-run", help="Compile the suite and show what each run may cost. Send nothing."),
     ] = False,
 ) -> None:
     """Run many models and settings on one suite, and rank them. The same command resumes."""

@@ -41,11 +41,11 @@ def test_cells_that_are_left_out_are_named_and_can_be_had_back(call, study, serv
     call(*study(model("a", server) + model("b", server), 2))
     for flags in (["--dry-run"], []):
         printed = call(*study(model("hers", server), 2), *flags).stdout
-        assert "no cell of this file asks for them: a; b\n" in printed
-        assert "study-N.toml" in printed
+        assert "the file does not ask for them: a; b\n" in printed
+        assert "out/study*.toml" in printed
     assert labels(out) == ["hers"]
     (out / "study.toml").write_text((out / "study-1.toml").read_text() + model("hers", server))
-    assert "Left out" not in call("study", out / "study.toml", "-o", out).stdout
+    assert "left out" not in call("study", out / "study.toml", "-o", out).stdout
     assert (labels(out), len(server.asked)) == (["a", "b", "hers"], 6)
 
 
@@ -61,7 +61,7 @@ def test_a_start_in_which_every_cell_is_refused_changes_nothing(call, study, ser
         assert (done.returncode, contents(out)) == (1, before)
         assert cause in done.stderr
     server.script = lambda *_: error(401, "who are you")
-    assert call(*study(model("b", server), 2)).returncode == 1
+    assert "keeps the results of the earlier file" in call(*study(model("b", server), 2)).stderr
     assert contents(out).items() >= before.items()
     assert call("verify", out).returncode == 0
 

@@ -29,11 +29,20 @@ def test_a_study_of_controls_is_ranked_read_and_verified(call, study, tmp_path):
     assert weak["low"] < weak["horizon"] < weak["high"] < strong["low"]
     assert [row["label"] for row in table(out)] == ["weak", "'=strong"]
     assert float(table(out)[0]["horizon"]) == pytest.approx(weak["horizon"], rel=1e-5)
+    assert [row["groups"] for row in table(out)] == [weak["groups"], strong["groups"]] == ["b", "a"]
     [own] = benchfck.horizons(out / "runs/weak,max_tokens=64")
     assert (own["label"], own["horizon"]) == ("slip-every-10", weak["horizon"])
     assert "horizons.csv matches the 2 horizons" in call("verify", out).stdout
     (out / "horizons.csv").write_text((out / "horizons.csv").read_text().replace("weak", "best"))
     assert "differs from what the cells give" in call("verify", out).stderr
+
+
+@pytest.mark.slow
+def test_a_study_prints_the_ratios_between_conditions_as_report_does(call, study, tmp_path):
+    text = '[[models]]\ncontrol = "slip-every-30"\n[vary]\nencoding = ["python", "E0"]'
+    printed = call(*study(text, requests=30)).stdout.partition("Horizons:")[0]
+    assert "times" in printed
+    assert call("report", tmp_path / "out").stdout.startswith(printed)
 
 
 def test_a_dry_run_prices_every_cell_and_asks_nothing(call, study, servers):

@@ -1,6 +1,5 @@
 """`benchfck study`: compile one suite, run every cell on it, and report."""
 
-import math
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from benchfck.api.measure import SuiteSource, suite_folder
 from benchfck.api.run_suite import Listener, RunResult, score
 from benchfck.base.errors import InputError
 from benchfck.base.files import replacing
-from benchfck.measuring.report.horizon_rows import horizon_rows, horizons_csv
+from benchfck.measuring.report.horizon_rows import horizons_csv, rows_of
 from benchfck.measuring.report.terminal import headline
 from benchfck.measuring.report.wording import printable
 from benchfck.measuring.run.budget import Allowance, dollars_spent
@@ -65,26 +64,25 @@ def _conduct(study: Study, folder: Path, suite: FrozenSuite, dry_run: bool, list
     if all(job.failure for job in jobs):
         return RunResult(folder, failure=_failures(jobs))
     accounts.reprice(runs, jobs)
-    spent = math.fsum(map(dollars_spent, runs))
+    budget, spent = study.spec.budget, sum(map(dollars_spent, runs))
     # A cell that is refused may hold the replies of other settings, which must not go under its name.
     started = [job for job in jobs if not job.failure]
     for job in started:
-        if study.spec.budget and job.left and job.is_billed and not job.estimate.limit:
+        if budget and job.left and job.is_billed and not job.estimate.limit:
             listener.warn(f"{job.cell.name}: without max_tokens, the requests in flight can pass the budget")
     if dry_run:
         for job in (job for job in started if job.left):
             cells.check(job, suite, listener)
-        lines = [*accounts.forecast(started, study.spec.budget, spent)]
+        lines = [*accounts.forecast(started, budget, spent)]
         lines += _left_out(folder, runs, [job.folder for job in started])
         return RunResult(folder, "\n".join(lines), failure=_failures(jobs))
     suite = stored.own_suite(folder, suite)
     for run in runs:
         _bring_up_to_date(run, suite)
     _record(study, folder, suite, started)
-    cells.run_all(
-        started, suite, Allowance(study.spec.budget, spent) if study.spec.budget else None, listener
-    )
-    _record(study, folder, suite, started)
+    cells.run_all(started, suite, Allowance(budget, spent) if budget else None, listener)
+    if not _record(study, folder, suite, started):
+        listener.warn(f"no cell of this file has a reply, so {folder} keeps the results of the earlier file")
     lines = list(_reported(folder, stored.every_run(folder, suite)))
     if paused := [printable(job.cell.name) for job in jobs if job.paused and not job.failure]:
         lines.append(f"Stopped by a budget or a limit, and resumable: {'; '.join(paused)}")
@@ -103,24 +101,21 @@ def _bring_up_to_date(run: StoredRun, suite: FrozenSuite) -> None:
             score(writer, lambda warning: None)
 
 
-def _record(study: Study, folder: Path, suite: FrozenSuite, jobs: Sequence[Job]) -> None:
+def _record(study: Study, folder: Path, suite: FrozenSuite, jobs: Sequence[Job]) -> bool:
     """A file of which no cell has a reply does not take the place of one that has results."""
-    if any((job.folder / SUMMARY).is_file() for job in jobs) or not stored.scored_cells(folder):
-        stored.write_file(folder, study.document, suite)
-        stored.write_study(folder, [job.record for job in jobs])
+    if stored.scored_cells(folder) and not any((job.folder / SUMMARY).is_file() for job in jobs):
+        return False
+    stored.write_file(folder, study.document, suite)
+    stored.write_study(folder, [job.record for job in jobs])
+    return True
 
 
 def _reported(folder: Path, runs: Sequence[StoredRun]) -> Iterator[str]:
     listed = [folder / stored.RUNS / cell.folder for cell in stored.read_study(folder).cells]
     if stored.scored_cells(folder):
         written = report_study(folder)
-        rows = [
-            row
-            for view in written.contents.views
-            for row in horizon_rows(view.label, view.rows.run, view.run.horizons, view.parser)
-        ]
         with replacing(folder / stored.HORIZONS) as file:
-            file.write(horizons_csv(rows))
+            file.write(horizons_csv(rows_of(written.contents.views)))
         yield headline(written.contents)
         yield f"Horizons: {folder / stored.HORIZONS}"
         yield f"Report: {written.page}"
@@ -131,11 +126,8 @@ def _reported(folder: Path, runs: Sequence[StoredRun]) -> Iterator[str]:
 def _left_out(folder: Path, runs: Sequence[StoredRun], listed: Collection[Path]) -> Iterator[str]:
     names = [printable(run.folder.name) for run in runs if run.folder not in listed and any(run.responses())]
     if names:
-        yield f"Left out of the results, since no cell of this file asks for them: {'; '.join(names)}"
-        yield (
-            f"  hint: their replies stay in {folder / stored.RUNS}. To keep them in the results, copy their "
-            f"[[models]] into this file. {folder} keeps each earlier file, as study.toml or study-N.toml"
-        )
+        yield f"Stored, but left out of the results, since the file does not ask for them: {'; '.join(names)}"
+        yield f"  hint: to keep them, put their [[models]] and yours in one file; see {folder}/study*.toml"
 
 
 def _failures(jobs: Sequence[Job]) -> str:

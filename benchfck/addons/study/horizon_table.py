@@ -4,11 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from benchfck.addons.study.folder import is_study, scored_cells
-from benchfck.measuring.report.horizon_rows import horizon_rows
-from benchfck.measuring.report.measures.horizons import horizons as fitted
+from benchfck.measuring.report.horizon_rows import rows_of, view_of
 from benchfck.measuring.report.opening import open_runs
 from benchfck.measuring.report.run_labels import RunLabel
-from benchfck.measuring.report.scored_rows import load_rows
 from benchfck.measuring.run.store.run_records import RUN
 from benchfck.tasks.answers.scoring import Parser
 
@@ -23,8 +21,6 @@ def horizons(folder: str | Path, *, strict: bool = False) -> list[dict[str, Any]
         folder /= "run"  # as `measure` lays it out
     parser: Parser = "strict_exact" if strict else "permissive_extract"
     entries = scored_cells(folder) if is_study(folder) else {}
-    rows: list[dict[str, Any]] = []
-    for run in open_runs(list(entries) if is_study(folder) else [folder]):
-        entry = entries.get(run.folder) or RunLabel(label=run.info.model)
-        rows += horizon_rows(entry, run, fitted(load_rows(run)), parser)
-    return rows
+    runs = open_runs(list(entries) if is_study(folder) else [folder])
+    labels = [entries.get(run.folder) or RunLabel(label=run.info.model) for run in runs]
+    return rows_of([view_of(run, label, parser) for run, label in zip(runs, labels, strict=True)])

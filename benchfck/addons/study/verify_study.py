@@ -10,9 +10,8 @@ from benchfck.base.columns import columns
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.toml import read_toml
 from benchfck.measuring.report import report_records as records
-from benchfck.measuring.report.horizon_rows import horizon_rows, horizons_csv
+from benchfck.measuring.report.horizon_rows import horizons_csv, rows_of, view_of
 from benchfck.measuring.report.opening import open_runs
-from benchfck.measuring.report.tidy import CsvRow
 from benchfck.measuring.report.wording import counted, printable
 from benchfck.tasks.suite.suite_records import from_line
 
@@ -47,7 +46,7 @@ def verify_study(
     lines = verify(runs[0].suite.folder, None)
     for run in runs:
         lines.append(f"{run.folder.name}: {'; '.join(verify(run.folder, run.suite.folder))}")
-    table, rows = folder / stored.HORIZONS, list[CsvRow]()
+    table, views = folder / stored.HORIZONS, []
     hint = "\n  hint: the study's own command brings it up to date"
     for run in runs:
         numbers = run.folder / records.FOLDER / f"{records.ONE_RUN}.json"
@@ -55,8 +54,10 @@ def verify_study(
             raise CheckFailed(f"{numbers} is missing{hint}")
         # These numbers have just been derived again, by the method that wrote them.
         [report] = from_line(records.Report, numbers.read_bytes()).runs
-        rows += horizon_rows(entries[run.folder], run, report.horizons, "permissive_extract")
-    if not table.is_file() or table.read_bytes() != horizons_csv(rows):
+        views.append(view_of(run, entries[run.folder], "permissive_extract", report))
+    rows = rows_of(views)
+    without_groups = [{key: row[key] for key in row if key != "groups"} for row in rows]  # as first released
+    if not table.is_file() or table.read_bytes() not in map(horizons_csv, (rows, without_groups)):
         raise CheckFailed(f"{table}: it is missing, or differs from what the cells give{hint}")
     unscored = len(stored.read_study(folder).cells) - len(runs)
     more = f"; {counted(unscored, 'more cell')} without scores" if unscored else ""
