@@ -45,7 +45,7 @@ def report(
     tables: Annotated[bool, typer.Option("--tables", help="Print every table of the page too.")] = False,
     strict: Annotated[
         bool,
-        typer.Option("--strict", help="Count a reply as right only if it has the exact format asked for."),
+        typer.Option("--strict", help="Count only replies in the exact format asked for as right."),
     ] = False,
 ) -> None:
     """Print the results of runs, and write them as an HTML page, JSON and CSV."""
@@ -56,9 +56,7 @@ def report(
 
     studies = [folder for folder in runs if is_study(folder)]
     if studies and len(runs) > 1:
-        raise InputError(
-            f"{studies[0]}: name a study alone\n  hint: to compare it with more, name its runs/*"
-        )
+        raise InputError(f"{studies[0]}: name a study alone\n  hint: or name its runs, under runs/")
     write = partial(report_study, studies[0]) if studies else partial(report_runs, runs)
     parser = "strict_exact" if strict else "permissive_extract"
     written = write(output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
@@ -80,7 +78,7 @@ def study(
     jobs: Annotated[int | None, typer.Option(min=1, help="How many processes compile the suite.")] = None,
     dry_run: Annotated[
         bool,
-        typer.Option("--dry-run", help="Compile the suite and show what each run may cost. Send nothing."),
+        typer.Option("--dry-run", help="Show what each run may cost, and send nothing."),
     ] = False,
 ) -> None:
     """Run many models and settings on one suite, and rank them. The same command resumes."""
