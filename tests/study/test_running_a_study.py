@@ -1,5 +1,6 @@
 """Studies of controls, and of servers on loopback."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -39,9 +40,9 @@ def test_a_study_of_controls_is_ranked_read_and_verified(call, study, tmp_path):
 
 @pytest.mark.slow
 def test_a_study_prints_the_ratios_between_conditions_as_report_does(call, study, tmp_path):
-    text = '[[models]]\ncontrol = "slip-every-30"\n[vary]\nencoding = ["python", "E0"]'
+    text = '[[models]]\ncontrol = "slip-every-30"\n[vary]\nmax_tokens = [64, 128]'
     printed = call(*study(text, requests=30)).stdout.partition("Horizons:")[0]
-    assert "times" in printed
+    assert re.search(r"max_tokens=128 reaches .* as far as .*max_tokens=64", printed)
     assert call("report", tmp_path / "out").stdout.startswith(printed)
 
 
