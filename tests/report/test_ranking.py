@@ -138,6 +138,13 @@ def test_one_model_on_two_suites_gets_a_ratio_and_two_models_do_not(suite, tmp_p
     assert "reaches" not in headline_of(tmp_path / "a", tmp_path / "c")
 
 
+def test_one_model_in_two_encodings_gets_a_ratio(tmp_path):
+    suite = in_depth(tmp_path / "suite", encodings=["E0", "python"])
+    for name, reach in ("E0", 1), ("python", 4):
+        run_suite(suite.folder, tmp_path / name, respond=answering(suite, reach), encoding=name, adaptive=40)
+    assert "encoding=python reaches 4 times as far" in headline_of(tmp_path / "E0", tmp_path / "python")
+
+
 def test_a_study_gives_the_ratios_within_each_run(tmp_path):
     suite = planted_ladder(tmp_path / "suite", programs=2, encodings=["E0", "python"])
 
@@ -171,12 +178,15 @@ def test_checkpoints_with_no_horizon_are_plotted_by_the_chance_of_the_key(tmp_pa
     suite = in_depth(tmp_path / "suite", templates=[DIRECT], rungs=[1, 2])
 
     def checkpoint(step):
-        def reply(task, key, repeat):
+        run = planted_run(suite, tmp_path / str(step), lambda *_: "{}")
+        replies = lines(run / "responses.jsonl")
+        for task, reply in zip(suite.index(), replies, strict=True):
             # The mean of the chances is not the chance of the mean logarithm.
-            chance = step / 10 / task.depth * (1.5 if int(task.item_id[-1]) % 2 else 0.5)
-            return {"response": "{}", "key_logprob": math.log(chance)}
-
-        return planted_run(suite, tmp_path / str(step), reply)
+            reply["key_logprob"] = math.log(step / 10 / task.depth * (0.5 + int(task.item_id[-1]) % 2))
+        write_lines(run / "responses.jsonl", replies)
+        with imported(suite, run / "responses.jsonl", run, None) as writer:
+            score_run(writer)
+        return run
 
     contents = contents_for(
         checkpoint(1), checkpoint(3), labels=[RunLabel(label="m", step=n) for n in (1, 3)]

@@ -32,8 +32,8 @@ class Method3(ReportMethod):
     def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
         return fit_past_any_dip(difficulty, correct, items, LEVELS, prior_for(unit))
 
-    def has_ratios(self, first: Identity, second: Identity) -> bool:
-        return first.suite_name == second.suite_name
+    def has_ratio(self, first: Identity, second: Identity, a: Where, b: Where) -> bool:
+        return first.suite_name == second.suite_name and a == b
 
 
 class Method2(Method3):

@@ -1,17 +1,16 @@
 """A row for each horizon of a study or a run, as data and as CSV."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from benchfck.measuring.report.ranking import letter, rankings_of
-from benchfck.measuring.report.report_records import Horizon, RunReport
+from benchfck.measuring.report.report_records import RunReport
 from benchfck.measuring.report.run_labels import RunLabel, spelt
 from benchfck.measuring.report.scored_rows import load_rows
 from benchfck.measuring.report.summary import summarize
 from benchfck.measuring.report.tidy import CsvRow, csv_of
-from benchfck.measuring.report.views import RunView
+from benchfck.measuring.report.views import RunHorizon, RunView
 from benchfck.measuring.run.store.stored_run import StoredRun
 from benchfck.tasks.answers.scoring import Parser
-from benchfck.tasks.suite.conditions import condition_of
 
 _FIRST_COLUMNS = ("label", "family", "encoding", "template", "unit", "horizon", "low", "high", "status")
 
@@ -25,55 +24,44 @@ def view_of(run: StoredRun, label: RunLabel, parser: Parser, stored: RunReport |
 def rows_of(views: Sequence[RunView]) -> list[CsvRow]:
     """In the order of the runs. `groups` has the letters of the ranking among them."""
     ranked = {id(run.horizon): run for ranking in rankings_of(views) for run in ranking.runs}
-    return [
-        row | {"groups": " ".join(map(letter, ranked[id(horizon)].groups))}
-        for view in views
-        for horizon in view.own(view.run.horizons)
-        for row in horizon_rows(view.label, view.rows.run, [horizon], view.parser)
-    ]
+    return [_row(ranked[id(horizon)]) for view in views for horizon in view.own(view.run.horizons)]
 
 
-def horizon_rows(
-    label: RunLabel, run: StoredRun, horizons: Sequence[Horizon], parser: Parser
-) -> Iterator[CsvRow]:
-    # A horizon names its template only where the run has several for its family.
-    conditions = {task.family: condition_of(run.suite, task) for task in run.tasks()}
-    varied = {
-        name: spelt(value) if isinstance(value, list | dict) else value
-        for name, value in label.varied.items()
+def _row(ranked: RunHorizon) -> CsvRow:
+    label, run, horizon, half = (
+        ranked.view.label,
+        ranked.view.rows.run,
+        ranked.horizon,
+        ranked.horizon.crossing,
+    )
+    return {
+        "label": label.label,
+        **{name: spelt(v) if isinstance(v, list | dict) else v for name, v in label.varied.items()},
+        **ranked.condition,
+        "unit": horizon.unit,
+        "horizon": half.steps,
+        "low": half.low,
+        "high": half.high,
+        "status": half.status,
+        "quantity": f"{horizon.unit} at {half.level:.0%} accuracy, with its 95% interval",
+        "easiest": horizon.first_step,
+        "hardest": horizon.last_step,
+        "limited_by": " ".join(limit.cause for limit in horizon.limits),
+        "ending": next(iter(horizon.endings), None),
+        "fit_contradicted": horizon.misfit is not None,
+        "reasoned": horizon.witnesses.get("reasoned"),
+        "unwitnessed": horizon.witnesses.get("unwitnessed"),
+        "responses": horizon.responses,
+        "items": horizon.items,
+        "run_dollars": run.summary.dollars,
+        "step": label.step,
+        "model": run.info.model,
+        "control": run.info.source == "control",
+        "suite": run.suite.manifest.name,
+        "suite_id": run.suite.suite_id,
+        "parser": horizon.parser,
+        "groups": " ".join(map(letter, ranked.groups)),
     }
-    for horizon in horizons:
-        if horizon.parser != parser:
-            continue
-        half, condition = horizon.crossing, conditions[str(horizon.where["family"])]
-        yield {
-            "label": label.label,
-            **varied,
-            **condition,
-            **horizon.where,
-            "unit": horizon.unit,
-            "horizon": half.steps,
-            "low": half.low,
-            "high": half.high,
-            "status": half.status,
-            "quantity": f"{horizon.unit} at {half.level:.0%} accuracy, with its 95% interval",
-            "easiest": horizon.first_step,
-            "hardest": horizon.last_step,
-            "limited_by": " ".join(limit.cause for limit in horizon.limits),
-            "ending": next(iter(horizon.endings), None),
-            "fit_contradicted": horizon.misfit is not None,
-            "reasoned": horizon.witnesses.get("reasoned"),
-            "unwitnessed": horizon.witnesses.get("unwitnessed"),
-            "responses": horizon.responses,
-            "items": horizon.items,
-            "run_dollars": run.summary.dollars,
-            "step": label.step,
-            "model": run.info.model,
-            "control": run.info.source == "control",
-            "suite": run.suite.manifest.name,
-            "suite_id": run.suite.suite_id,
-            "parser": parser,
-        }
 
 
 def horizons_csv(rows: Sequence[CsvRow]) -> bytes:

@@ -41,9 +41,14 @@ class ReportMethod:
     def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
         return fit_decline(difficulty, correct, items, LEVELS, prior_for(unit))
 
-    def has_ratios(self, first: Identity, second: Identity) -> bool:
-        """`measure` draws a fresh suite each time, so the name counts. One model may compare two suites."""
-        return first.suite_name == second.suite_name or first.model == second.model
+    def has_ratio(self, first: Identity, second: Identity, a: Where, b: Where) -> bool:
+        """Whether the first run's horizon at `a` is set against the second's at `b`."""
+        if first.model != second.model:
+            # `measure` draws a fresh suite for each run, so only its name must agree.
+            return first.suite_name == second.suite_name and a == b
+        # One model may be run to compare two suites, or two encodings.
+        has_one_each = len(first.selection.encodings) == len(second.selection.encodings) == 1
+        return a == b or (has_one_each and a | {"encoding": b["encoding"]} == b)
 
     def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:
         return Baselines(suite, validation).at

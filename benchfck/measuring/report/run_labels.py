@@ -31,6 +31,7 @@ def settings_of(run: StoredRun) -> dict[str, Any]:
     settings |= {
         "max_tokens": output_limit(info.settings),
         "suite": run.suite.manifest.name,
+        "encoding": info.selection.encodings,
         "template": info.selection.templates,
         "system": info.system,
         "no_prefill": info.no_prefill,

@@ -1,7 +1,7 @@
 """How two horizons compare: between encodings, templates or runs."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import TypeVar
 
 from benchfck.measuring.report.method import ReportMethod
@@ -24,7 +24,7 @@ def pairs_of_runs(runs: Sequence[T]) -> Iterator[tuple[T, T]]:
 def ratios_within(found: Sequence[Horizon]) -> list[HorizonRatio]:
     """Of the horizons that differ in just one factor."""
     return [
-        _ratio(factor, _without(factor, a), a, b, [str(a.where[factor]), str(b.where[factor])])
+        _ratio(factor, a, b, [str(a.where[factor]), str(b.where[factor])])
         for factor in _FACTORS
         for a, b in combinations(found, 2)
         if (a.parser, a.unit, _without(factor, a)) == (b.parser, b.unit, _without(factor, b))
@@ -36,30 +36,21 @@ def _without(factor: str, horizon: Horizon) -> Where:
 
 
 def ratios_between(runs: Sequence[RunReport], method: ReportMethod) -> list[HorizonRatio]:
-    found = []
-    for first, second in pairs_of_runs(runs):
-        if method.has_ratios(first.identity, second.identity):
-            same_suite = first.identity.suite_id == second.identity.suite_id
-            found += [
-                _ratio("run", a.where, a, b, [first.name, second.name], same_suite)
-                for a in first.horizons
-                for b in second.horizons
-                if (a.parser, a.unit, a.where) == (b.parser, b.unit, b.where)
-            ]
-    return found
+    return [
+        _ratio("run", a, b, [first.name, second.name], first.identity.suite_id == second.identity.suite_id)
+        for first, second in pairs_of_runs(runs)
+        for a, b in product(first.horizons, second.horizons)
+        if (a.parser, a.unit) == (b.parser, b.unit)
+        and method.has_ratio(first.identity, second.identity, a.where, b.where)
+    ]
 
 
 def _ratio(
-    kind: RatioKind,
-    where: Where,
-    first: Horizon,
-    second: Horizon,
-    names: Sequence[str],
-    same_suite: bool = True,
+    kind: RatioKind, first: Horizon, second: Horizon, names: Sequence[str], same_suite: bool = True
 ) -> HorizonRatio:
     return HorizonRatio(
         parser=first.parser,
-        where=where,
+        where={name: value for name, value in first.where.items() if second.where[name] == value},
         unit=first.unit,
         kind=kind,
         first=names[0],
