@@ -9,7 +9,7 @@ from benchfck.base.domain import domain
 from benchfck.base.errors import CheckFailed, InputError, Source, hint_line
 from benchfck.base.seeds import Seed
 from benchfck.base.specs import load_document, require_seed, validate
-from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.equivalence import check_stages, prove
 from benchfck.toolchain.compiler.pipeline import Stage
 from benchfck.toolchain.compiler.pipeline import lower as run_passes
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
@@ -65,17 +65,14 @@ def lower_source(
     cap = _CHECKED_STEPS_FOR_ONE_INPUT if len(inputs) <= 1 else STEP_CAP
     check_stages(stages[:-1], expected, inputs, cap)
     proof = prove(stages, expected, inputs, cap)
-    text = check_encodings(proof, [codec], inputs, cap)[codec.spec.name]
+    text = proof.text_in(codec, inputs, cap)
     unchecked, most = int((~proof.runs.halted).sum()), int(proof.runs.steps.max())
+    caveat = ""
     if unchecked:
-        return Lowered(
-            stages, text, f"not checked on {unchecked:,} inputs, which need more than {cap:,} steps"
-        )
-    if most > STEP_CAP:
-        return Lowered(
-            stages, text, f"some inputs need more than {STEP_CAP:,} steps: `exec` needs --step-cap {most}"
-        )
-    return Lowered(stages, text)
+        caveat = f"not checked on {unchecked:,} inputs, which need more than {cap:,} steps"
+    elif most > STEP_CAP:
+        caveat = f"some inputs need more than {STEP_CAP:,} steps: `exec` needs --step-cap {most}"
+    return Lowered(stages, text, caveat)
 
 
 def run_parsed(program: str | Program, data: bytes, step_cap: int) -> Outcome:

@@ -8,7 +8,7 @@ from benchfck import CheckFailed
 from benchfck.addons.authoring.golden import accept, describe, review_folder
 from benchfck.base.specs import load_document, shipped_specs
 from benchfck.toolchain.compiler.cells import Op
-from benchfck.toolchain.compiler.pass_table import PASSES
+from benchfck.toolchain.compiler.pipeline import PASSES
 from benchfck.toolchain.machine.program import ADD
 
 GOLDEN = Path(__file__).parents[2] / "golden"

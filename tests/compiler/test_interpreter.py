@@ -10,6 +10,7 @@ from benchfck.base.seeds import Rng
 from benchfck.toolchain.compiler.population import random_program
 from benchfck.toolchain.ir import measures, nodes
 from benchfck.toolchain.ir.checker import load_program
+from benchfck.toolchain.ir.counters import loop_counters
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
 from benchfck.toolchain.ir.faults import Fault, outputs_with
 from benchfck.toolchain.ir.flat import flatten
@@ -36,8 +37,8 @@ def test_random_programs_run_as_a_walk_of_their_tree_does():
             assert found.work_at[: len(walked.output), lane].tolist() == walked.work_at
             assert found.ran[:, lane].tolist() == run.tally[:, 0].tolist()
             assert found.held[:, lane].tolist() == run.tally[:, 1].tolist()
-            printed = [unit.value for unit in run.units() if isinstance(unit.statement, nodes.Output)]
-            assert printed == walked.output
+            prints = np.isin(run.statements, flattened.numbers_of(nodes.Output))
+            assert run.values[prints].tolist() == walked.output
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -74,7 +75,7 @@ def test_a_program_with_no_input_has_one_lane():
     run = trace(program, [])
     assert interpret(program, domain(0)).printed.of(0) == run.output == [7]
     assert (measures.memory(run), measures.idle_statements(run)) == (1, [])
-    assert measures.slip_share(run, (), Rng(0)) == 1
+    assert measures.slip_share(run, Rng(0)) == 1
     assert measures.stays_within(program, domain(0), 7).tolist() == [True]
 
 
@@ -95,11 +96,9 @@ def test_faults_and_measures_reach_into_recursion():
     program = flat(SUM)
     run = trace(program, [1])
     assert run.output == [6, 7]
-    assert measures.loop_counters(program) == {"i"}
-    assert measures.live_data(run, {"i"}, [6]) == [
-        ["m[1]", "m[2]", "m[3]", "add#1.here", "add#2.n", "add#2.here"]
-    ]
-    assert measures.memory(run, {"i"}) == 7
+    assert loop_counters(program) == {"i"}
+    assert measures.live_data(run, [6]) == [["m[1]", "m[2]", "m[3]", "add#1.here", "add#2.n", "add#2.here"]]
+    assert measures.memory(run) == 7
     assert measures.idle_statements(run) == []
     assert measures.first_repeat(run) is None
     assert measures.stays_within(program, domain(1), 9).sum() == 4
@@ -118,7 +117,7 @@ def test_only_a_for_over_numbers_is_a_counter():
         "input x; proc f(i) { for j in range(3) { output i } }\n"
         "for i in range(4) { for j in range(x) { f(j) }; for k in range(i) { } }"
     )
-    assert measures.loop_counters(program) == {"i", "k", "f.j"}
+    assert loop_counters(program) == {"i", "k", "f.j"}
 
 
 def test_a_jump_that_is_never_taken_is_not_covered():
@@ -127,10 +126,9 @@ def test_a_jump_that_is_never_taken_is_not_covered():
 
 
 def test_a_trace_names_what_each_unit_sets():
-    units = list(trace(flat("input x; array m = [5, 6]; m[x] = 9; x = m[0]; output x"), [3]).units())
-    assert [unit.target for unit in units] == ["m[1]", "x", None]
-    assert units[0].variables == {"x": 3, "m[0]": 5, "m[1]": 9}
-    assert units[1].variables == {"x": 5, "m[0]": 5, "m[1]": 9}
+    run = trace(flat("input x; array m = [5, 6]; m[x] = 9; x = m[0]; output x"), [3])
+    assert [run.flat.names.get(slot) for slot in run.written[run.unit_entries]] == ["m[1]", "x", None]
+    assert run.values.tolist() == [9, 5, 5]
 
 
 def test_work_of_exactly_the_limit_is_within_it():
@@ -209,20 +207,19 @@ def test_idle_statements_are_those_that_change_nothing():
     ],
 )
 def test_memory_counts_live_data(text, memory):
-    assert measures.memory(trace(flat(text), [2]), {"i"}) == memory
+    assert measures.memory(trace(flat(text), [2])) == memory
 
 
 @pytest.mark.parametrize(("step", "low", "high"), [("x * 3 + 1", 1, 1), ("x * 2 + 1", 0.01, 0.2)])
 def test_slips_fade_in_a_loop_that_forgets(step, low, high):
     run = trace(flat(f"input x; let i = 100; while i != 0 {{ x = {step}; i -= 1 }}; output x"), [7])
-    assert low <= measures.slip_share(run, {"i"}, Rng(0)) <= high
+    assert low <= measures.slip_share(run, Rng(0)) <= high
 
 
 @pytest.mark.parametrize(("step", "work"), [("x += 64", 13), ("x += 1", None), ("m[i] += 128", 13)])
 def test_a_return_to_an_earlier_state_is_found(step, work):
     run = trace(flat(f"input x; array m[2]; let i = 100; while i != 0 {{ {step}; i -= 1 }}; output x"), [7])
-    assert measures.first_repeat(run, {"i"}) == work
-    assert measures.first_repeat(run) is None
+    assert measures.first_repeat(run) == work
 
 
 def test_a_value_too_large_for_the_log_is_not_small():

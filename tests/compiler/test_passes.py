@@ -14,9 +14,8 @@ from benchfck.toolchain.compiler import core
 from benchfck.toolchain.compiler.cells import Op
 from benchfck.toolchain.compiler.equivalence import check_stages, prove
 from benchfck.toolchain.compiler.lowerings import LOWERINGS
-from benchfck.toolchain.compiler.pass_table import PASSES
 from benchfck.toolchain.compiler.passes.layout import LAYOUTS
-from benchfck.toolchain.compiler.pipeline import lower
+from benchfck.toolchain.compiler.pipeline import PASSES, lower
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
 from benchfck.toolchain.compiler.selfcheck import shard_indexes

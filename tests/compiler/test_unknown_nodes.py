@@ -11,7 +11,7 @@ from benchfck.base.seeds import Rng
 from benchfck.toolchain.compiler import core
 from benchfck.toolchain.compiler.context import Context
 from benchfck.toolchain.compiler.lowerings import LOWERINGS
-from benchfck.toolchain.compiler.pass_table import PASSES
+from benchfck.toolchain.compiler.pipeline import PASSES
 from benchfck.toolchain.ir import nodes, opcodes
 from benchfck.toolchain.ir.call_order import operands_of
 from benchfck.toolchain.ir.checker import check_program
@@ -61,7 +61,7 @@ CORE_CONSUMERS = {
     "reads": lambda block: core.reads(block[0]),
     "writes": lambda block: core.writes(block[0]),
     "printer": core.print_core,
-    "interpreter": lambda block: core.run_core(block, domain(0)),
+    "interpreter": lambda block: core.as_program(block, 0),
     "reorder": lambda block: PASSES["reorder"].apply(block, CONTEXT),
     "select": lambda block: PASSES["select"].apply(block, CONTEXT),
 }

@@ -111,7 +111,7 @@ def test_verify_does_not_trust_the_engine_that_made_the_keys(monkeypatch, tmp_pa
         swapping(opcodes.ADD, opcodes.SUBTRACT)(made.code)
         return made
 
-    for module in ("families.asking.candidate", "ir.interpreter"):
+    for module in ("tasks.generate.candidate", "toolchain.ir.interpreter"):
         monkeypatch.setattr(f"benchfck.{module}.flatten", flatten)
     (tmp_path / "spec.toml").write_text(
         'extends = "ladder"\nseed = 77\nencodings = ["python"]\n[dials]\nwork = 4'

@@ -18,7 +18,7 @@ from benchfck.tasks.generate.cycles import cycling_part
 from benchfck.tasks.generate.listing import function_of
 from benchfck.tasks.generate.suite_plan import load_plan
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
-from benchfck.toolchain.ir.measures import first_repeat, loop_counters
+from benchfck.toolchain.ir.measures import first_repeat
 from benchfck.toolchain.ir.trace import trace
 
 
@@ -114,8 +114,7 @@ def test_arithmetic_is_counted_where_it_runs():
 
 def run_of(body, trips=200):
     text = f"input x; let a = x; let b = 7; let c = 1; for i in range({trips}) {{ {body} }}; output c"
-    flat = function_of(text).flat
-    return trace(flat, [77]), loop_counters(flat)
+    return trace(function_of(text).flat, [77])
 
 
 STIRS = "c = 3 * c + a; b = b + (c ^ c >> 3); c += b // 5"
@@ -132,15 +131,15 @@ STIRS = "c = 3 * c + a; b = b + (c ^ c >> 3); c += b // 5"
     ],
 )
 def test_a_part_that_cycles_is_found_where_the_whole_does_not_repeat(body, part):
-    run, counters = run_of(body)
-    assert first_repeat(run, counters) is None
-    assert cycling_part(run, counters) == part
+    run = run_of(body)
+    assert first_repeat(run) is None
+    assert cycling_part(run) == part
 
 
 def test_a_cycle_is_found_in_a_recursion():
     text = "proc f(m: array, n) { if n != 0 { m[0] = 9 * m[0] + 64; f(m, n - 1) } }"
     text += "input x; array m = [x, 0]; f(m, 60)"
-    assert cycling_part(trace(function_of(text).flat, [3]), ()) == "m"
+    assert cycling_part(trace(function_of(text).flat, [3])) == "m"
 
 
 def test_the_gate_on_cycles_is_off_unless_a_suite_sets_it(write, tmp_path):

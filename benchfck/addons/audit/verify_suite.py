@@ -11,11 +11,10 @@ from benchfck.base.errors import CheckFailed, InputError, Mismatch, require
 from benchfck.registries import ASKERS
 from benchfck.tasks.answers.family import PROGRAM_VARIABLES
 from benchfck.tasks.answers.scoring import score_reply
+from benchfck.tasks.generate.dial_measures import dials_of
 from benchfck.tasks.generate.frozen_parts import frozen_plan
 from benchfck.tasks.generate.listing import Listing, function_of, read_listing
-from benchfck.tasks.generate.measured_run import MeasuredRun
 from benchfck.tasks.generate.rerunning import printed_by
-from benchfck.tasks.generate.second_opinion import check_by_walking
 from benchfck.tasks.generate.suite_plan import SuitePlan
 from benchfck.tasks.generate.traces.solutions import worked_solution
 from benchfck.tasks.suite import suite_records as records
@@ -26,8 +25,7 @@ from benchfck.tasks.suite.templates import RENDERER_VERSION, Template
 from benchfck.toolchain.encodings.codec import codec_with
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 from benchfck.toolchain.encodings.legend import legend
-from benchfck.toolchain.ir.comparing import Disagreement
-from benchfck.toolchain.ir.measures import loop_counters
+from benchfck.toolchain.ir.comparing import Disagreement, check_by_walking
 from benchfck.toolchain.ir.trace import trace
 from benchfck.toolchain.ir.walker import Walked
 
@@ -120,8 +118,7 @@ def _walk(ir: str, data: bytes) -> None:
 
 @lru_cache(maxsize=128)
 def _dials(ir: str, data: bytes, wanted: frozenset[str]) -> dict[str, int]:
-    flat = function_of(ir).flat
-    return MeasuredRun(trace(flat, [*data]), loop_counters(flat)).dials(wanted)
+    return dials_of(trace(function_of(ir).flat, [*data]), wanted)
 
 
 def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:

@@ -9,8 +9,8 @@ from benchfck.base.errors import InputError
 from benchfck.base.seeds import Seed
 from benchfck.base.specs import load_document, shipped_specs
 from benchfck.tasks.generate.executors import workers
-from benchfck.toolchain.compiler.pass_table import PASSES
 from benchfck.toolchain.compiler.passes.layout import LAYOUTS
+from benchfck.toolchain.compiler.pipeline import PASSES
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.selfcheck import check_member, shard_indexes
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding

@@ -8,6 +8,7 @@ from typing import Any
 
 from benchfck.base.errors import InputError, Source
 from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.call_order import operands_of
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.printer import print_program
 
@@ -52,7 +53,7 @@ def _smaller(tree: Any) -> Iterator[Any]:
                 yield from (tree[:place] + new + tree[place + 1 :] for new in ways(tree[place]))
     elif isinstance(tree, nodes.Node):
         if isinstance(tree, nodes.Expression) and not isinstance(tree, nodes.Constant):
-            yield from _expressions_in(tree)
+            yield from operands_of(tree)
             yield from (nodes.Constant(0), nodes.Constant(1))
         for name, part in reversed(nodes.parts_of(tree).items()):
             yield from (replace(tree, **{name: new}) for new in _smaller(part))
@@ -70,9 +71,4 @@ def _in_place_of(entry: object) -> Iterator[tuple[object, ...]]:
     if isinstance(entry, nodes.Loop):
         yield entry.body
     if isinstance(entry, nodes.Statement) and not isinstance(entry, nodes.Output):
-        yield from ((nodes.Output(value),) for value in _expressions_in(entry))
-
-
-def _expressions_in(node: nodes.Node) -> list[nodes.Expression]:
-    parts = node.arguments if isinstance(node, nodes.Call) else nodes.parts_of(node).values()
-    return [part for part in parts if isinstance(part, nodes.Expression)]
+        yield from ((nodes.Output(value),) for value in operands_of(entry))

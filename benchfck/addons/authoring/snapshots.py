@@ -7,7 +7,7 @@ from benchfck.addons.authoring.samples import sample_prompts
 from benchfck.base.domain import domain
 from benchfck.base.errors import CheckFailed, InputError, Source
 from benchfck.base.hashing import sha256
-from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.equivalence import check_stages, prove
 from benchfck.toolchain.compiler.pipeline import lower
 from benchfck.toolchain.encodings.codec import AnyCodec, codec_for
 from benchfck.toolchain.ir.comparing import Disagreement
@@ -48,8 +48,7 @@ def snapshots(case: GoldenCase) -> dict[str, str]:
     files = {f"{number:02}-{stage.name}.txt": stage.text() for number, stage in enumerate(stages)}
     files[OUTPUTS] = _outputs(expected)
     codecs = _codecs(case)
-    texts = check_encodings(proof, list(codecs.values()), inputs, step_cap)
-    files |= {name: texts[codec.spec.name] for name, codec in codecs.items()}
+    files |= {name: proof.text_in(codec, inputs, step_cap) for name, codec in codecs.items()}
     data = spec.expect[0].input if spec.expect else [_DEFAULT_INPUT] * len(inputs)
     for name, codec in codecs.items():
         blocks = [

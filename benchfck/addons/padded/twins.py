@@ -9,7 +9,7 @@ from benchfck.tasks.generate.listing import Listing
 from benchfck.tasks.generate.suite_plan import SuitePlan
 from benchfck.tasks.generate.task_wording import QuestionsByFamily, word_tasks
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key
-from benchfck.toolchain.compiler.equivalence import check_encodings, prove
+from benchfck.toolchain.compiler.equivalence import prove
 from benchfck.toolchain.compiler.pipeline import lower
 from benchfck.toolchain.compiler.pipeline_spec import MAX_SIZE
 
@@ -76,6 +76,6 @@ def _padded(
             proof = prove(stages, function.run.printed, inputs, step_cap)
             if not proof.runs.halted.all():
                 raise Rejected("twins", "the twin passes the step cap")
-            check_encodings(proof, [codec], inputs, step_cap)
+            proof.text_in(codec, inputs, step_cap)
             return twin
     raise Rejected("twins", f"a prompt of {length:,} tokens for one of {target:,}")

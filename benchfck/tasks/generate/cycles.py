@@ -1,11 +1,12 @@
 """Looking for a part of the state that cycles by itself, which would let a reader jump ahead."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from benchfck.base.jit import Ints
 from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.counters import loop_counters
 from benchfck.toolchain.ir.engine import Counts
 from benchfck.toolchain.ir.trace import Trace
 
@@ -14,7 +15,7 @@ _MIN_TRIPS, _MIN_WRITES = 16, 8
 _WRITES = nodes.Let | nodes.Assign | nodes.Store
 
 
-def cycling_part(run: Trace, counters: Collection[str]) -> str | None:
+def cycling_part(run: Trace) -> str | None:
     """A variable or array whose values, over the last quarter of a loop's trips, repeat an earlier stretch.
 
     If some variables cycle among themselves, then each of them repeats, so each is looked at alone.
@@ -22,7 +23,7 @@ def cycling_part(run: Trace, counters: Collection[str]) -> str | None:
     long_loops = list(_trips(run))
     if not long_loops:
         return None
-    for name, numbers in _writers(run, counters).items():
+    for name, numbers in _writers(run).items():
         writes = np.flatnonzero(np.isin(run.statements, numbers))
         for trips in long_loops:
             if _repeats(run.values[writes], np.searchsorted(writes, trips)):
@@ -40,7 +41,7 @@ def _trips(run: Trace) -> Iterator[Ints]:
             yield np.flatnonzero(run.statements == number)
 
 
-def _writers(run: Trace, counters: Collection[str]) -> dict[str, list[int]]:
+def _writers(run: Trace) -> dict[str, list[int]]:
     """The statements that write each name. One that only a `let` writes carries nothing from trip to trip."""
     writers: dict[str, list[int]] = {}
     carried = set()
@@ -49,7 +50,7 @@ def _writers(run: Trace, counters: Collection[str]) -> dict[str, list[int]]:
             writers.setdefault(statement.name, []).append(number)
             if not isinstance(statement, nodes.Let):
                 carried.add(statement.name)
-    carried -= {counter.rpartition(".")[2] for counter in counters}
+    carried -= {counter.rpartition(".")[2] for counter in loop_counters(run.flat)}
     return {name: numbers for name, numbers in writers.items() if name in carried}
 
 

@@ -8,8 +8,8 @@ from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.candidate import Candidate, Function, InputRun, Reference, Rejected
 from benchfck.tasks.generate.constructor import Constructor
 from benchfck.tasks.generate.inputs import Inputs
-from benchfck.tasks.generate.second_opinion import check_by_walking
 from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
+from benchfck.toolchain.ir.comparing import check_by_walking
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.walker import Walked
 

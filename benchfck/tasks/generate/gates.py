@@ -13,10 +13,10 @@ from benchfck.base.seeds import Rng
 from benchfck.base.specs import Spec
 from benchfck.tasks.generate.candidate import Rejected
 from benchfck.tasks.generate.cycles import cycling_part
-from benchfck.tasks.generate.measured_run import MeasuredRun
 from benchfck.tasks.suite.dials import DIAL_TOLERANCE
 from benchfck.toolchain.ir import measures, nodes
 from benchfck.toolchain.ir.printer import print_program
+from benchfck.toolchain.ir.trace import Trace
 from benchfck.toolchain.machine.program import MAX_STEP_CAP, STEP_CAP
 
 # From this much work up, a grown program must show that its work cannot be skipped.
@@ -113,7 +113,7 @@ OPEN_GATES = {
 class Trial:
     """One run of a program from a grammar, on its way through the gates."""
 
-    run: MeasuredRun
+    run: Trace
     # False for a written algorithm whose holes a grammar fills.
     is_grown: bool
     # Whether it, or its tier, has REAL_WORK.
@@ -124,7 +124,7 @@ class Trial:
     @property
     def rarer_ways(self) -> list[float]:
         """For each `if` that ran, how often it went its rarer way."""
-        return [min(share, 1 - share) for share in measures.branch_shares(self.run.trace).values()]
+        return [min(share, 1 - share) for share in measures.branch_shares(self.run).values()]
 
 
 def _one_way_branch(trial: Trial, least: float) -> str | None:
@@ -134,9 +134,8 @@ def _one_way_branch(trial: Trial, least: float) -> str | None:
 
 def _idle_statement(trial: Trial, is_on: float) -> str | None:
     """An algorithm needs its `let low = 0`, though a variable whose `let` is deleted starts at 0 as well."""
-    trace = trial.run.trace
-    for number in measures.idle_statements(trace):
-        statement = trace.flat.statements[number]
+    for number in measures.idle_statements(trial.run):
+        statement = trial.run.flat.statements[number]
         if trial.is_grown or not (isinstance(statement, nodes.Let) and statement.value in _ZEROS):
             text = print_program(nodes.Program((), (), (), (statement,))).splitlines()[0]
             return f"`{text}` can be deleted"
@@ -156,20 +155,20 @@ def _repeated_state(trial: Trial, is_on: float) -> str | None:
     """A written algorithm's counters say where in its data it is, so the same data twice is no cycle."""
     if not (trial.is_long and trial.is_grown):
         return None
-    repeat = measures.first_repeat(trial.run.trace, trial.run.counters)
+    repeat = measures.first_repeat(trial.run)
     return None if repeat is None else f"the data repeats after {repeat:,} units of work"
 
 
 def _cycling_part(trial: Trial, is_on: float) -> str | None:
-    name = trial.is_long and cycling_part(trial.run.trace, trial.run.counters)
+    name = trial.is_long and cycling_part(trial.run)
     return f"the values of '{name}' repeat from trip to trip" if name else None
 
 
 def _harmless_slips(trial: Trial, least: float) -> str | None:
     if not trial.is_long:
         return None
-    rng = Rng(trial.seed, "slips", *trial.run.trace.data)
-    share = trial.measured["slip_share"] = measures.slip_share(trial.run.trace, trial.run.counters, rng)
+    rng = Rng(trial.seed, "slips", *trial.run.data)
+    share = trial.measured["slip_share"] = measures.slip_share(trial.run, rng)
     return f"{share:.2f} of slips change the output" if share < least else None
 
 

@@ -6,15 +6,14 @@ from itertools import islice, product
 import numpy as np
 
 from benchfck.base.jit import Flags, Ints
-from benchfck.base.plain import lazy
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.candidate import Function, InputRun, Rejected
 from benchfck.tasks.generate.constructor_spec import ConstructorSpec
+from benchfck.tasks.generate.dial_measures import dials_of
 from benchfck.tasks.generate.gates import REAL_WORK, Gates, Trial, pass_gates
-from benchfck.tasks.generate.measured_run import MeasuredRun
 from benchfck.tasks.suite.dials import DIAL_TOLERANCE
 from benchfck.toolchain.ir.interpreter import interpret
-from benchfck.toolchain.ir.measures import loop_counters, stays_within
+from benchfck.toolchain.ir.measures import stays_within
 from benchfck.toolchain.ir.trace import trace
 
 MAX_NUMBERS_PRINTED = 256
@@ -48,10 +47,6 @@ class Inputs:
                 raise Rejected(*self._rejection)
         self._narrow()
 
-    @lazy
-    def _counters(self) -> set[str]:
-        return loop_counters(self._function.flat)
-
     def _narrow(self) -> None:
         function, gates = self._function, self._gates
         if self._grammar and self._grammar.max_value:  # first, since it spares many programs a run
@@ -66,14 +61,9 @@ class Inputs:
             self.require("statement_coverage", run.covering, "no input runs every statement")
         if gates.no_idle_statements and self._grammar and not self._is_grown:
             self.require("idle_statement", run.covering, "no input runs every statement")
-        if "work" in self._dials:
-            work = self._dials["work"]
-            near = abs(run.work - work) <= DIAL_TOLERANCE * work
-            if not np.count_nonzero(self._eligible & near):
-                raise Rejected(
-                    "dials", f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
-                )
-            self._eligible &= near
+        if work := self._dials.get("work"):
+            detail = f"work is {run.work.min():,} to {run.work.max():,}, for a dial of {work:,}"
+            self.require("dials", abs(run.work - work) <= DIAL_TOLERANCE * work, detail)
         if self._grammar and gates.max_same_output:
             rare = function.share_alike <= gates.max_same_output
             self.require("input_sensitivity", rare, "too many inputs print the same")
@@ -157,16 +147,16 @@ class Inputs:
 
     def _case(self, lane: int) -> InputRun:
         data = self._function.input(lane)
-        run = MeasuredRun(trace(self._function.flat, data), self._counters)
+        run = trace(self._function.flat, data)
         measures: dict[str, float] = {}
         if self._grammar:
             # A run that falls just short of its tier's work is held to the same gates.
             is_long = max(run.work, self._dials.get("work", 0)) >= REAL_WORK
             measures = pass_gates(Trial(run, self._is_grown, is_long, self._seed), self._gates)
-        dials = run.dials(self._dials)
+        dials = dials_of(run, self._dials)
         if self._dials:
             measures["dial_error"] = _dial_error(dials, self._dials)
-        return InputRun(lane, data, run.trace.output, run.trace.work_at, dials, measures)
+        return InputRun(lane, data, run.output, run.work_at, dials, measures)
 
 
 def _dial_error(measured: dict[str, int], wanted: dict[str, int]) -> float:

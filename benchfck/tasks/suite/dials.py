@@ -8,7 +8,7 @@ DIAL_TOLERANCE = 0.25
 
 
 class Dial(NamedTuple):
-    # The key under [dials], the field of a task, and the property of `MeasuredRun` that measures it.
+    # The key under [dials], the field of a task, and the name of its measure in dial_measures.py.
     name: str
     limit: int
     meaning: str

@@ -8,10 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import assert_never
 
-from benchfck.base.jit import Bytes
 from benchfck.toolchain.ir import nodes
-from benchfck.toolchain.ir.evaluation import Printed
-from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.nodes import Assign, Binary, Constant, Name
 
 
@@ -196,12 +193,10 @@ def _indented(block: Block) -> list[str]:
     return ["    " + line for line in _lines(block)]
 
 
-def run_core(block: Block, inputs: Bytes) -> Printed:
-    """Each statement means the IR that it is turned into here. Raises Unfinished."""
-    names = [f"input {number}" for number in range(len(inputs))]
-    body = tuple(_as_ir(block, iter(names)))
-    program = nodes.Program((), tuple(map(nodes.Binding, names)), (), body)
-    return interpret(program, inputs, patience=8).printed  # one operation of the source can be several here
+def as_program(block: Block, input_count: int) -> nodes.Program:
+    """Each statement means the IR that it is turned into here."""
+    names = [f"input {number}" for number in range(input_count)]
+    return nodes.Program((), tuple(map(nodes.Binding, names)), (), tuple(_as_ir(block, iter(names))))
 
 
 def _as_ir(block: Block, unread: Iterator[str]) -> Iterator[nodes.Statement]:

@@ -1,19 +1,18 @@
 """Proving, by running every input, that each level and each encoding means what the source means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchfck.base.errors import InputError, Source
 from benchfck.base.jit import Bytes
 from benchfck.toolchain.compiler.cells import plan_cells
-from benchfck.toolchain.compiler.core import run_core
+from benchfck.toolchain.compiler.core import as_program
 from benchfck.toolchain.compiler.pipeline import Stage
 from benchfck.toolchain.encodings.codec import AnyCodec
-from benchfck.toolchain.encodings.row_codec import RowCodec
 from benchfck.toolchain.encodings.source.checked_text import source_text
 from benchfck.toolchain.encodings.source.source_codec import SourceCodec
-from benchfck.toolchain.ir.comparing import Disagreement, check_rewritten, compare, never_halts
-from benchfck.toolchain.ir.evaluation import Printed, Unfinished
+from benchfck.toolchain.ir.comparing import Disagreement, check_rewritten, compare
+from benchfck.toolchain.ir.evaluation import Printed
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.machine.lane_plan import Plan, plan_program
 from benchfck.toolchain.machine.lanes import LaneRuns, run_plan
@@ -32,8 +31,10 @@ class Proof:
     plan: Plan
     runs: LaneRuns
 
-    def text_in(self, codec: RowCodec, inputs: Bytes, step_cap: int) -> str:
-        """The text must read back as the same instructions. Any other is run only to say how it differs."""
+    def text_in(self, codec: AnyCodec, inputs: Bytes, step_cap: int) -> str:
+        """The text must read back as the same program. Any other is run only to say how it differs."""
+        if isinstance(codec, SourceCodec):
+            return source_text(codec, self.source, inputs)
         culprit, text = f"encoding '{codec.spec.name}'", codec.print(self.program)
         try:
             read_back = codec.parse(Source(text, codec.spec.name))
@@ -70,29 +71,9 @@ def check_stages(
         if stage.level == "ir":
             check_rewritten(culprit, stage.program, expected, inputs)
         elif stage.level == "core":
-            _check_core(culprit, stage, expected, inputs)
+            check_rewritten(culprit, as_program(stage.program, len(inputs)), expected, inputs)
         else:
             _check_plan(culprit, _plan(stage), expected, inputs, step_cap)
-
-
-def _check_core(culprit: str, stage: Stage, expected: Printed, inputs: Bytes) -> None:
-    try:
-        printed = run_core(stage.program, inputs)
-    except Unfinished:
-        raise never_halts(culprit) from None
-    compare(culprit, expected, printed, printed.differs_from(expected), inputs)
-
-
-def check_encodings(
-    proof: Proof, codecs: Sequence[AnyCodec], inputs: Bytes, step_cap: int
-) -> Mapping[str, str]:
-    """Print in each encoding, parse that back, and return the texts."""
-    return {
-        codec.spec.name: source_text(codec, proof.source, inputs)
-        if isinstance(codec, SourceCodec)
-        else proof.text_in(codec, inputs, step_cap)
-        for codec in codecs
-    }
 
 
 def _plan(stage: Stage) -> Plan:

@@ -14,21 +14,18 @@ Emit = Callable[[], None]
 Action = Callable[[int], None]
 
 
-def _clear(b: Builder, cell: int, *, stride: int) -> None:
-    b.drain(cell, {}, stride)
-
-
-def _constant_direct(b: Builder, target: int, value: int) -> None:
-    b.add(target, value)
+def _add_product(b: Builder, target: int, value: int, trips: int, each: int) -> None:
+    """A loop adds `trips * each`, and a plain run adds the rest."""
+    if trips:
+        with b.scratch() as counter:
+            b.add(counter, trips)
+            b.drain(counter, {target: each})
+    b.add(target, value - trips * each)
 
 
 def _constant_product(b: Builder, target: int, value: int) -> None:
     trips = b.rng.between(2, max(2, min(12, abs(signed(value)) // 3)))
-    each = signed(value) // trips or 1
-    with b.scratch() as counter:
-        b.add(counter, trips)
-        b.drain(counter, {target: each})
-    b.add(target, value - trips * each)
+    _add_product(b, target, value, trips, signed(value) // trips or 1)
 
 
 @cache
@@ -43,12 +40,7 @@ def _shortest_product(value: int) -> tuple[int, int]:
 
 
 def _constant_shortest(b: Builder, target: int, value: int) -> None:
-    trips, each = _shortest_product(value)
-    if trips:
-        with b.scratch() as counter:
-            b.add(counter, trips)
-            b.drain(counter, {target: each})
-    b.add(target, value - trips * each)
+    _add_product(b, target, value, *_shortest_product(value))
 
 
 def _constant_wrapping(b: Builder, target: int, value: int) -> None:
@@ -300,12 +292,12 @@ ON_REQUEST = ("shortest",)
 
 LOWERINGS: Lowerings = {
     "clear": {
-        "down": partial(_clear, stride=-1),
-        "up": partial(_clear, stride=1),
-        "by_threes": partial(_clear, stride=-3),
+        "down": partial(Builder.drain, targets={}, stride=-1),
+        "up": partial(Builder.drain, targets={}, stride=1),
+        "by_threes": partial(Builder.drain, targets={}, stride=-3),
     },
     "constant": {
-        "direct": _constant_direct,
+        "direct": Builder.add,
         "product": _constant_product,
         "wrapping": _constant_wrapping,
         "shortest": _constant_shortest,

@@ -26,8 +26,8 @@ class PipelineSpec(Spec):
     def _check(self) -> Self:
         # These load the whole compiler, which a suite of source text never runs.
         from benchfck.toolchain.compiler.lowerings import LOWERINGS
-        from benchfck.toolchain.compiler.pass_table import PASSES
         from benchfck.toolchain.compiler.passes.layout import LAYOUTS
+        from benchfck.toolchain.compiler.pipeline import PASSES
 
         level = "ir"
         for index, name in enumerate(self.passes):

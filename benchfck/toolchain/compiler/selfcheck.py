@@ -7,7 +7,7 @@ import numpy as np
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
 from benchfck.base.seeds import Rng, Seed, derive
-from benchfck.toolchain.compiler.equivalence import check_encodings, check_stages, prove
+from benchfck.toolchain.compiler.equivalence import check_stages, prove
 from benchfck.toolchain.compiler.pipeline import lower
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
@@ -48,6 +48,7 @@ def check_member(seed: Seed, index: int, pipeline: PipelineSpec, encodings: Sequ
         proof = prove(stages, expected, inputs, MAX_STEP_CAP)
         if not proof.runs.halted.all():
             raise Disagreement(f"the compiled program needs more than {MAX_STEP_CAP:,} steps")
-        check_encodings(proof, [codec_for(encoding, member) for encoding in encodings], inputs, MAX_STEP_CAP)
+        for encoding in encodings:
+            proof.text_in(codec_for(encoding, member), inputs, MAX_STEP_CAP)
     except Disagreement as error:
         raise Disagreement(f"program {index} of seed {seed}: {error}\n{text}") from None

@@ -1,7 +1,6 @@
 """Where the order in which calls are made could change a result."""
 
 from collections.abc import Collection
-from typing import assert_never
 
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.calls import CallGraph, calls_in
@@ -9,39 +8,10 @@ from benchfck.toolchain.ir.nodes import Expression, Statement
 
 
 def operands_of(node: Statement | Expression) -> tuple[Expression, ...]:
-    """The expressions that it works out itself, in their order."""
-    match node:
-        case (
-            nodes.Constant()
-            | nodes.Name()
-            | nodes.Length()
-            | nodes.Array()
-            | nodes.Break()
-            | nodes.Continue()
-        ):
-            return ()
-        case nodes.Let() | nodes.Assign() | nodes.Output() | nodes.Return():
-            return () if node.value is None else (node.value,)
-        case nodes.If() | nodes.While():
-            return (node.condition,)
-        case nodes.Unary():
-            return (node.operand,)
-        case nodes.Element():
-            return (node.index,)
-        case nodes.Perform():
-            return (node.call,)
-        case nodes.Binary():
-            return node.left, node.right
-        case nodes.Store():
-            return node.index, node.value
-        case nodes.For():
-            return node.start, node.stop
-        case nodes.Call():
-            return node.arguments
-        case nodes.ArrayOf():
-            return node.values
-        case _:
-            assert_never(node)
+    """The expressions that it works out itself. A node's fields stand in the order in which that is done."""
+    assert isinstance(node, Statement | Expression), node
+    parts = (part if isinstance(part, tuple) else (part,) for part in nodes.parts_of(node).values())
+    return tuple(each for part in parts for each in part if isinstance(each, Expression))
 
 
 def has_call_of(names: Collection[str], tree: object) -> bool:

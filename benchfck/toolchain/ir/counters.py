@@ -1,11 +1,13 @@
 """Telling a loop's counters from its data."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.flat import FlatProgram
 
 
+@lru_cache(maxsize=1)  # a program is tried on one input after another
 def loop_counters(flat: FlatProgram) -> set[str]:
     """Variables that a loop tests, and that get their values only from numbers and each other."""
     if not flat.loops:

@@ -36,7 +36,7 @@ class _Body:
     continues: list[int] = field(default_factory=list)
 
 
-class _Site(NamedTuple):
+class _CallSite(NamedTuple):
     """The rows of one call that name the next frame, whose layout is known only at the end."""
 
     procedure: str
@@ -60,7 +60,7 @@ class Flattener:
         self._watched = watched
         self._program = program
         self._parameters = {parameter.name: parameter.value or 0 for parameter in program.parameters}
-        self._sites: list[_Site] = []
+        self._sites: list[_CallSite] = []
         self._body = _Body()
         for binding in program.inputs:
             self._variable(binding.name)
@@ -229,7 +229,7 @@ class Flattener:
             return self._inline(procedure, given)
         arguments = [self._hand_over(value) for value in given]
         row, result = self.rows.add(op.CALL, 0, 0, 0), self.slots.new()
-        self._sites.append(_Site(call.name, arguments, row, self._copy(result, 0)))
+        self._sites.append(_CallSite(call.name, arguments, row, self._copy(result, 0)))
         return result
 
     def _argument(self, binding: nodes.Binding, value: Expression) -> int | _Array:

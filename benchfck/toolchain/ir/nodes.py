@@ -205,6 +205,13 @@ class Program(Node):
         return replace(self, parameters=bound)
 
 
+Declaration = Let | NewArray | For | Binding
+# What reads or changes a variable or an array.
+Use = Name | Assign | Element | Store | Length
+# What brings any name into a program.
+Definition = Declaration | Parameter | Procedure
+
+
 def new_array(name: str, values: Sequence[Expression], *, offset: int = 0) -> NewArray:
     numbers = [value.value for value in values if isinstance(value, Constant) and value.type == "u8"]
     if len(numbers) == len(values):
@@ -260,7 +267,7 @@ def nodes_in(tree: object) -> Iterator[Node]:
 
 def names_in(tree: object) -> Iterator[str]:
     """Every variable and array that a node, or a tuple of nodes, reads or changes, each time it does."""
-    return (node.name for node in nodes_in(tree) if isinstance(node, (Name, Assign, Element, Store, Length)))
+    return (node.name for node in nodes_in(tree) if isinstance(node, Use))
 
 
 def transformed(tree: Tree, change: Callable[[Any], Any]) -> Tree:

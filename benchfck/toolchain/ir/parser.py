@@ -124,6 +124,9 @@ class _Builder(Transformer[Token, Program]):
         super().__init__()
         self._source = source
 
+    def _error(self, token: Token, message: str, hint: str = "") -> InputError:
+        return self._source.error_at(message, token.start_pos or 0, hint)
+
     def start(self, *parts: Any) -> Program:
         return Program(
             tuple(part for part in parts if isinstance(part, nodes.Parameter)),
@@ -134,7 +137,7 @@ class _Builder(Transformer[Token, Program]):
 
     def parameter(self, name: Token, type: nodes.Type | None, value: Token | None) -> nodes.Parameter:
         if type not in (None, "u8"):
-            raise self._source.error_at("a parameter is a u8", name.start_pos or 0)
+            raise self._error(name, "a parameter is a u8")
         return nodes.Parameter(str(name), self.number(value).value if value else None, **_at(name))
 
     def procedure(
@@ -144,8 +147,7 @@ class _Builder(Transformer[Token, Program]):
 
     def _scalar(self, type: nodes.Type | None, name: Token) -> nodes.Type | None:
         if str(type) == "array":
-            message = "only an argument has the type array"
-            raise self._source.error_at(message, name.start_pos or 0, _FORMS["array"])
+            raise self._error(name, "only an argument has the type array", _FORMS["array"])
         return type
 
     def body(self, *parts: Any) -> tuple[Any, ...]:
@@ -158,11 +160,8 @@ class _Builder(Transformer[Token, Program]):
 
     def type(self, name: Token) -> str:
         if name not in ("u8", "bool", "array"):
-            raise self._source.error_at(
-                f"unknown type '{name}'",
-                name.start_pos or 0,
-                "the types are u8 and bool, and array for an argument",
-            )
+            hint = "the types are u8 and bool, and array for an argument"
+            raise self._error(name, f"unknown type '{name}'", hint)
         return str(name)
 
     def let(self, name: Token, type: nodes.Type | None, value: Expression) -> nodes.Let:
@@ -183,7 +182,7 @@ class _Builder(Transformer[Token, Program]):
 
     def _require_length(self, length: int, token: Token) -> None:
         if not 1 <= length <= MAX_ARRAY_LENGTH:
-            raise self._source.error_at(f"an array holds 1 to {MAX_ARRAY_LENGTH} bytes", token.start_pos or 0)
+            raise self._error(token, f"an array holds 1 to {MAX_ARRAY_LENGTH} bytes")
 
     def store(self, name: Token, index: Expression, operator: Token, value: Expression) -> nodes.Store:
         if operator != "=":
@@ -213,7 +212,7 @@ class _Builder(Transformer[Token, Program]):
         second: Expression | None,
         body: Block,
     ) -> nodes.For:
-        start, stop = (nodes.Constant(0, "u8", **_at(name)), first) if second is None else (first, second)
+        start, stop = (nodes.Constant(0, "u8", **_at(name)), first) if last is None else (first, last)
         return nodes.For(str(name), start, stop, body, **_at(name))
 
     def word(self, word: Token) -> nodes.Node:
@@ -237,9 +236,7 @@ class _Builder(Transformer[Token, Program]):
 
     def number(self, digits: Token) -> nodes.Constant:
         if len(digits) > 20 or int(digits) > 255:
-            raise self._source.error_at(
-                "this number does not fit a u8", digits.start_pos or 0, "a u8 is 0 to 255"
-            )
+            raise self._error(digits, "this number does not fit a u8", "a u8 is 0 to 255")
         return nodes.Constant(int(digits), "u8", **_at(digits))
 
     def truth(self, word: Token) -> nodes.Constant:

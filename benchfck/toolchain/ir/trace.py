@@ -1,6 +1,6 @@
 """Running a program on one input, and keeping every unit of work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,19 +11,7 @@ from benchfck.toolchain.ir.engine import LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
 from benchfck.toolchain.ir.flat import FlatProgram
 from benchfck.toolchain.ir.interpreter import MAX_OPERATIONS
-from benchfck.toolchain.ir.nodes import Statement
 from benchfck.toolchain.ir.opcodes import ACCESS, ELEMENT, NO_UNIT, NOWHERE, OPERATION, TARGET, UNIT, WRITES
-
-
-@record()
-class Unit:
-    statement: Statement
-    # What was stored or printed. For a test, 1 if it held and else 0.
-    value: int
-    # Where it was stored, such as "x" or "m[3]".
-    target: str | None
-    # Afterwards, every variable and element that has been set.
-    variables: dict[str, int]
 
 
 @record(eq=False)
@@ -61,18 +49,6 @@ class Trace:
         targets = self.flat.code[rows, TARGET].astype(np.int64) + self.log[:, LOG_FRAME]
         slots = np.where(where == ELEMENT, self.log[:, LOG_SLOT], targets)
         return np.where(where == NOWHERE, -1, slots)
-
-    def units(self) -> Iterator[Unit]:
-        names = self.flat.names
-        variables = {names[slot]: value for slot, value in enumerate(self.data)}
-        numbers = self.flat.code[self.log[:, LOG_ROW], UNIT].tolist()
-        values = self.log[:, LOG_VALUE].tolist()
-        for slot, value, number in zip(self.written.tolist(), values, numbers, strict=True):
-            name = names.get(slot)
-            if name:
-                variables[name] = value
-            if number != NO_UNIT:
-                yield Unit(self.flat.statements[number], value, name, dict(variables))
 
 
 def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None) -> Trace:

@@ -15,7 +15,7 @@ from benchfck.tasks.generate.flawed_runs import WrongAnswer
 from benchfck.tasks.generate.listing import Listing, function_of
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.toolchain.ir.faults import Fault, outputs_with
-from benchfck.toolchain.ir.measures import live_data, loop_counters
+from benchfck.toolchain.ir.measures import live_data
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.trace import trace
 from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
@@ -79,7 +79,7 @@ class OutputAsker(Asker):
     def slipped(self, task: TaskInfo, item: Item, at: int, rng: Rng) -> str:
         flat, data = function_of(item.drawn.ir).flat, item.all_inputs[task.question]
         run = trace(flat, data)
-        names = live_data(run, loop_counters(flat), [at])[0] if at < run.work else []
+        names = live_data(run, [at])[0] if at < run.work else []
         return output_answer(
             outputs_with(flat, data, [Fault.slip(at, rng.choice(names))])[0] if names else run.output
         )

@@ -34,15 +34,6 @@ _FOLDED = {
     "//": operator.floordiv,
     "%": operator.mod,
 }
-_DECLARATIONS = (
-    nodes.Let,
-    nodes.Array,
-    nodes.ArrayOf,
-    nodes.For,
-    nodes.Binding,
-    nodes.Parameter,
-    nodes.Procedure,
-)
 
 
 class ProgramWithHoles:
@@ -55,7 +46,7 @@ class ProgramWithHoles:
         if rules:
             known |= {STATEMENT, *rules.numbers, *rules.spec.expressions}
         used = {node.name for node in every if isinstance(node, nodes.Name | nodes.Call)}
-        self.holes = (known & used) - {node.name for node in every if isinstance(node, _DECLARATIONS)}
+        self.holes = (known & used) - {node.name for node in every if isinstance(node, nodes.Definition)}
         if not self.holes:
             check_program(program, source)
 
@@ -210,5 +201,5 @@ def _is_one_plain_trip(part: Any, is_last: bool) -> bool:
     if not isinstance(part, nodes.For) or (part.start, part.stop) != (nodes.Constant(0), nodes.Constant(1)):
         return False
     leaves = any(isinstance(each, nodes.Break | nodes.Continue) for each in nodes.statements_in(part.body))
-    may_clash = not is_last and any(isinstance(each, _DECLARATIONS) for each in part.body)
+    may_clash = not is_last and any(isinstance(each, nodes.Definition) for each in part.body)
     return not (leaves or may_clash or part.name in nodes.names_in(part.body))

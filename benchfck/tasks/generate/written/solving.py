@@ -9,12 +9,11 @@ from benchfck.base.domain import domain
 from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.candidate import Rejected
-from benchfck.tasks.generate.measured_run import MeasuredRun
+from benchfck.tasks.generate.dial_measures import dials_of
 from benchfck.tasks.suite.dials import DIAL_TOLERANCE, MAX_WORK
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.flat import flatten
 from benchfck.toolchain.ir.interpreter import interpret
-from benchfck.toolchain.ir.measures import loop_counters
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.trace import trace
 
@@ -96,8 +95,7 @@ class Solver:
         try:
             if dial == "work":
                 return float(interpret(flat, inputs, max_work=2 * MAX_WORK).work.mean())
-            run = trace(flat, inputs[:, 0].tolist(), max_work=2 * MAX_WORK)
-            return MeasuredRun(run, loop_counters(flat)).dials()[dial]
+            return dials_of(trace(flat, inputs[:, 0].tolist(), max_work=2 * MAX_WORK))[dial]
         except Unfinished:
             return inf
 

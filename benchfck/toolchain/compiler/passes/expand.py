@@ -1,8 +1,9 @@
 """IR to core: inline procedures, fold constants and sums, and share one division between `//` and `%`."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NoReturn, assert_never
+from typing import NoReturn
 
 from benchfck.toolchain.compiler import core
 from benchfck.toolchain.compiler.context import Context
@@ -92,6 +93,11 @@ class _Expander:
     def _variable(self, value: _Sum) -> str:
         return value.variable or self._store(self._fresh(), value)
 
+    def _computed(self, kind: Callable[..., core.Statement], *operands: str | int) -> _Sum:
+        target = self._fresh()
+        self._out.append(kind(target, *operands))
+        return _of(target)
+
     def _define(self, frame: _Frame, name: str, value: _Sum) -> None:
         is_constant = not value.terms and name not in frame.assigned
         frame.values[name] = value if is_constant else _of(self._store(self._fresh(name), value))
@@ -120,17 +126,8 @@ class _Expander:
                     )
                 case nodes.While():
                     self._loop(statement, frame)
-                case (
-                    nodes.ArrayOf()
-                    | nodes.For()
-                    | nodes.Break()
-                    | nodes.Continue()
-                    | nodes.Return()
-                    | nodes.Perform()
-                ):
-                    _not_rewritten(statement)
                 case _:
-                    assert_never(statement)
+                    _not_rewritten(statement)
 
     def _forget_assigned(self, block: nodes.Block, frame: _Frame) -> None:
         for name in _assigned_in(block) & frame.values.keys():
@@ -169,17 +166,12 @@ class _Expander:
             case nodes.Binary(operator, left, right):
                 return self._binary(operator, self._sum(left, frame), self._sum(right, frame))
             case nodes.Element(name, index):
-                array, place = self._element(name, index, frame)
-                loaded = self._fresh()
-                self._out.append(core.Load(loaded, array, place))
-                return _of(loaded)
+                return self._computed(core.Load, *self._element(name, index, frame))
             case nodes.Call(name, arguments):
                 values = [self._sum(argument, frame) for argument in arguments]
                 return values[0] if name == "u8" else self._inline(self._procedures[name], values)
-            case nodes.Length():
-                _not_rewritten(expression)
             case _:
-                assert_never(expression)
+                _not_rewritten(expression)
 
     def _element(self, name: str, index: Expression, frame: _Frame) -> tuple[str, str | int]:
         array, place = self._variable(frame.values[name]), self._sum(index, frame)
@@ -220,10 +212,7 @@ class _Expander:
         if not left.terms or not right.terms:
             constant, other = (right, left) if left.terms else (left, right)
             return _Sum().plus(other, constant.constant)
-        operands = self._variable(left), self._variable(right)
-        product = self._fresh()
-        self._out.append(core.Multiply(product, *operands))
-        return _of(product)
+        return self._computed(core.Multiply, self._variable(left), self._variable(right))
 
     def _divide(self, left: _Sum, right: _Sum) -> tuple[_Sum, _Sum]:
         if not right.terms and right.constant < 2:
@@ -239,17 +228,11 @@ class _Expander:
     def _nonzero(self, value: _Sum) -> _Sum:
         if not value.terms:
             return _Sum(int(value.constant != 0))
-        source = self._variable(value)
-        flag = self._fresh()
-        self._out.append(core.Nonzero(flag, source))
-        return _of(flag)
+        return self._computed(core.Nonzero, self._variable(value))
 
     def _less(self, left: _Sum, right: _Sum) -> _Sum:
         if not left.terms and not right.terms:
             return _Sum(int(left.constant < right.constant))
         if left == _Sum():
             return self._nonzero(right)
-        operands = self._variable(left), self._variable(right)
-        flag = self._fresh()
-        self._out.append(core.Less(flag, *operands))
-        return _of(flag)
+        return self._computed(core.Less, self._variable(left), self._variable(right))

@@ -25,7 +25,7 @@ _TRIPS: list[int] = TRIPS.tolist()
 
 
 @dataclass(frozen=True)
-class _Site:
+class _Gap:
     """A place between two top-level ops, the cells that are certainly zero there, and those read later."""
 
     index: int
@@ -37,48 +37,48 @@ def pad(ops: Ops, context: Context) -> Ops:
     if not context.size:
         return ops
     budget = int((context.size - count_tokens(emit(ops, context))) / _TOKENS_PER_OP)
-    rng, sites = context.rng, _sites(ops)
+    rng, gaps = context.rng, _gaps(ops)
     detours: dict[int, Ops] = {}
     while budget > _SETTLING_OPS // 2:
         # A short detour comes first, so that programs begin in different ways and soon reach their input.
-        site, length = (rng.choice(sites), rng.between(20, 90)) if detours else (sites[0], 1)
-        detour = _Detour(site, rng).write(min(length, budget - _SETTLING_OPS))
-        detours.setdefault(site.index, []).extend(detour)
+        gap, length = (rng.choice(gaps), rng.between(20, 90)) if detours else (gaps[0], 1)
+        detour = _Detour(gap, rng).write(min(length, budget - _SETTLING_OPS))
+        detours.setdefault(gap.index, []).extend(detour)
         budget -= len(detour)
     return [op for index in range(len(ops) + 1) for op in (*detours.get(index, ()), *ops[index : index + 1])]
 
 
-def _sites(ops: Ops) -> list[_Site]:
+def _gaps(ops: Ops) -> list[_Gap]:
     """Those before the last output, after which nothing would matter."""
     ends, dirtied = loop_ends(ops), dirtied_by_loops(ops)
     width = max((cell + 1 for _, cell, _ in ops), default=0)
     last_use = {cell: index for index, (_, cell, _) in enumerate(ops)}
     last_output = max((index for index, op in enumerate(ops) if op.kind == OUTPUT), default=len(ops) - 1)
-    sites: list[_Site] = []
+    gaps: list[_Gap] = []
     index = 0
     dirty: set[int] = set()
-    while not sites or index <= last_output:
+    while not gaps or index <= last_output:
         zero = [cell for cell in range(width + 2) if cell not in dirty]
         inside = max(2, len(zero) - 2)  # cells past the program's own serve only where it has too few
-        sites.append(_Site(index, zero[:inside], sorted(cell for cell in dirty if last_use[cell] >= index)))
+        gaps.append(_Gap(index, zero[:inside], sorted(cell for cell in dirty if last_use[cell] >= index)))
         for kind, cell, _ in ops[index : index + 1]:
             if kind == OPEN:
                 dirty = (dirty | dirtied[index]) - {cell}
             elif kind in (ADD, INPUT):
                 dirty.add(cell)
         index = ends.get(index, index) + 1
-    return sites
+    return gaps
 
 
 class _Detour:
-    def __init__(self, site: _Site, rng: Rng) -> None:
+    def __init__(self, gap: _Gap, rng: Rng) -> None:
         self._rng = rng
         self._ops: Ops = []
         # A known cell holds exactly its excess. A live one holds its own value plus its excess.
-        self._known, self._live = list(site.zero), list(site.live)
+        self._known, self._live = list(gap.zero), list(gap.live)
         self._excess: Counter[int] = Counter()
         self._near: dict[int, list[int]] = {}
-        self._cells = sorted(site.zero + site.live)
+        self._cells = sorted(gap.zero + gap.live)
 
     def write(self, length: int) -> Ops:
         while not self._ops or len(self._ops) < length:

@@ -4,12 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from benchfck.toolchain.ir import nodes
-from benchfck.toolchain.ir.nodes import Block, Procedure, Program
+from benchfck.toolchain.ir.nodes import Block, Declaration, Procedure, Program, Use
 
 TRUE, FALSE = nodes.Constant(1, "bool"), nodes.Constant(0, "bool")
-
-Declaration = nodes.Let | nodes.NewArray | nodes.For | nodes.Binding
-Use = nodes.Name | nodes.Assign | nodes.Element | nodes.Store | nodes.Length
 
 
 class FreshNames:
@@ -19,12 +16,7 @@ class FreshNames:
 
     @classmethod
     def beside(cls, program: Program) -> "FreshNames":
-        named = (
-            node
-            for node in nodes.nodes_in(program)
-            if isinstance(node, Declaration | nodes.Parameter | Procedure)
-        )
-        return cls(node.name for node in named)
+        return cls(node.name for node in nodes.nodes_in(program) if isinstance(node, nodes.Definition))
 
     def new(self, wish: str) -> str:
         """`wish` if it is free, and else that with a number."""
@@ -65,10 +57,8 @@ def with_own_jumps(block: Block, instead: Callable[[nodes.Break | nodes.Continue
         if isinstance(statement, nodes.Break | nodes.Continue):
             changed += instead(statement)
         elif isinstance(statement, nodes.If):
-            then, otherwise = (
-                with_own_jumps(part, instead) for part in (statement.then, statement.otherwise)
-            )
-            changed.append(nodes.If(statement.condition, then, otherwise))
+            then = with_own_jumps(statement.then, instead)
+            changed.append(nodes.If(statement.condition, then, with_own_jumps(statement.otherwise, instead)))
         else:
             changed.append(statement)
     return tuple(changed)

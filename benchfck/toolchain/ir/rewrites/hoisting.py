@@ -19,7 +19,6 @@ SomeNode = TypeVar("SomeNode", bound=nodes.Node)
 
 
 def _with_operands(node: SomeNode, operands: list[Expression]) -> SomeNode:
-    """A node's fields stand in the order in which they are worked out."""
     unused = iter(operands)
     parts = nodes.parts_of(node)
     for field, part in parts.items():
@@ -39,13 +38,9 @@ class Hoister:
 
     def block(self, block: Block, only_where: Callable[[Statement], bool] = lambda _: True) -> Block:
         def hoist(node: nodes.Node) -> nodes.Node | Block:
-            if (
-                isinstance(node, Statement)
-                and has_call_of(self._chosen, operands_of(node))
-                and only_where(node)
-            ):
-                return self._statement(node)
-            return node
+            if not isinstance(node, Statement) or not has_call_of(self._chosen, operands_of(node)):
+                return node
+            return self._statement(node) if only_where(node) else node
 
         return nodes.transformed(block, hoist)
 

@@ -11,7 +11,7 @@ from benchfck.toolchain.ir.calls import CallGraph
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.interpreter import interpret
 from benchfck.toolchain.ir.nodes import MAX_CALL_DEPTH, Constant, Element, Expression, Name, Statement, Type
-from benchfck.toolchain.ir.rewrites.editing import FreshNames, Use
+from benchfck.toolchain.ir.rewrites.editing import FreshNames
 
 MAX_STACK_BYTES = 4096
 
@@ -52,7 +52,7 @@ class Stack:
         current: dict[str, str] = {}
 
         def rename(node: nodes.Node) -> nodes.Node:
-            if isinstance(node, Use):
+            if isinstance(node, nodes.Use):
                 return replace(node, name=current.get(node.name, node.name))
             if not isinstance(node, nodes.Binding | nodes.Let | nodes.Array):
                 return node

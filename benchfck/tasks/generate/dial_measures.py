@@ -1,12 +1,15 @@
-"""How far one run's operations depend on each other."""
+"""The value of each dial on one run."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
+from benchfck.tasks.suite.dials import DIALS
 from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir.counters import loop_counters
+from benchfck.toolchain.ir.measures import memory
 from benchfck.toolchain.ir.trace import Trace
 
 
-def depth(run: Trace) -> int:
+def _depth(run: Trace) -> int:
     """The most assignments in a row, each reading the one before, that lead to a printed number."""
     depths: dict[str, int] = {}
     deepest = 0
@@ -25,9 +28,9 @@ def depth(run: Trace) -> int:
     return deepest
 
 
-def forks(run: Trace, counters: Collection[str]) -> int:
+def _forks(run: Trace) -> int:
     """The fewest tests on the data that come between one printed number, or the start, and the next."""
-    gaps, tests = [], 0
+    counters, gaps, tests = loop_counters(run.flat), [], 0
     for number in run.statements.tolist():
         statement = run.flat.statements[number]
         if isinstance(statement, nodes.Output):
@@ -36,3 +39,19 @@ def forks(run: Trace, counters: Collection[str]) -> int:
         elif isinstance(statement, nodes.If | nodes.While):
             tests += any(name not in counters for name in nodes.names_in(statement.condition))
     return min(gaps, default=0)
+
+
+_MEASURES: dict[str, Callable[[Trace], int]] = {
+    "work": lambda run: run.work,
+    "size": lambda run: len(run.flat.statements),
+    "memory": memory,
+    "depth": _depth,
+    "forks": _forks,
+}
+
+
+def dials_of(run: Trace, wanted: Collection[str] = ()) -> dict[str, int]:
+    """A short dial is measured only if it is wanted."""
+    return {
+        dial.name: _MEASURES[dial.name](run) for dial in DIALS if not dial.is_short or dial.name in wanted
+    }
