@@ -66,7 +66,8 @@ def verify_folder(
 
 def audit_suite(folder: Path) -> Iterator[str]:
     """The validation report, and then CheckFailed if the suite misses a threshold."""
-    from benchfck.addons.audit.audit import check_report, variety_report
+    from benchfck.addons.audit.audit import check_report
+    from benchfck.addons.audit.variety import variety_report
     from benchfck.tasks.generate.frozen_parts import frozen_plan
     from benchfck.tasks.generate.validation_text import missed_thresholds
 
@@ -79,7 +80,7 @@ def audit_suite(folder: Path) -> Iterator[str]:
     if has_gates:
         missed = missed_thresholds(suite.document(records.VALIDATION))
         if plan:
-            variety, too_alike = variety_report(suite, plan)
+            variety, too_alike = variety_report(suite, plan.spec.audit.max_shape_share)
             yield variety
             missed = [*missed, *too_alike]
         if missed:
@@ -89,7 +90,8 @@ def audit_suite(folder: Path) -> Iterator[str]:
 
 def audit_overlap(first: Path, second: Path) -> Iterator[str]:
     """The counts, and then CheckFailed if the suites share a function."""
-    from benchfck.addons.audit.audit import likeness, overlap
+    from benchfck.addons.audit.audit import overlap
+    from benchfck.addons.audit.variety import shared_lines, variety_of
 
     suites = FrozenSuite(first), FrozenSuite(second)
     found = [*overlap(*suites)]
@@ -99,6 +101,7 @@ def audit_overlap(first: Path, second: Path) -> Iterator[str]:
         pairs = [(own, other) for own, other, same in found if same == wanted]
         yield f"  {title}: {len(pairs):,}"
         yield from (f"    {own} and {other}" for own, other in pairs[:_PAIRS_SHOWN])
-    yield from likeness(*suites)
+    yield "  alike, with constants and names masked:"
+    yield from (f"    {line}" for line in shared_lines(*map(variety_of, suites)))
     if found:
         raise CheckFailed(f"the suites overlap in {len(found):,} items")

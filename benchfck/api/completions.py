@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from benchfck.tasks.answers.own_prompt import PromptMark, after_prompt
+from benchfck.tasks.answers.own_prompt import after_prompt
 from benchfck.tasks.answers.task_records import Key
 
 Completion = str | Sequence[Mapping[str, Any]]
@@ -25,7 +25,7 @@ def reply_in(completion: Completion | None, key: Key) -> Reply:
     text, thoughts = None, list[str]()
     for message in completion:
         own = _text_of(message)
-        rest = _after(own, key.prompt_mark)
+        rest = after_prompt(own, key.prompt_mark) if own and key.prompt_mark else None
         if rest is not None:  # what came before it were the examples
             text, thoughts = "", []
         if message.get("role", "assistant") == "assistant":
@@ -34,15 +34,6 @@ def reply_in(completion: Completion | None, key: Key) -> Reply:
         else:
             thoughts = []
     return Reply(text, "".join(thoughts) if thoughts else None)
-
-
-def _after(text: str | None, mark: PromptMark | None) -> str | None:
-    return after_prompt(text, mark) if text and mark else None
-
-
-def _parts(message: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
-    content = message.get("content")
-    return () if content is None or isinstance(content, str) else content
 
 
 def _text_of(message: Mapping[str, Any]) -> str | None:
@@ -54,6 +45,7 @@ def _text_of(message: Mapping[str, Any]) -> str | None:
 
 def _reasoning_of(message: Mapping[str, Any]) -> list[str]:
     fields = [message[name] for name in _REASONING if message.get(name) is not None]
-    parts = [part for part in _parts(message) if part.get("type") in _REASONING]
+    content = message.get("content") or ()
+    parts = [] if isinstance(content, str) else [part for part in content if part.get("type") in _REASONING]
     texts = [part.get(part["type"]) or part.get("text") or "" for part in parts]
     return [*map(str, fields + texts)]

@@ -129,6 +129,5 @@ def read_key(key: str | None) -> records.Key:
 def judge(key: records.Key, reply: Reply, parser: Parser) -> Verdict:
     if parser not in PARSERS:
         raise InputError(f"unknown parser {parser!r}; choose from {', '.join(PARSERS)}")
-    return score_reply(key, reply.text, reasoned=bool(reply.reasoning and reply.reasoning.strip()))[
-        PARSERS.index(parser)
-    ]
+    reasoned = bool(reply.reasoning and reply.reasoning.strip())
+    return score_reply(key, reply.text, reasoned=reasoned)[PARSERS.index(parser)]

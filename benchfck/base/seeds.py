@@ -29,15 +29,10 @@ def _blocks(seed: Seed, labels: Sequence[Seed]) -> Iterator[tuple[int, ...]]:
 
 class Rng:
     def __init__(self, seed: Seed, *labels: Seed) -> None:
-        self._words = itertools.chain.from_iterable(_blocks(seed, labels))
-        self._next = self._words.__next__
+        self._next = itertools.chain.from_iterable(_blocks(seed, labels)).__next__
 
     def below(self, bound: int) -> int:
         return self._next() * bound >> 64
-
-    def words(self, count: int) -> list[int]:
-        """As `below(2**64)`, that many times."""
-        return list(itertools.islice(self._words, count))
 
     def between(self, low: int, high: int) -> int:
         """Both ends included."""

@@ -45,8 +45,8 @@ MARKS = [
 ]
 
 
-def outcomes(key, reply, **options):
-    return {verdict.outcome for verdict in score_reply(key, reply, **options)}
+def outcomes(key, reply):
+    return {verdict.outcome for verdict in score_reply(key, reply)}
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_no_family_grades_a_draft(opening, closing, end):
         assert outcomes(key, opening + draft + closing + "Who knows?" + end) == {"unparsed"}
         assert outcomes(key, draft + closing + "Who knows?" + end) == {"unparsed"}
         assert outcomes(key, opening + "Hmm." + closing + key.answer + end) == {"correct"}
-        assert outcomes(key, "Hmm." + closing + key.answer + end, thinking=True) == {"correct"}
+        assert outcomes(key, "<think>Hmm." + closing + key.answer + end) == {"correct"}
 
 
 @pytest.mark.parametrize("key", KEYS, ids=lambda key: key.task_id)
@@ -81,8 +81,8 @@ def test_phrases_mark_reasoning_only_as_a_pair(key):
 
 @pytest.mark.parametrize("key", KEYS, ids=lambda key: key.task_id)
 def test_reasoning_that_the_prompt_opened_must_be_closed(key):
-    assert outcomes(key, key.answer, thinking=True) == {"unparsed"}
-    assert outcomes(key, f"<|end|>{key.answer}", thinking=True) == {"unparsed"}
+    assert outcomes(key, f"<think>{key.answer}") == {"unparsed"}
+    assert outcomes(key, f"<think><|end|>{key.answer}") == {"unparsed"}
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,8 @@ def test_no_python_names_a_constructor_or_an_encoding():
         if isinstance(node, ast.Constant) and node.value in names
     ]
     # A grammar's shape, a lowering, and a group of a pattern.
-    namesakes = {("spec.py", "unrolled"), ("growing.py", "unrolled"), ("lowerings.py", "chain")}
-    namesakes.add(("cell_formats.py", "digits"))
+    namesakes = {(name, "unrolled") for name in ("grammar_spec.py", "constructor.py", "outlines.py")}
+    namesakes |= {("lowerings.py", "chain"), ("cell_formats.py", "digits")}
     naming = [found for found in naming if found not in namesakes]
     # The defaults of `exec`, of `execute`, and of examples.constructor.
-    assert sorted(naming) == [("programs.py", "E0"), ("programs.py", "E0"), ("spec.py", "mixing")]
+    assert sorted(naming) == [("one_program.py", "E0"), ("programs.py", "E0"), ("suite_spec.py", "mixing")]

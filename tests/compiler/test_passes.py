@@ -5,6 +5,7 @@ import re
 import pytest
 
 from benchfck import CheckFailed, compile_suite
+from benchfck.addons.authoring.selfcheck_shards import shard_indexes
 from benchfck.api.one_program import load_codec, lower_source
 from benchfck.base.domain import domain
 from benchfck.base.errors import Source
@@ -18,8 +19,8 @@ from benchfck.toolchain.compiler.passes.layout import LAYOUTS
 from benchfck.toolchain.compiler.pipeline import PASSES, lower
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
-from benchfck.toolchain.compiler.selfcheck import shard_indexes
 from benchfck.toolchain.encodings import codec
+from benchfck.toolchain.encodings.row_codec import RowCodec
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.constructs import CONSTRUCTS, constructs_in
 from benchfck.toolchain.ir.interpreter import interpret
@@ -191,8 +192,8 @@ def test_a_fault_in_a_source_encoding_is_named(name, printed, words, monkeypatch
     ids=["output", "steps"],
 )
 def test_a_fault_in_an_encoding_is_named(name, damage, words, monkeypatch):
-    sound = codec.RowCodec.print
-    monkeypatch.setattr(codec.RowCodec, "print", lambda self, program: sound(self, damage(program)))
+    sound = RowCodec.print
+    monkeypatch.setattr(RowCodec, "print", lambda self, program: sound(self, damage(program)))
     with pytest.raises(CheckFailed, match=f"encoding '{name}' {words}"):
         lower_source(Source(EVERY_STATEMENT), load_codec(name, 0), 0, 0, "default")
 

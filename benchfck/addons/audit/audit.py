@@ -6,11 +6,12 @@ from contextlib import closing
 from itertools import groupby
 from typing import Any, TypeVar
 
-from benchfck.addons.audit.variety import SHAPES, shared_lines, variety_of, variety_text
 from benchfck.base.errors import CheckFailed
 from benchfck.tasks.generate.duplicates import FunctionIndex
 from benchfck.tasks.generate.frozen_parts import frozen_plan
-from benchfck.tasks.generate.item_summary import entry_of
+from benchfck.tasks.generate.guesses import questions_of
+from benchfck.tasks.generate.item_summary import summary_of
+from benchfck.tasks.generate.listing import function_of
 from benchfck.tasks.generate.suite_plan import SuitePlan
 from benchfck.tasks.generate.suite_tally import SuiteTally
 from benchfck.tasks.generate.validation import validation_report
@@ -24,10 +25,11 @@ _LATER_PARTS = ("revision", "dials", "rung_baselines", "not_asked", "sampled_inp
 
 def check_report(suite: FrozenSuite, plan: SuitePlan) -> None:
     """Work out the validation report again from the items and keys, and compare."""
-    with closing(SuiteTally(plan)) as ledger:
+    with closing(SuiteTally(plan)) as tally:
         for item, tasks in items_with_tasks(suite, suite.index()):
-            ledger.add(entry_of(plan, item, tasks))
-        derived = json.loads(json.dumps(validation_report(plan, ledger)))
+            questions = questions_of(plan, item, tasks, function_of(item.drawn.ir))
+            tally.add(summary_of(item, (task for task, _ in tasks), questions))
+        derived = json.loads(json.dumps(validation_report(plan, tally)))
     stored = suite.document(records.VALIDATION)
     if "revision" not in stored:
         derived = {part: value for part, value in derived.items() if part not in _LATER_PARTS}
@@ -63,19 +65,6 @@ def overlap(first: FrozenSuite, second: FrozenSuite) -> Iterator[tuple[str, str,
                 yield item.item_id, same, True
             elif item.drawn.table and (nearest := index.nearest(bytes.fromhex(item.drawn.table))):
                 yield item.item_id, *nearest
-
-
-def variety_report(suite: FrozenSuite, plan: SuitePlan) -> tuple[str, list[str]]:
-    """The text, and the threshold if it is missed. A shape that only one item has is never too common."""
-    variety, limit = variety_of(suite), plan.spec.audit.max_shape_share
-    commonest, items = variety.commonest(SHAPES), suite.manifest.items
-    missed = f"the commonest shape's share is {commonest / items:.3f}, not <= {limit:.3f}"
-    return variety_text(variety), [missed] if commonest > max(1, limit * items) else []
-
-
-def likeness(first: FrozenSuite, second: FrozenSuite) -> Iterator[str]:
-    yield "  alike, with constants and names masked:"
-    yield from (f"    {line}" for line in shared_lines(variety_of(first), variety_of(second)))
 
 
 def items_with_tasks(suite: FrozenSuite, tasks: Iterable[T]) -> Iterator[tuple[Item, list[tuple[T, Key]]]]:

@@ -11,8 +11,6 @@ from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key
 from benchfck.tasks.suite.templates import Template
 
-_CHUNK = 1 << 22
-
 
 def check_task(task: FrozenTask, key: Key, item: Item, template: Template, label: str) -> None:
     """Raises Mismatch. A template's own text is the same for every item, so it can give nothing away."""
@@ -40,19 +38,13 @@ def leaks_in_files(suite: FrozenSuite, plan: SuitePlan) -> Iterator[str]:
     for constructor in plan.constructors:
         if constructor.spec.ir:
             secrets[constructor.spec.ir.strip()] = f"the source of the constructor '{constructor.spec.name}'"
+    as_json = {json.dumps(secret, ensure_ascii=False)[1:-1]: what for secret, what in secrets.items()}
     public_files = [records.MANIFEST, *(name for name in suite.manifest.files if name.startswith("public/"))]
     for name in public_files if secrets else ():
-        with suite.path(name).open("rb") as file:
-            tail = b""
-            spellings = {
-                text.encode(): what
-                for secret, what in secrets.items()
-                for text in ([json.dumps(secret, ensure_ascii=False)[1:-1]] if ".json" in name else [secret])
-            }
-            while chunk := file.read(_CHUNK):
-                window = tail + chunk
-                yield from (f"{name} holds {what}" for text, what in spellings.items() if text in window)
-                tail = window[-max(map(len, spellings)) :]
+        spellings = as_json if ".json" in name else secrets
+        with suite.path(name).open(encoding="utf-8", errors="replace", newline="\n") as file:
+            for part in file if name.endswith(".jsonl") else [file.read()]:
+                yield from (f"{name} holds {what}" for text, what in spellings.items() if text in part)
     if plan.spec.private:
         shown = suite.document(records.VALIDATION)["constructors"]
         if shown.keys() != {plan.label(constructor.spec.name) for constructor in plan.constructors}:

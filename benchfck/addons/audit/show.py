@@ -7,7 +7,6 @@ from benchfck.tasks.generate.frozen_parts import frozen_encodings
 from benchfck.tasks.generate.listing import read_listing
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import FrozenTask
-from benchfck.toolchain.encodings.codec import codec_with
 
 
 def show_task(suite: FrozenSuite, task_id: str) -> str:
@@ -19,10 +18,8 @@ def show_task(suite: FrozenSuite, task_id: str) -> str:
         key = suite.key(task.task_id)
         sections["key"] = [key.answer]
         if task.family in ASKERS:
-            item = suite.item(task.item_id)
-            spec = frozen_encodings(suite)[task.encoding]
-            listing = read_listing(codec_with(spec, task.variables["symbols"]), task.variables["program"])
-            sections |= ASKERS[task.family].explain(task, key, item, listing)
+            listing = read_listing(frozen_encodings(suite)[task.encoding], task.variables)
+            sections |= ASKERS[task.family].explain(task, key, suite.item(task.item_id), listing)
     return "\n\n".join("\n".join([f"== {title} ==", *lines]) for title, lines in sections.items())
 
 

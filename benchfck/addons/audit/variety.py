@@ -42,14 +42,19 @@ def variety_of(suite: FrozenSuite) -> Variety:
     return variety
 
 
-def variety_text(variety: Variety) -> str:
+def variety_report(suite: FrozenSuite, limit: float) -> tuple[str, list[str]]:
+    """The text, and the threshold if it is missed. A shape that only one item has is never too common."""
+    variety = variety_of(suite)
     rows = [("", "in all", "distinct", "the commonest")]
     for title, counts in variety.counts.items():
         if counts:
             share = variety.commonest(title) / counts.total()
             rows.append((title, f"{counts.total():,}", f"{len(counts):,}", f"{share:.1%}"))
     lines = [*columns(rows), f"arithmetic operations for each unit of work: {fmean(variety.arithmetic):.2f}"]
-    return "\n  ".join(["Variety, with constants and names masked", *lines]) + "\n"
+    text = "\n  ".join(["Variety, with constants and names masked", *lines]) + "\n"
+    commonest, items = variety.commonest(SHAPES), suite.manifest.items
+    missed = f"the commonest shape's share is {commonest / items:.3f}, not <= {limit:.3f}"
+    return text, [missed] if commonest > max(1, limit * items) else []
 
 
 def shared_lines(first: Variety, second: Variety) -> Iterator[str]:
@@ -62,10 +67,8 @@ def shared_lines(first: Variety, second: Variety) -> Iterator[str]:
 
 def shape_of(program: Program) -> tuple[object, ...]:
     """How its procedures, loops, branches and exits nest. `for` and `while` are alike."""
-    return (
-        *sorted((_shape(procedure.body) for procedure in program.procedures), key=repr),
-        _shape(program.body),
-    )
+    procedures = sorted((_shape(procedure.body) for procedure in program.procedures), key=repr)
+    return *procedures, _shape(program.body)
 
 
 def _shape(block: Block) -> tuple[object, ...]:

@@ -22,9 +22,7 @@ from benchfck.tasks.suite.dials import DIALS
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.suite.templates import RENDERER_VERSION, Template
-from benchfck.toolchain.encodings.codec import codec_with
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
-from benchfck.toolchain.encodings.legend import legend
 from benchfck.toolchain.ir.comparing import Disagreement, check_by_walking
 from benchfck.toolchain.ir.trace import trace
 from benchfck.toolchain.ir.walker import Walked
@@ -64,11 +62,11 @@ def verify_programs(suite: FrozenSuite, progress: Callable[[int, int], None]) ->
 
 
 def _check_key(plan: SuitePlan, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
-    questions = ASKERS[task.family]
-    data = questions.input_of(task, key, item)
+    asker = ASKERS[task.family]
+    data = asker.input_of(task, key, item)
     is_own = data in item.all_inputs and task.variables.get("input", data) == data
     require(is_own, "the prompt's input is not the item's")
-    questions.check(task, key, item, listing)
+    asker.check(task, key, item, listing)
     if not item.brainfuck:
         _walk(item.drawn.ir, bytes(data))
     if not plan.spec.tiers:
@@ -89,14 +87,12 @@ def _check_wording(task: FrozenTask, key: Key, template: Template, encoding: Enc
 
 def _read_back(task: FrozenTask, item: Item, encoding: EncodingSpec) -> Listing:
     """The program, from nothing but what the prompt shows."""
-    text, codec = task.variables["program"], codec_with(encoding, task.variables["symbols"])
-    if task.renderer_version == RENDERER_VERSION:
-        require(
-            task.variables["legend"] == legend(codec, text), "the legend is not that of the symbols in use"
-        )
     own = item.twins[task.twin] if task.twin else item.programs[task.encoding]
-    require(text == own, "the prompt's program is not the item's")
-    listing = read_listing(codec, text)
+    require(task.variables["program"] == own, "the prompt's program is not the item's")
+    listing = read_listing(encoding, task.variables)
+    if task.renderer_version == RENDERER_VERSION:
+        is_its_legend = task.variables["legend"] == listing.variables["legend"]
+        require(is_its_legend, "the legend is not that of the symbols in use")
     if isinstance(listing.program, str):
         same = bool(task.twin) or listing.program == item.brainfuck
     else:
@@ -135,6 +131,5 @@ def _checked_tasks(suite: FrozenSuite) -> Iterator[FrozenTask]:
             raise CheckFailed(f"{suite.path(records.TASKS)}:{count}: {problem}") from None
         yield task
     if count != suite.manifest.tasks:
-        raise CheckFailed(
-            f"{suite.folder}: it has {count:,} tasks, and its manifest says {suite.manifest.tasks:,}"
-        )
+        stated = suite.manifest.tasks
+        raise CheckFailed(f"{suite.folder}: it has {count:,} tasks, and its manifest says {stated:,}")

@@ -9,6 +9,7 @@ from benchfck.addons.authoring.cases import CASE_SUFFIX, load_case
 from benchfck.addons.authoring.catalogue import MODELS
 from benchfck.addons.authoring.real_language import run_encoding, trial_programs
 from benchfck.addons.authoring.samples import sample_prompts
+from benchfck.addons.authoring.selfcheck_shards import check_member
 from benchfck.addons.authoring.snapshots import snapshots
 from benchfck.addons.questions.question_suite import make_plan
 from benchfck.base.columns import columns
@@ -28,7 +29,6 @@ from benchfck.toolchain.compiler.equivalence import Proof, prove
 from benchfck.toolchain.compiler.lowerings import LOWERINGS
 from benchfck.toolchain.compiler.pipeline import Stage, lower
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
-from benchfck.toolchain.compiler.selfcheck import check_member
 from benchfck.toolchain.encodings.codec import codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding
 from benchfck.toolchain.encodings.legend import legend

@@ -63,10 +63,8 @@ def read_parquet(
 ) -> tuple[Source, QuestionTable]:
     """Where an error would give a line, it gives the number of the row."""
     source = Source("", str(path))
-    wanted = {
-        *map(fold, required_columns(settings) + optional_columns(settings)),
-        *parents_of_columns(settings),
-    }
+    parents = parents_of_columns(settings)
+    wanted = parents.union(map(fold, required_columns(settings) + optional_columns(settings)))
     with _library_errors(path):
         from pyarrow.parquet import ParquetFile
 
@@ -77,7 +75,7 @@ def read_parquet(
             path, sum(group.total_byte_size for group in groups), _MAX_UNPACKED_BYTES, "bytes unpacked"
         )
         names = file.schema_arrow.names
-        if not parents_of_columns(settings):
+        if not parents:
             require(source, 1, names, settings)
         columns = [name for name in names if fold(name) in wanted] or names
         records = records_of(file.read(columns, use_threads=False))

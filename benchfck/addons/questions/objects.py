@@ -55,10 +55,7 @@ def table_of_objects(
 ) -> QuestionTable:
     if not settings.header:
         raise InputError(f"{source.name}: its fields have names, so remove header = false from the spec")
-    columns, parents = (
-        [*required_columns(settings), *optional_columns(settings)],
-        parents_of_columns(settings),
-    )
+    columns, parents = required_columns(settings) + optional_columns(settings), parents_of_columns(settings)
     rows = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
     for line, nested in objects:
@@ -84,11 +81,8 @@ def _flattened(record: dict[str, Any], parents: set[str]) -> dict[str, Any]:
         name, value = pending.pop()
         if fold(name) not in parents:
             continue
-        if (
-            isinstance(value, list)
-            and len(value) <= _LONGEST_LIST
-            and all(isinstance(v, dict) for v in value)
-        ):
+        is_short_list = isinstance(value, list) and len(value) <= _LONGEST_LIST
+        if is_short_list and all(isinstance(part, dict) for part in value):
             value = {field: [part.get(field) for part in value] for field in {f: 0 for v in value for f in v}}
         if isinstance(value, dict):
             inner = {f"{name}.{field}": content for field, content in value.items()}

@@ -84,17 +84,13 @@ class QuestionSet:
     def tasks(self, question: ChoiceQuestion, shown: list[list[int]]) -> Iterator[tuple[FrozenTask, Key]]:
         alphabet = self.spec.questions.labels
         labels = list(LABELS[alphabet][: len(question.options)])
+        asked: dict[str, Any] = {"question": question.text, "context": question.context}
         for template in self.templates:
             for turn, order in enumerate(shown):
                 task_id = f"{_item_id(question)}-{template.id}-r{turn}"
                 options = [question.options[place] for place in order]
                 task = template.task(
-                    {
-                        "question": question.text,
-                        "context": question.context,
-                        "options": options,
-                        "labels": labels,
-                    },
+                    asked | {"options": options, "labels": labels},
                     task_id=task_id,
                     item_id=_item_id(question),
                     encoding=alphabet,

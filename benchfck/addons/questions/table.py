@@ -36,15 +36,8 @@ def fold(name: str) -> str:
 
 
 def required_columns(settings: Questions) -> list[str]:
-    named = [
-        settings.question,
-        *settings.options,
-        settings.answer,
-        settings.context,
-        settings.id,
-        settings.group,
-    ]
-    return list(dict.fromkeys(filter(None, named)))
+    extras = filter(None, (settings.context, settings.id, settings.group))
+    return list(dict.fromkeys((settings.question, *settings.options, settings.answer, *extras)))
 
 
 def optional_columns(settings: Questions) -> list[str]:

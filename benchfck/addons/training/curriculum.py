@@ -12,7 +12,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 from benchfck.addons.training.levels import Level
 from benchfck.addons.training.rewards import reward
 from benchfck.addons.training.stream import Difficulty, tier_weights
-from benchfck.addons.training.task_source import SuiteFolder, Track, load_supply, require_asked
+from benchfck.addons.training.task_source import SuiteFolder, Track, load_source, tasks_of
 from benchfck.api.completions import Completion
 from benchfck.api.tasks import Task, read_key
 from benchfck.base.errors import InputError
@@ -52,37 +52,37 @@ class Curriculum:
         encodings: Sequence[str] | None = None,
         avoid: SuiteFolder | Iterable[SuiteFolder] = (),
     ) -> None:
-        self._supply = supply = load_supply(spec, seed, families, encodings, avoid)
-        listed = list(tier_weights(difficulty, supply))
-        usable = listed if isinstance(difficulty, Iterable) else range(1, len(supply.tracks) + 1)
+        self._source = source = load_source(spec, seed, families, encodings, avoid)
+        listed = list(tier_weights(difficulty, source))
+        usable = listed if isinstance(difficulty, Iterable) else range(1, len(source.tracks) + 1)
         tiers: dict[Track, list[int]] = {}
         for tier in usable:
-            for track in supply.tracks[tier - 1]:
+            for track in source.tracks[tier - 1]:
                 tiers.setdefault(track, []).append(tier)
         if not tiers:
-            require_asked(supply, listed[0])
+            source.require_asked(listed[0])
         self._tracks = list(tiers)
         self._levels = [Level(own, listed[0]) for own in tiers.values()]
         self._given = self._tier = 0
         # Each id ends in this, its track, its tier and its index. So any process can place a key's reward.
-        settings = [json.dumps(supply.settings_of(tier.number)) for tier in supply.plan.tiers]
-        self._stamp = derive(supply.seed, "curriculum", *settings, str(tiers), supply.per_program)[:8]
+        settings = [json.dumps(source.settings_of(tier.number)) for tier in source.plan.tiers]
+        self._stamp = derive(source.seed, "curriculum", *settings, str(tiers), source.per_program)[:8]
 
     def __iter__(self) -> Iterator[Task]:
         return self
 
     def __next__(self) -> Task:
-        supply = self._supply
-        program, place = divmod(self._given, supply.per_program)
+        source = self._source
+        program, place = divmod(self._given, source.per_program)
         # The tracks take turns, in a new order each round.
         round_, turn = divmod(program, len(self._tracks))
-        track = Rng(supply.seed, "turns", round_).shuffled(range(len(self._tracks)))[turn]
+        track = Rng(source.seed, "turns", round_).shuffled(range(len(self._tracks)))[turn]
         if place == 0:
-            rng = Rng(supply.seed, "near", program)
+            rng = Rng(source.seed, "near", program)
             offset = (rng.below(1000) - rng.below(1000)) / 1000
             self._tier = self._levels[track].tier_near(offset)
         label = f"@{self._stamp}.{track}.{self._tier}."
-        task = supply.tasks(self._tier, program, self._tracks[track], label)[place]
+        task = tasks_of(source, self._tier, program, self._tracks[track], label)[place]
         self._given += 1
         if self._given == _WARN_AFTER and not any(level.results for level in self._levels):
             warnings.warn(_NO_REWARDS, stacklevel=2)

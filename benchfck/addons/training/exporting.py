@@ -1,12 +1,10 @@
 """Writing a stream's tasks to a file that a trainer reads."""
 
 import json
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from functools import partial
 from importlib.util import find_spec
-from itertools import chain, islice
-from operator import attrgetter
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -50,13 +48,18 @@ def export_tasks(
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: the name must end in {' or '.join(_WRITERS)}")
     if write is _write_parquet and not find_spec("pyarrow"):
-        raise InputError(
-            'Parquet needs pyarrow\n  hint: in a clone of benchfck, run: pip install ".[tables]"'
-        )
+        hint = 'in a clone of benchfck, run: pip install ".[tables]"'
+        raise InputError(f"Parquet needs pyarrow\n  hint: {hint}")
     exported, hardest = Exported(format_name), dict[tuple[str, ...], _Made]()
 
+    def batches(pool: Workers) -> Iterator[list[_Made | None]]:
+        """Those of as many tasks as are still wanted, and then again for any that were skipped."""
+        while wanted := range(exported.rows + exported.skipped, count + exported.skipped):
+            parts = (wanted[at : at + _TASKS_PER_JOB] for at in range(0, len(wanted), _TASKS_PER_JOB))
+            yield from pool.in_order(partial(_make_rows, stream, format_name), parts)
+
     def rows(pool: Workers) -> Iterator[Row]:
-        for made in chain.from_iterable(_batches(stream, format_name, pool, lambda: count - exported.rows)):
+        for made in chain.from_iterable(batches(pool)):
             if made is None:
                 exported.skipped += 1
                 if exported.skipped == _TRIED_FOR_A_SOLUTION and not exported.rows:
@@ -68,15 +71,14 @@ def export_tasks(
             exported.rows += 1
             exported.measure(made.prompt_tokens, made.completion_tokens)
             if not made.completion_tokens:
-                hardest[made.condition] = max(
-                    hardest.get(made.condition, made), made, key=attrgetter("hardness")
-                )
+                so_far = hardest.get(made.condition, made)
+                hardest[made.condition] = made if made.hardness > so_far.hardness else so_far
             progress(exported.rows, count)
             yield made.row
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file, workers(jobs, scheduler) as pool:
-        write(islice(rows(pool), count), file)
+        write(rows(pool), file)
     for made in hardest.values():  # to solve every task would take longer than to make it
         task = stream[made.place]
         exported.unsolved |= task.solution is None
@@ -84,24 +86,8 @@ def export_tasks(
     return exported
 
 
-def _batches(
-    stream: TaskStream, format_name: str, pool: Workers, still_wanted: Callable[[], int]
-) -> Iterator[list[_Made | None]]:
-    """Batches in the stream's order, with no more under way than the pool's window or than may be needed."""
-    pending: deque[tuple[Future[list[_Made | None]], int]] = deque()
-    start = 0
-    while True:
-        while len(pending) < pool.window:
-            size = min(_TASKS_PER_JOB, still_wanted() - sum(size for _, size in pending))
-            if size <= 0:
-                break
-            pending.append((pool.executor.submit(_make_rows, stream, format_name, start, size), size))
-            start += size
-        yield pending.popleft()[0].result()
-
-
-def _make_rows(stream: TaskStream, format_name: str, start: int, size: int) -> list[_Made | None]:
-    return [_make_row(stream[index], index, format_name) for index in range(start, start + size)]
+def _make_rows(stream: TaskStream, format_name: str, indexes: range) -> list[_Made | None]:
+    return [_make_row(stream[index], index, format_name) for index in indexes]
 
 
 def _make_row(task: Task, index: int, format_name: str) -> _Made | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from benchfck.addons.training.task_source import SuiteFolder, TaskSource, load_supply, require_asked
+from benchfck.addons.training.task_source import SuiteFolder, TaskSource, load_source, tasks_of
 from benchfck.api.tasks import Task
 from benchfck.base.errors import InputError
 from benchfck.base.seeds import Rng
@@ -50,7 +50,7 @@ class TaskStream:
     ) -> None:
         if spec is _DEFAULT_SPEC:
             warnings.warn(_GUESSABLE, stacklevel=2)
-        self._supply = load_supply(spec, seed, families, encodings, avoid)
+        self._source = load_source(spec, seed, families, encodings, avoid)
         self.difficulty = difficulty
 
     @property
@@ -61,17 +61,17 @@ class TaskStream:
 
     @difficulty.setter
     def difficulty(self, difficulty: Difficulty) -> None:
-        weights = tier_weights(difficulty, self._supply)
+        weights = tier_weights(difficulty, self._source)
         for tier in weights:
-            require_asked(self._supply, tier)
+            self._source.require_asked(tier)
         self._weights = weights
 
     def __getitem__(self, index: int) -> Task:
         index = operator.index(index)
         if index < 0:
             raise IndexError("a stream has no end to count back from")
-        program, place = divmod(index, self._supply.per_program)
-        return self._supply.tasks(self._tier_of(program), program)[place]
+        program, place = divmod(index, self._source.per_program)
+        return tasks_of(self._source, self._tier_of(program), program, None, "")[place]
 
     def __iter__(self) -> Iterator[Task]:
         return map(self.__getitem__, itertools.count())
@@ -80,13 +80,13 @@ class TaskStream:
         tiers, bounds = list(self._weights), list(itertools.accumulate(self._weights.values()))
         if len(tiers) == 1:
             return tiers[0]
-        share = Rng(self._supply.seed, "tier", index).below(2**32) / 2**32
+        share = Rng(self._source.seed, "tier", index).below(2**32) / 2**32
         return tiers[bisect_right(bounds, share * bounds[-1])]
 
 
-def tier_weights(difficulty: Difficulty, supply: TaskSource) -> dict[int, float]:
+def tier_weights(difficulty: Difficulty, source: TaskSource) -> dict[int, float]:
     """Each tier that has a weight, in order. A tier that is listed twice is drawn twice as often."""
-    tiers, spec = len(supply.tracks), supply.name
+    tiers, spec = len(source.tracks), source.name
     pairs: Iterable[tuple[Any, Any]]
     if isinstance(difficulty, Mapping):
         pairs = difficulty.items()

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,12 +64,17 @@ class TaskSource:
             "probes": {"per_item": 1, "ladder": ladder[:reached][-_RUNGS:]},
         }
 
-    def tasks(self, tier: int, program: int, track: Track | None = None, label: str = "") -> list[Task]:
-        """`per_program` tasks, in one wording and encoding. A `label` ends each id, with the task's index."""
-        return _tasks_of(self, tier, program, track, label)
+    def require_asked(self, tier: int) -> None:
+        if not self.tracks[tier - 1]:
+            families = ", ".join(dict.fromkeys(template.family for template in self.plan.templates))
+            encodings = ", ".join(encoding.name for encoding in self.plan.encodings)
+            raise InputError(f"tier {tier} of {self.name} does not ask {families} in {encodings}")
+
+    def encoding_named(self, name: str) -> EncodingSpec:
+        return next(encoding for encoding in self.plan.encodings if encoding.name == name)
 
 
-def load_supply(
+def load_source(
     spec: str | Path,
     seed: int | str,
     families: Sequence[str] | None,
@@ -95,13 +100,6 @@ def load_supply(
         tracks=tuple(_tracks(whole, tier, families, encodings) for tier in whole.tiers),
         avoided=frozenset(_fingerprints_in([avoid] if isinstance(avoid, SuiteFolder) else avoid)),
     )
-
-
-def require_asked(supply: TaskSource, tier: int) -> None:
-    if not supply.tracks[tier - 1]:
-        families = ", ".join(dict.fromkeys(template.family for template in supply.plan.templates))
-        encodings = ", ".join(encoding.name for encoding in supply.plan.encodings)
-        raise InputError(f"tier {tier} of {supply.name} does not ask {families} in {encodings}")
 
 
 def _chosen(what: str, wanted: Sequence[str] | None, known: Sequence[str]) -> Sequence[str]:
@@ -135,16 +133,12 @@ def _fingerprints_in(suites: Iterable[SuiteFolder]) -> Iterator[str]:
         yield from (item.drawn.function_id for item in frozen.items())
 
 
-def _encoding_named(supply: TaskSource, name: str) -> EncodingSpec:
-    return next(encoding for encoding in supply.plan.encodings if encoding.name == name)
-
-
 @lru_cache(maxsize=4096)
-def _conditions(supply: TaskSource, tier: int, track: Track | None) -> list[SuitePlan]:
+def _conditions(source: TaskSource, tier: int, track: Track | None) -> list[SuitePlan]:
     """A plan for each pair of a template and an encoding that this tier can ask, or for the track's."""
-    settings = supply.settings_of(tier)
+    settings = source.settings_of(tier)
     probes = Probes(**settings["probes"])
-    whole = supply.plan.with_settings(seed=settings["seed"], tiers=settings["tiers"], probes=probes)
+    whole = source.plan.with_settings(seed=settings["seed"], tiers=settings["tiers"], probes=probes)
     whole = replace(whole, tiers=[whole.tiers[tier - 1]._replace(number=1)])
     pairs = list(itertools.product(whole.templates, whole.encodings))
     if track:
@@ -156,21 +150,21 @@ def _conditions(supply: TaskSource, tier: int, track: Track | None) -> list[Suit
 
 
 @lru_cache(maxsize=8)
-def _tasks_of(supply: TaskSource, tier: int, index: int, track: Track | None, label: str) -> list[Task]:
-    """A family that asks fewer questions than are wanted takes more programs."""
-    plans = _conditions(supply, tier, track)
+def tasks_of(source: TaskSource, tier: int, index: int, track: Track | None, label: str) -> list[Task]:
+    """`per_program` tasks, in one wording and encoding. A `label` ends each id, with the task's index."""
+    plans = _conditions(source, tier, track)
     plan = Rng(plans[0].spec.seed, "condition", index).choice(plans) if plans[1:] else plans[0]
     tasks, attempts = list[Task](), Attempts()
     while True:
         made = make_item(plan, index, attempts)
-        if made.item.drawn.function_id in supply.avoided:
+        if made.item.drawn.function_id in source.avoided:
             attempts = made.attempts.after(Rejected("duplicate", "an avoided suite has it"))
             continue
         for task, key in made.tasks:
             task.tier = tier
             if label:
-                task.task_id = key.task_id = f"{task.task_id}{label}{index * supply.per_program + len(tasks)}"
-            tasks.append(public_task(task, key, partial(_encoding_named, supply)))
-        if len(tasks) >= supply.per_program:
-            return tasks[: supply.per_program]
+                task.task_id = key.task_id = f"{task.task_id}{label}{index * source.per_program + len(tasks)}"
+            tasks.append(public_task(task, key, source.encoding_named))
+        if len(tasks) >= source.per_program:
+            return tasks[: source.per_program]
         attempts = made.attempts.after(Rejected("inputs", "it gave too few tasks"))

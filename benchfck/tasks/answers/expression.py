@@ -112,17 +112,12 @@ class _Folder(Transformer[Token, _Counted]):
         return value if -_INT64_LIMIT <= value < _INT64_LIMIT else None, 1
 
 
-@cache
-def _input_axes(input_count: int) -> tuple[NDArray[np.int64], ...]:
-    """One axis an input: a part that reads a single input is computed on 256 values only."""
-    return np.ix_(*[np.arange(256, dtype=np.int64)] * input_count)
-
-
 class _Evaluation:
     """Each value travels with a bound on its size, so overflow is looked for only where it can happen."""
 
     def __init__(self, input_count: int) -> None:
-        self._inputs = _input_axes(input_count)
+        # One axis an input: a part that reads a single input is computed on 256 values only.
+        self._inputs = np.ix_(*[np.arange(256, dtype=np.int64)] * input_count)
         self.defined = np.ones((256,) * input_count, np.bool_)
 
     def run(self, tree: _Tree) -> Any:

@@ -59,9 +59,6 @@ class Family(ABC, Generic[Answer]):
     example_keys: dict[str, dict[str, Any]]
     examples: Sequence[Example] = ()
 
-    about_programs = True
-    """False where the questions come from a file, and an item's tasks are rotations of one question."""
-
     dial: str | None = None
     """The dial that makes its tasks hard, if that is not their work."""
 

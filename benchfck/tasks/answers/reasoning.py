@@ -39,13 +39,10 @@ MARKS = re.compile(
 )
 
 
-def without_reasoning(reply: str, marks: re.Pattern[str] = MARKS, *, thinking: bool = False) -> str:
-    """`draft</think>B` gives `B`, since the prompt may have opened the block. `<think>draft` gives nothing.
-
-    With `thinking`, the prompt is known to have opened it, so `draft` alone gives nothing too.
-    """
+def without_reasoning(reply: str, marks: re.Pattern[str] = MARKS) -> str:
+    """`draft</think>B` gives `B`, as the prompt may have opened the block. `<think>draft` gives nothing."""
     kept: list[str] = []
-    start = 0
+    start, thinking = 0, False
     for mark in marks.finditer(reply):
         if not thinking:
             kept.append(reply[start : mark.start()])

@@ -34,15 +34,15 @@ class Verdicts(NamedTuple):
 class _Reader:
     """Reads what a model wrote. Of the key it keeps only what the prompt shows."""
 
-    def __init__(self, key: Key, *, thinking: bool = False) -> None:
+    def __init__(self, key: Key) -> None:
         self.rules = parser_rules(key.parser_version)
         self.family = self.rules.family(key.family)
-        self.labels, self._prefill, self._thinking = self.family.labels(key), key.prefill, thinking
+        self.labels, self._prefill = self.family.labels(key), key.prefill
 
     def texts(self, written: str) -> list[str]:
         """A model continues the prefill, or starts afresh if it was never shown it."""
         wholes = [written, surroundings.opening_of(self._prefill) + written] if self._prefill else [written]
-        return [self.rules.final_text(whole, thinking=self._thinking) for whole in wholes]
+        return [self.rules.final_text(whole) for whole in wholes]
 
     def strictly(self, texts: list[str]) -> object:
         answers = (self.family.read(text, self.labels, strict=True) for text in texts)
@@ -86,10 +86,9 @@ class ParserRules:
     def family(self, name: str) -> Family[Any]:
         return self.families.get(name) or family_named(name)
 
-    def final_text(self, reply: str, *, thinking: bool = False) -> str:
-        """The part of a reply that a family reads. `thinking` says that the prompt opened the reasoning."""
-        text = reasoning.without_reasoning(reply, self.reasoning_marks, thinking=thinking)
-        return text.removeprefix("\ufeff")
+    def final_text(self, reply: str) -> str:
+        """The part of a reply that a family reads."""
+        return reasoning.without_reasoning(reply, self.reasoning_marks).removeprefix("\ufeff")
 
 
 _NEWEST = ParserRules()
@@ -136,15 +135,13 @@ def score_reply(
     finish_reason: str | None = None,
     refusal: str | None = None,
     *,
-    thinking: bool = False,
     reasoned: bool = False,
 ) -> Verdicts:
     """Score a delivered reply. `finish_reason` and `refusal` are the server's, where it gave them.
 
-    With `thinking`, the prompt opened the reasoning, and a reply that does not close it holds no answer.
     `reasoned` says that the server counted, returned or billed reasoning, which a direct task forbids.
     """
-    reader = _Reader(key, thinking=thinking)
+    reader = _Reader(key)
     family = reader.family
     if refusal or finish_reason == "content_filter":
         return _both(Verdict("refused"))

@@ -1,7 +1,7 @@
 """What a family tells the build, the audit and the controls. This side may load the compiler and the VM."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import field
 from typing import Any
 
@@ -45,8 +45,7 @@ class Asker(ABC):
     minds_padding = True
     # Whether it is also asked of an item's twins.
     has_twins = False
-    # From the program and a template's variables: a worked solution's lines, and the answer they lead to.
-    solve: Callable[[Listing, Mapping[str, Any]], tuple[list[str], str]] | None = None
+    has_solutions = False
 
     def applies_to(self, encoding: EncodingSpec) -> bool:
         return encoding.on_tape or not self.needs_tape
@@ -97,6 +96,10 @@ class Asker(ABC):
     def mistake(self, wrong: WrongAnswer) -> str | None:
         """The kind of mistake that gives this answer, or None if the family does not sort them."""
         return None
+
+    def solve(self, listing: Listing, variables: Mapping[str, Any]) -> tuple[list[str], str]:
+        """If it `has_solutions`: the lines of a worked solution, and the answer that they lead to."""
+        raise NotImplementedError
 
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
         """For `benchfck show`: titled sections on how the key comes about."""

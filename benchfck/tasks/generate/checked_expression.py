@@ -6,14 +6,9 @@ import numpy as np
 
 from benchfck.base.errors import CheckFailed, suggest
 from benchfck.base.toml import Document
-from benchfck.tasks.answers.expression import (
-    MAX_TOKEN_CAP,
-    Expression,
-    ExpressionError,
-    parse_expression,
-)
+from benchfck.tasks.answers.expression import MAX_TOKEN_CAP, Expression, ExpressionError, parse_expression
 from benchfck.tasks.generate.candidate import Function, Reference, Rejected
-from benchfck.tasks.generate.program_to_expression import NoReference, reference_of
+from benchfck.tasks.generate.program_to_expression import reference_of
 from benchfck.toolchain.ir.nodes import Program
 from benchfck.toolchain.ir.printer import print_program
 
@@ -48,11 +43,9 @@ def written_reference(written: str, function: Function, document: Document) -> R
 
 def derived_reference(function: Function) -> Reference:
     """From the program itself. Raises Rejected."""
+    text = reference_of(function.program)
     try:
-        text = reference_of(function.program)
         expression = parse_expression(text)
-    except NoReference as problem:
-        raise Rejected("reference", f"no expression says what the program does: {problem}") from None
     except ExpressionError as problem:
         raise Rejected("reference", f"the expression is {problem}") from None
     if expression.tokens > MAX_TOKEN_CAP:

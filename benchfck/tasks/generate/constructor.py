@@ -4,7 +4,9 @@ A grammar's tables fill in a program's outline, which is either written by hand 
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 
 from benchfck.base.domain import MAX_LISTED_INPUTS
 from benchfck.base.seeds import Rng
@@ -13,10 +15,14 @@ from benchfck.base.toml import Document
 from benchfck.tasks.generate.candidate import Function, Reference, Rejected
 from benchfck.tasks.generate.constructor_spec import ConstructorSpec, WorkRange
 from benchfck.tasks.generate.gates import REAL_WORK
-from benchfck.tasks.generate.grammar.growing import grow, objection, why_not
+from benchfck.tasks.generate.grammar.chains import grow_chain, why_no_chain
+from benchfck.tasks.generate.grammar.filling import NoFit
+from benchfck.tasks.generate.grammar.loops import MAX_TRIPS
 from benchfck.tasks.generate.grammar.rules import GrammarRules
+from benchfck.toolchain.ir.nodes import Program
 
 DialValues = Mapping[str, int]
+_TRIES = 100
 
 
 class Constructor(ABC):
@@ -82,7 +88,26 @@ class _Grown(Constructor):
         return {"work": min(max(usual, self._work.min), self._work.max), **dials}
 
     def objection(self, dials: DialValues) -> str | None:
-        return super().objection(dials) or objection(self._rules, self._aim(dials))
+        if objection := super().objection(dials):
+            return objection
+        aim = self._aim(dials)
+        if self._rules.spec.chain and "depth" in aim:
+            return why_no_chain(self._rules, aim)
+        grows = any(self._grow(aim, Rng("check", number)) for number in range(3))
+        return None if grows else _why_not(self._rules, aim)
+
+    def _grow(self, aim: DialValues, rng: Rng) -> Program | None:
+        """The first tries aim close to the dials, and later ones anywhere near them."""
+        if bool(self._rules.spec.chain) != ("depth" in aim):
+            return None
+        for done in range(_TRIES):
+            with suppress(NoFit):
+                if self._rules.spec.chain:
+                    return grow_chain(self._rules, aim, rng, Counter())
+                from benchfck.tasks.generate.grammar.outlines import grow_outlined  # a chain has no loops
+
+                return grow_outlined(self._rules, aim, rng, done / _TRIES)
+        return None
 
     def loosened(self) -> Constructor:
         grammar = self._rules.spec
@@ -96,9 +121,9 @@ class _Grown(Constructor):
 
     def draw(self, rng: Rng, dials: DialValues | None = None) -> Function:
         aim = self._aim(dials or {})
-        program = grow(self._rules, aim, rng)
+        program = self._grow(aim, rng)
         if not program:
-            raise Rejected("dials", why_not(self._rules, aim))
+            raise Rejected("dials", _why_not(self._rules, aim))
         return Function({}, program)
 
     def require_reference(self, family: str) -> None:
@@ -112,3 +137,27 @@ class _Grown(Constructor):
         from benchfck.tasks.generate.checked_expression import derived_reference  # only T2 needs it
 
         return derived_reference(function)
+
+
+def _why_not(rules: GrammarRules, dials: DialValues) -> str:
+    """The likeliest reason that nothing grows."""
+    if bool(rules.spec.chain) != ("depth" in dials):
+        return "the `depth` dial and a grammar with [grammar.chain], such as `chain`, need each other"
+    if rules.spec.chain:
+        return "its steps seldom fit one another"
+    if "forks" in dials:
+        return "its `body` has no room for a statement with one `if`"
+    if rules.spec.shapes.get("unrolled"):
+        return f"one loop of at most {MAX_TRIPS} rounds, each with one `if`, cannot meet them"
+    work, size, memory = dials["work"], dials.get("size"), dials.get("memory")
+    if work < 2:
+        return "a program does at least 2 units: it changes something, and prints it"
+    if size and size > work:
+        return "every statement must run, so `size` cannot be far above `work`"
+    if memory and work > 256**memory:
+        return f"{memory} byte(s) would come back to an earlier state; raise `memory`"
+    if memory and work < 16 * memory:
+        return "so little `work` cannot use that much `memory`"
+    if size:
+        return "that `size` has no room for the variables, the loops and a branch; raise it"
+    return "none of its `shapes` and `statements` fits"

@@ -1,10 +1,9 @@
 """Building a suite: items are made anywhere, and judged and written here in slot order."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from benchfck.base.errors import CheckFailed
@@ -41,24 +40,23 @@ def build_suite(
     with (
         workers(jobs, scheduler) as pool,
         staged_suite(destination, plan.as_data) as writer,
-        closing(SuiteTally(plan)) as ledger,
+        closing(SuiteTally(plan)) as tally,
     ):
-        for entry in writer.recovered():
-            ledger.add(ItemSummary.model_validate(entry))
+        for note in writer.recovered():
+            tally.add(ItemSummary.model_validate(note))
         progress(writer.items, count)
         # A hook may need large tables for this, which a worker builds anyway.
         hook_reports = [pool.executor.submit(hook.report, spec.gates) for hook in plan.hooks]
-        for made in _accepted(plan, ledger, pool):
-            writer.add(made.item, made.tasks, made.entry.model_dump(mode="json"))
+        for made in _accepted(plan, tally, pool):
+            writer.add(made.item, made.tasks, made.summary.model_dump(mode="json"))
             progress(writer.items, count)
         if not writer.tasks:
             too_long = f"every prompt is longer than max_prompt_tokens = {spec.max_prompt_tokens}"
-            reasons = [f"{family}: {why}" for family, own in ledger.counts.not_asked.items() for why in own]
-            raise CheckFailed(
-                too_long if ledger.counts.left_out else f"nothing can be asked; {'; '.join(reasons)}"
-            )
+            reasons = [f"{family}: {why}" for family, own in tally.counts.not_asked.items() for why in own]
+            unasked = f"nothing can be asked; {'; '.join(reasons)}"
+            raise CheckFailed(too_long if tally.counts.left_out else unasked)
         unsearched = {"under_tokens": spec.gates.min_answer_tokens, "claim": _NO_SEARCH, "searched": []}
-        report = validation_report(plan, ledger) | {"search": unsearched}
+        report = validation_report(plan, tally) | {"search": unsearched}
         for parts in hook_reports:
             report |= parts.result()
         files = {
@@ -68,14 +66,11 @@ def build_suite(
         return writer.finish(records.PROGRAMS, spec.name, plan.templates, files)
 
 
-def _accepted(plan: SuitePlan, ledger: SuiteTally, pool: Workers) -> Iterator[Made]:
+def _accepted(plan: SuitePlan, tally: SuiteTally, pool: Workers) -> Iterator[Made]:
     """Each item depends only on those before it, so the order in which workers finish changes nothing."""
-    pending: deque[Future[Made]] = deque()
-    for index in range(ledger.items, plan.spec.count):
-        for ahead in range(index + len(pending), min(index + pool.window, plan.spec.count)):
-            pending.append(pool.executor.submit(make_item, plan, ahead, Attempts()))
-        made = pending.popleft().result()
-        while rejection := ledger.objection(made.entry):
-            made = make_item(plan, index, made.attempts.after(rejection))
-        ledger.add(made.entry)
+    first_try = partial(make_item, plan, attempts=Attempts())
+    for made in pool.in_order(first_try, range(tally.items, plan.spec.count)):
+        while rejection := tally.objection(made.summary):
+            made = make_item(plan, tally.items, made.attempts.after(rejection))
+        tally.add(made.summary)
         yield made

@@ -21,7 +21,7 @@ def draw_candidate(plan: SuitePlan, constructor: Constructor, tier: Tier, seed: 
     """Raises Rejected. In a padded suite, an input that runs for more than `reach` steps is preferred."""
     limits, count = plan.spec.gates, plan.spec.inputs_per_item
     function, reference = constructor.draw(Rng(seed, "parameters"), tier.dials), Reference()
-    if any(questions.needs_reference for questions in plan.families_of(constructor).values()):
+    if any(asker.needs_reference for asker in plan.families_of(constructor).values()):
         reference = constructor.reference(function)
         for hook in plan.hooks:
             hook.check_reference(function, reference, limits)
@@ -41,20 +41,20 @@ def draw_candidate(plan: SuitePlan, constructor: Constructor, tier: Tier, seed: 
         cases = inputs.take(count)
         tape = _lowered(plan, function, 0, seed) if plan.needs_tape else None
 
-    measures = _tape_measures(plan, tape, cases[0]) if tape else {}
+    measures = tape.measures(plan, cases[0]) if tape else {}
     if reference.text:
         measures["reference_tokens"] = reference.tokens
 
-    def other_cases(among: Flags) -> Iterator[InputRun]:
-        for case in inputs.cases(among, wanted=count):
-            if not tape:
-                _walk(function, case)
-            yield case
+    def checked(case: InputRun) -> InputRun:
+        if not tape:
+            claimed = Walked(case.output, case.dials["work"], case.work_at)
+            check_by_walking(function.program, case.input, claimed)
+        return case
 
-    if not tape:
-        for case in cases:
-            _walk(function, case)
-    proof = tape.proof if tape else None
+    def other_cases(among: Flags) -> Iterator[InputRun]:
+        return map(checked, inputs.cases(among, wanted=count))
+
+    cases, proof = list(map(checked, cases)), tape.proof if tape else None
     return Candidate(seed, function, reference, proof, bool(tier.tokens), cases, other_cases, measures)
 
 
@@ -62,15 +62,3 @@ def _lowered(plan: SuitePlan, function: Function, size: int, seed: str) -> "Tape
     from benchfck.tasks.generate.on_tape import lowered  # loads the tape's compiler
 
     return lowered(plan, function, size, seed)
-
-
-def _tape_measures(plan: SuitePlan, tape: "Tape", first: InputRun) -> dict[str, float]:
-    steps = {"steps": int(tape.steps[first.lane]), "most_steps": int(tape.steps.max())}
-    measures = tape.text_measures | steps
-    for hook in plan.hooks:
-        measures |= hook.measure_run(tape, first)
-    return measures
-
-
-def _walk(function: Function, case: InputRun) -> None:
-    check_by_walking(function.program, case.input, Walked(case.output, case.dials["work"], case.work_at))

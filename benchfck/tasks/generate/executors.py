@@ -5,14 +5,17 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from benchfck.base.errors import InputError
 from benchfck.tasks.suite.suite_writer import code_fingerprint
+
+T = TypeVar("T")
 
 # Items vary in cost, and are written in order, so each worker needs several in hand.
 _AHEAD_PER_WORKER = 8
@@ -28,6 +31,16 @@ class Workers:
     executor: Executor
     # How many items may be under way at once.
     window: int
+
+    def in_order(self, function: Callable[[Any], T], arguments: Iterable[Any]) -> Iterator[T]:
+        """As `map`, with no more calls under way than the window allows."""
+        pending: deque[Future[T]] = deque()
+        for argument in arguments:
+            pending.append(self.executor.submit(function, argument))
+            if len(pending) == self.window:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 class _ThisProcess(Executor):
@@ -83,15 +96,13 @@ def _cluster(address: str) -> Iterator[Workers]:
     with client:
         fingerprints = client.run(code_fingerprint, on_error="return")
         if not fingerprints:
-            raise InputError(
-                f"the scheduler at {address} has no workers\n  hint: start one with `dask worker`"
-            )
+            hint = "start one with `dask worker`"
+            raise InputError(f"the scheduler at {address} has no workers\n  hint: {hint}")
         for worker, fingerprint in fingerprints.items():
             if fingerprint != code_fingerprint():
                 raise InputError(f"the worker at {worker} does not have this version of benchfck installed")
         try:
-            yield Workers(
-                client.get_executor(pure=False), sum(client.nthreads().values()) * _AHEAD_PER_WORKER
-            )
+            threads = sum(client.nthreads().values())
+            yield Workers(client.get_executor(pure=False), threads * _AHEAD_PER_WORKER)
         except KilledWorker as error:
             raise WorkerLost(f"{error}; the same command resumes the build") from None

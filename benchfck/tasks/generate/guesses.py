@@ -56,12 +56,12 @@ def _asked(plan: SuitePlan, item: Item, function: Function, task: TaskInfo, key:
         high = has_work or any(dial in dials for dial in SHORT_DIALS)
     held = high and bool(plan.spec.audit.max_rung_baseline)
 
-    questions = ASKERS[task.family]
-    guesses = {name: questions.blind_answer(name, task, key, item) for name in questions.baselines}
+    asker = ASKERS[task.family]
+    guesses = {name: asker.blind_answer(name, task, key, item) for name in asker.baselines}
     if held or not plan.is_stream:  # else they could only be reported, and a stream has no report
-        guesses |= family.guesses(task, key) | questions.shortcuts(task, key, item, function)
+        guesses |= family.guesses(task, key) | asker.shortcuts(task, key, item, function)
     answers = family.right_answers(key)
-    if questions.needs_reference:
+    if asker.needs_reference:
         hits = {name: _is_right(family, key, guess) for name, guess in guesses.items()}
     else:
         hits = {name: guess in answers for name, guess in guesses.items()}

@@ -1,15 +1,13 @@
-"""One item as the ledger sees it: its counts, its measures and its questions."""
+"""One item as the tally sees it: its counts, its measures and its questions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
 from benchfck.registries import ASKERS
-from benchfck.tasks.generate.guesses import Asked, questions_of
-from benchfck.tasks.generate.listing import function_of
-from benchfck.tasks.generate.suite_plan import SuitePlan
-from benchfck.tasks.suite.suite_records import Item, Key, TaskInfo
+from benchfck.tasks.generate.guesses import Asked
+from benchfck.tasks.suite.suite_records import Item, TaskInfo
 
 
 class Counts(BaseModel):
@@ -56,13 +54,7 @@ class ItemSummary(BaseModel):
     measures: dict[str, list[int | float]]
 
 
-def entry_of(plan: SuitePlan, item: Item, tasks: Sequence[tuple[TaskInfo, Key]]) -> ItemSummary:
-    """From what a frozen suite holds."""
-    questions = questions_of(plan, item, tasks, function_of(item.drawn.ir))
-    return new_entry(item, (task for task, _ in tasks), questions)
-
-
-def new_entry(item: Item, tasks: Iterable[TaskInfo], questions: list[Asked]) -> ItemSummary:
+def summary_of(item: Item, tasks: Iterable[TaskInfo], questions: list[Asked]) -> ItemSummary:
     details, size = item.drawn, int(item.drawn.measures.get("tokens", 0))
     counts = Counts(
         left_out=Counter(details.left_out),

@@ -20,7 +20,7 @@ from benchfck.tasks.generate.constructor import Constructor
 from benchfck.tasks.generate.drawing_candidates import draw_candidate
 from benchfck.tasks.generate.gates import CAUSES
 from benchfck.tasks.generate.guesses import Asked, questions_of, require_unguessed
-from benchfck.tasks.generate.item_summary import ItemSummary, new_entry
+from benchfck.tasks.generate.item_summary import ItemSummary, summary_of
 from benchfck.tasks.generate.listing import checked_listing
 from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
 from benchfck.tasks.generate.suite_spec import SuiteSpec
@@ -63,8 +63,8 @@ class Made:
     questions: list[Asked]
 
     @lazy
-    def entry(self) -> ItemSummary:
-        return new_entry(self.item, (task for task, _ in self.tasks), self.questions)
+    def summary(self) -> ItemSummary:
+        return summary_of(self.item, (task for task, _ in self.tasks), self.questions)
 
 
 def make_item(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
@@ -101,7 +101,7 @@ def try_candidate(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
     spec, (constructor, tier) = plan.spec, plan.slot(index)
     seed = derive(spec.seed, "item", index, attempts.count)
     families = plan.families_of(constructor)
-    reach = max(questions.reach(spec, index) for questions in families.values())
+    reach = max(asker.reach(spec, index) for asker in families.values())
     candidate = draw_candidate(plan, constructor, tier, seed, reach)
     function, tape = candidate.function, candidate.tape
     asked, not_asked = _ask(families, candidate, spec, index)
@@ -163,9 +163,9 @@ def _ask(
 ) -> tuple[dict[str, list[Question]], dict[str, str]]:
     """By family: its questions, or else why it has none."""
     asked, not_asked = {}, {}
-    for name, questions in families.items():
+    for name, asker in families.items():
         try:
-            asked[name] = questions.ask(candidate, spec, index)
+            asked[name] = asker.ask(candidate, spec, index)
         except NotAsked as reason:
             not_asked[name] = str(reason)
     return asked, not_asked

@@ -1,12 +1,14 @@
 """A program as one encoding prints it."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from benchfck.base.errors import Source
 from benchfck.base.plain import lazy, record
 from benchfck.tasks.generate.candidate import Candidate, Function
-from benchfck.toolchain.encodings.codec import AnyCodec
+from benchfck.toolchain.encodings.codec import AnyCodec, codec_with
+from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 from benchfck.toolchain.encodings.legend import legend
 from benchfck.toolchain.encodings.source.checked_text import source_text
 from benchfck.toolchain.encodings.source.source_codec import SourceCodec
@@ -14,7 +16,6 @@ from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.nodes import Program
 
 if TYPE_CHECKING:
-    from benchfck.toolchain.compiler.equivalence import Proof
     from benchfck.toolchain.encodings.row_codec import RowCodec
 
 
@@ -41,11 +42,6 @@ class Listing:
         return shown if self.codec.spec.on_tape else shown | {"on_tape": False}
 
 
-def listing_of(codec: AnyCodec, text: str, proof: "Proof") -> Listing:
-    """For a text that has been checked against the proof."""
-    return Listing(codec, text, proof.source if isinstance(codec, SourceCodec) else proof.program)
-
-
 def checked_listing(candidate: Candidate, codec: AnyCodec, step_cap: int) -> Listing:
     """Printed, and parsed back. Raises Disagreement."""
     function = candidate.function
@@ -55,8 +51,9 @@ def checked_listing(candidate: Candidate, codec: AnyCodec, step_cap: int) -> Lis
     return Listing(codec, source_text(codec, function.program, function.inputs), function.program)
 
 
-def read_listing(codec: AnyCodec, text: str) -> Listing:
-    """From nothing but the text."""
+def read_listing(encoding: EncodingSpec, variables: Mapping[str, Any]) -> Listing:
+    """From nothing but what a prompt shows."""
+    codec, text = codec_with(encoding, variables["symbols"]), variables["program"]
     return Listing(codec, text, codec.parse(Source(text, "the program")))
 
 

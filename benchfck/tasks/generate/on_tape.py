@@ -9,7 +9,7 @@ import numpy as np
 from benchfck.base.errors import InputError
 from benchfck.base.jit import Ints
 from benchfck.base.tokens import count_program_tokens
-from benchfck.tasks.generate.candidate import Function, Rejected
+from benchfck.tasks.generate.candidate import Function, InputRun, Rejected
 from benchfck.tasks.generate.frozen_parts import frozen_plan
 from benchfck.tasks.generate.gates import Gates
 from benchfck.tasks.generate.listing import function_of
@@ -31,6 +31,13 @@ class Tape:
     @property
     def steps(self) -> Ints:
         return self.proof.runs.steps
+
+    def measures(self, plan: SuitePlan, first: InputRun) -> dict[str, float]:
+        steps = {"steps": int(self.steps[first.lane]), "most_steps": int(self.steps.max())}
+        measures = self.text_measures | steps
+        for hook in plan.hooks:
+            measures |= hook.measure_run(self, first)
+        return measures
 
 
 def lowered(plan: SuitePlan, function: Function, size: int, seed: str) -> Tape:
@@ -61,9 +68,8 @@ def items_on_tape(suite: FrozenSuite) -> Callable[[str], Item]:
         try:
             tape = lowered(plan, function_of(drawn.ir), 0, drawn.seed)
         except Rejected as rejection:
-            raise InputError(
-                f"{suite.folder}: {item_id} cannot run on the tape: {rejection.detail}"
-            ) from None
+            problem = f"{item_id} cannot run on the tape: {rejection.detail}"
+            raise InputError(f"{suite.folder}: {problem}") from None
         details = replace(drawn, measures=drawn.measures | {"most_steps": int(tape.steps.max())})
         return replace(item, brainfuck=tape.proof.program, details=details)
 

@@ -53,7 +53,6 @@ class SuitePlan:
     # A stream freezes nothing, so what is only recorded, such as a count of tokens, is not worked out.
     is_stream: bool = False
     _serving: dict[int, list[Constructor]] = field(default_factory=dict, init=False)
-    _asked_of: dict[Constructor, dict[str, Asker]] = field(default_factory=dict, init=False)
 
     def with_settings(self, **settings: Any) -> "SuitePlan":
         return replace(self, spec=self.spec.model_copy(update=settings))
@@ -84,17 +83,16 @@ class SuitePlan:
     def require_buildable(self) -> None:
         """Refuse at once what no number of draws could give. A frozen suite is never asked this."""
         if not any(map(self.encodings_of, self.askers)):
+            message = f"{', '.join(self.askers)} can be asked only on the tape"
             hint = "add an encoding such as E0, or a template such as t4-plain"
-            raise self.document.error(
-                ("encodings",), f"{', '.join(self.askers)} can be asked only on the tape", hint
-            )
+            raise self.document.error(("encodings",), message, hint)
         for template, encoding in product(self.templates, self.encodings):
             if encoding.shuffle and encoding in self.encodings_of(template.family):
                 template.require_symbols(encoding.name)
         for index, template in enumerate(self.templates):
             if template.examples:
                 self.example_constructor()
-            if template.examples and not template.direct and not self.askers[template.family].solve:
+            if template.examples and not template.direct and not self.askers[template.family].has_solutions:
                 raise self.document.error(
                     ("templates", index), f"{template.family} has no worked solutions to show"
                 )
@@ -102,8 +100,8 @@ class SuitePlan:
             if self.spec.kinds_apart and not constructor.spec.kind:
                 message = f"the suite keeps its kinds apart, and '{constructor.spec.name}' has no `kind`"
                 raise self.document.error(("constructors", index), message)
-            for name, questions in self.families_of(constructor).items():
-                if questions.needs_reference:
+            for name, asker in self.families_of(constructor).items():
+                if asker.needs_reference:
                     constructor.require_reference(name)
         for tier in self.tiers:
             if not self.constructors_of(tier):
@@ -130,9 +128,7 @@ class SuitePlan:
             source = self.example_constructor().spec.model_dump(exclude_none=True)
             spec["examples"] = examples | {"constructor": source}
         return spec | {
-            "constructors": [
-                constructor.spec.model_dump(exclude_none=True) for constructor in self.constructors
-            ],
+            "constructors": [each.spec.model_dump(exclude_none=True) for each in self.constructors],
             "encodings": [encoding.model_dump() for encoding in self.encodings],
             "templates": [template.model_dump() for template in self.templates],
             "pipeline": self.pipeline.model_dump(),
@@ -151,10 +147,8 @@ class SuitePlan:
         return [dial for dial, values in self.spec.dials if len(values) > 1]
 
     def families_of(self, constructor: Constructor) -> dict[str, Asker]:
-        if constructor not in self._asked_of:
-            asked = (name for name in self.askers if constructor.serves(name) and self.encodings_of(name))
-            self._asked_of[constructor] = {name: self.askers[name] for name in asked}
-        return self._asked_of[constructor]
+        asked = (name for name in self.askers if constructor.serves(name) and self.encodings_of(name))
+        return {name: self.askers[name] for name in asked}
 
     def constructor_named(self, name: str) -> Constructor:
         if not (found := next((each for each in self.constructors if each.spec.name == name), None)):
@@ -166,9 +160,8 @@ class SuitePlan:
 
     def constructors_of(self, tier: Tier) -> list[Constructor]:
         if tier.number not in self._serving:
-            self._serving[tier.number] = [
-                each for each in self.constructors if not self._objection(each, tier)
-            ]
+            serving = [each for each in self.constructors if not self._objection(each, tier)]
+            self._serving[tier.number] = serving
         return self._serving[tier.number]
 
     def _objection(self, constructor: Constructor, tier: Tier) -> str | None:
@@ -241,7 +234,7 @@ def load_plan(document: Document) -> SuitePlan:
             raise document.error(("templates", index), f"{template.family} is not asked about programs")
 
     families = _askers_of(templates)
-    limits = {name: questions.max_baseline for name, questions in families.items()}
+    limits = {name: asker.max_baseline for name, asker in families.items()}
     audit = spec.audit.model_copy(update={"max_baseline": limits | spec.audit.max_baseline})
     spec = spec.model_copy(update={"audit": audit, "gates": _gates(document, spec, families)})
 
@@ -268,7 +261,7 @@ def _require_keys(document: Document) -> None:
         return  # a misspelt key is the better thing to report
     for key, setting in SuiteSpec.model_fields.items():
         if setting.is_required() and key not in document.data:
-            hint = 'set it, or take the usual settings with a first line extends = "quick"'
+            hint = 'set it, or take the usual settings with a first line extends = "ladder"'
             raise document.error((key,), "this key is required", hint)
 
 
@@ -295,7 +288,7 @@ def _tiers(spec: SuiteSpec) -> list[Tier]:
 
 def _gates(document: Document, spec: SuiteSpec, families: dict[str, Asker]) -> Gates:
     gates = spec.gates
-    if not spec.tiers or not any(questions.minds_padding for questions in families.values()):
+    if not spec.tiers or not any(asker.minds_padding for asker in families.values()):
         gates = Gates.model_validate(OPEN_GATES | gates.model_dump(exclude_unset=True))
     if gates.min_steps > min(gates.max_steps or gates.most_steps, gates.most_steps):
         message = "no run can meet this: it is above max_steps or step_cap"

@@ -6,6 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 from benchfck.tasks.generate.candidate import Rejected
@@ -25,6 +26,8 @@ class Place(NamedTuple):
 
 
 _AT_PLACE = "family = ? AND kind = ? AND unit = ? AND rung = ?"
+_COUNT_ANSWER = """INSERT INTO answers VALUES (?, ?, ?, ?, ?, 1, ?)
+    ON CONFLICT DO UPDATE SET questions = questions + 1, tasks = tasks + excluded.tasks"""
 
 
 @dataclass
@@ -57,49 +60,48 @@ class SuiteTally:
         self._rung_size = spec.count // (len(plan.tiers) * len(kinds)) if spec.kinds_apart else 0
         # How many of a family's questions may have the same answer.
         self._quotas = {
-            name: max(1, int(spec.audit.max_baseline[name] * questions.per_item(spec) * spec.count))
-            for name, questions in plan.askers.items()
+            name: max(1, int(spec.audit.max_baseline[name] * asker.per_item(spec) * spec.count))
+            for name, asker in plan.askers.items()
         }
 
     def close(self) -> None:
         self._tables.close()
         self._store.close()
 
-    def objection(self, entry: ItemSummary) -> Rejected | None:
+    def objection(self, summary: ItemSummary) -> Rejected | None:
         """Whether the item repeats another, or would make one answer too common."""
-        return self._repeats(entry) or self._is_guessable(entry)
+        return self._repeats(summary) or self._is_guessable(summary)
 
-    def _asks_whole_function(self, entry: ItemSummary) -> bool:
-        families = self._plan.families_of(self._plan.constructor_named(entry.constructor))
-        return any(questions.needs_reference for questions in families.values())
+    def _asks_whole_function(self, summary: ItemSummary) -> bool:
+        families = self._plan.families_of(self._plan.constructor_named(summary.constructor))
+        return any(asker.needs_reference for asker in families.values())
 
-    def _near(self, entry: ItemSummary) -> tuple[str, bool] | None:
-        compares = self._spec.gates.near_duplicate_inputs and self._asks_whole_function(entry)
-        return self._tables.nearest(bytes.fromhex(entry.table)) if compares else None
+    def _near(self, summary: ItemSummary) -> tuple[str, bool] | None:
+        compares = self._spec.gates.near_duplicate_inputs and self._asks_whole_function(summary)
+        return self._tables.nearest(bytes.fromhex(summary.table)) if compares else None
 
-    def _repeats(self, entry: ItemSummary) -> Rejected | None:
+    def _repeats(self, summary: ItemSummary) -> Rejected | None:
         """One algorithm may serve many items, on other inputs. A grammar is asked for a new program."""
-        if near := self._near(entry):
+        if near := self._near(summary):
             return Rejected("duplicate", f"it is {'the same as' if near[1] else 'near'} {near[0]}")
         wants_new = (
-            self._plan.constructor_named(entry.constructor).spec.grammar
-            and entry.counts.rejections["duplicate"] < PATIENCE
+            self._plan.constructor_named(summary.constructor).spec.grammar
+            and summary.counts.rejections["duplicate"] < PATIENCE
         )
-        query = "SELECT item FROM runs WHERE function = ?"
-        if wants_new or self._asks_whole_function(entry):
-            found = self._store.execute(query, (entry.function_id,)).fetchone()
-        else:
-            query += f" AND input IN ({', '.join('?' * len(entry.inputs))})"
-            found = self._store.execute(query, (entry.function_id, *map(json.dumps, entry.inputs))).fetchone()
+        query, values = "SELECT item FROM runs WHERE function = ?", [summary.function_id]
+        if not (wants_new or self._asks_whole_function(summary)):
+            query += f" AND input IN ({', '.join('?' * len(summary.inputs))})"
+            values += map(json.dumps, summary.inputs)
+        found = self._store.execute(query, values).fetchone()
         return Rejected("duplicate", f"it is the same as {found[0]}") if found else None
 
-    def _is_guessable(self, entry: ItemSummary) -> Rejected | None:
+    def _is_guessable(self, summary: ItemSummary) -> Rejected | None:
         spec = self._spec
-        if may_be_guessable(self._plan, entry.constructor, entry.counts.rejections):
+        if may_be_guessable(self._plan, summary.constructor, summary.counts.rejections):
             return None
         places = [
             (place, question)
-            for question in entry.questions
+            for question in summary.questions
             for place in _places(question)
             if question.held or not place.unit
         ]
@@ -115,29 +117,22 @@ class SuiteTally:
                 return Rejected("blind_guess", f"too many {place.family} questions have one answer")
         return None
 
-    def add(self, entry: ItemSummary) -> None:
+    def add(self, summary: ItemSummary) -> None:
         self.items += 1
-        self.near_duplicates += self._near(entry) is not None
-        if entry.table:
-            self._tables.add(entry.item_id, bytes.fromhex(entry.table))
-        runs = [(entry.function_id, json.dumps(data), entry.item_id) for data in entry.inputs]
+        self.near_duplicates += self._near(summary) is not None
+        if summary.table:
+            self._tables.add(summary.item_id, bytes.fromhex(summary.table))
+        runs = [(summary.function_id, json.dumps(data), summary.item_id) for data in summary.inputs]
         self._store.executemany("INSERT OR IGNORE INTO runs VALUES (?, ?, ?)", runs)
-        for question in entry.questions:
-            self._store.executemany(
-                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, 1, ?) "
-                "ON CONFLICT DO UPDATE SET questions = questions + 1, tasks = tasks + excluded.tasks",
-                [
-                    (*place, answer, question.tasks)
-                    for place in _places(question)
-                    for answer in question.answers
-                ],
-            )
+        for question in summary.questions:
+            for place, answer in product(_places(question), question.answers):
+                self._store.execute(_COUNT_ANSWER, (*place, answer, question.tasks))
             for unit, value in question.rungs.items():
                 rung = self.rungs[Place(question.family, question.kind, unit, value)]
                 rung.questions, rung.held = rung.questions + 1, rung.held and question.held
                 rung.hits.update({name: int(hit) for name, hit in question.hits.items()})
-        self.counts.add(entry.counts)
-        for name, values in entry.measures.items():
+        self.counts.add(summary.counts)
+        for name, values in summary.measures.items():
             self.measures[name].extend(values)
 
     def most_common(self, place: Place) -> tuple[int, int]:

@@ -23,22 +23,22 @@ _RELATIONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge}
 _Check = tuple[str, float, str, float]
 
 
-def validation_report(plan: SuitePlan, ledger: SuiteTally) -> dict[str, Any]:
-    spec, counts, reference = plan.spec, ledger.counts, plan.reference_encoding
+def validation_report(plan: SuitePlan, tally: SuiteTally) -> dict[str, Any]:
+    spec, counts, reference = plan.spec, tally.counts, plan.reference_encoding
     labelled = {plan.label(c.spec.name): counts.constructors[c.spec.name] for c in plan.constructors}
-    baselines = {family: _baselines(ledger, family) for family in sorted(counts.tasks)}
-    rungs = list(_rung_baselines(ledger))
+    baselines = {family: _baselines(tally, family) for family in sorted(counts.tasks)}
+    rungs = list(_rung_baselines(tally))
+    checks = (*_checks(plan, tally, baselines), *_rung_checks(plan, rungs))
+    is_sampled = any(constructor.input_count > MAX_LISTED_INPUTS for constructor in plan.constructors)
     return {
         "format_version": FORMAT_VERSION,
         "revision": REVISION,
-        "items": ledger.items,
+        "items": tally.items,
         "tasks": dict(sorted(counts.tasks.items())),
         "thresholds": spec.model_dump(include={"gates", "audit", "twins", "max_prompt_tokens"}),
-        "checks": [
-            _judged(*check) for check in (*_checks(plan, ledger, baselines), *_rung_checks(plan, rungs))
-        ],
+        "checks": [_judged(*check) for check in checks],
         "rejections": {cause: counts.rejections[cause] for cause in CAUSES},
-        "measures": {name: _spread(values) for name, values in sorted(ledger.measures.items()) if values},
+        "measures": {name: _spread(values) for name, values in sorted(tally.measures.items()) if values},
         "constructors": dict(sorted(labelled.items())),
         "dials": plan.varied_dials,
         **({"kinds_apart": True} if spec.kinds_apart else {}),
@@ -52,15 +52,13 @@ def validation_report(plan: SuitePlan, ledger: SuiteTally) -> dict[str, Any]:
         "reference_encoding": reference.name if reference else None,
         "encodings": [
             {key: getattr(encoding, key) for key in ("name", "level", "shuffle", "carrier")}
-            | _lengths(ledger, encoding.name)
+            | _lengths(tally, encoding.name)
             for encoding in plan.encodings
         ],
         "baselines": baselines,
         "rung_baselines": rungs,
-        "not_asked": list(_not_asked(plan, ledger)),
-        "sampled_inputs": SAMPLE_SIZE
-        if any(c.input_count > MAX_LISTED_INPUTS for c in plan.constructors)
-        else None,
+        "not_asked": list(_not_asked(plan, tally)),
+        "sampled_inputs": SAMPLE_SIZE if is_sampled else None,
         "twins": dict(sorted(counts.twins.items())),
     }
 
@@ -76,9 +74,9 @@ def _spread(values: Any) -> dict[str, float]:
     return {name: ordered[(len(ordered) - 1) * percent // 100] for name, percent in places.items()}
 
 
-def _lengths(ledger: SuiteTally, encoding: str) -> dict[str, Any]:
+def _lengths(tally: SuiteTally, encoding: str) -> dict[str, Any]:
     """Ratios are of program tokens, to those of the same programs in Brainfuck, if a tape was built."""
-    counts = ledger.counts
+    counts = tally.counts
     carriers = sorted(counts.carrier_tokens.get(encoding, {}).items())
     on_tape = counts.brainfuck["all"]
     return {
@@ -90,16 +88,16 @@ def _lengths(ledger: SuiteTally, encoding: str) -> dict[str, Any]:
     }
 
 
-def _baselines(ledger: SuiteTally, family: str) -> dict[str, float]:
-    hits = dict(ledger.counts.blind_hits[family]) | {MOST_COMMON: ledger.most_common(Place(family))[1]}
-    tasks = ledger.counts.tasks[family]
+def _baselines(tally: SuiteTally, family: str) -> dict[str, float]:
+    hits = dict(tally.counts.blind_hits[family]) | {MOST_COMMON: tally.most_common(Place(family))[1]}
+    tasks = tally.counts.tasks[family]
     return {name: hits.get(name, 0) / tasks for name in (MOST_COMMON, *ASKERS[family].baselines)}
 
 
-def _rung_baselines(ledger: SuiteTally) -> Iterator[dict[str, Any]]:
+def _rung_baselines(tally: SuiteTally) -> Iterator[dict[str, Any]]:
     """An answer that occurs only once on a rung could not have been guessed from the others."""
-    for place, rung in sorted(ledger.rungs.items()):
-        most = ledger.most_common(place)[0]
+    for place, rung in sorted(tally.rungs.items()):
+        most = tally.most_common(place)[0]
         hits = {MOST_COMMON: most if most > 1 else 0, **dict(sorted(rung.hits.items()))}
         shares = {name: count / rung.questions for name, count in hits.items()}
         where = {name: value for name, value in place._asdict().items() if value}
@@ -108,17 +106,16 @@ def _rung_baselines(ledger: SuiteTally) -> Iterator[dict[str, Any]]:
 
 def _rung_checks(plan: SuitePlan, rungs: list[dict[str, Any]]) -> Iterator[_Check]:
     for family in plan.askers:
-        if held := [
-            max(row["baselines"].values()) for row in rungs if row["held"] and row["family"] == family
-        ]:
+        held = [max(row["baselines"].values()) for row in rungs if row["held"] and row["family"] == family]
+        if held:
             yield f"best baseline on a rung of {family}", max(held), "<=", plan.spec.audit.max_rung_baseline
 
 
-def _not_asked(plan: SuitePlan, ledger: SuiteTally) -> Iterator[dict[str, Any]]:
+def _not_asked(plan: SuitePlan, tally: SuiteTally) -> Iterator[dict[str, Any]]:
     for family in plan.askers:
         if names := [each.name for each in plan.encodings if each not in plan.encodings_of(family)]:
             yield {"family": family, "where": f"in {', '.join(names)}", "reason": "it needs the tape"}
-        for reason, items in sorted(ledger.counts.not_asked.get(family, {}).items()):
+        for reason, items in sorted(tally.counts.not_asked.get(family, {}).items()):
             yield {"family": family, "where": f"of {items:,} item(s)", "reason": reason}
 
 
@@ -132,18 +129,18 @@ def _gate_checks(gates: Gates, measures: Mapping[str, Sequence[float]]) -> Itera
                 yield title, min(values) if relation == ">=" else max(values), relation, limit
 
 
-def _checks(plan: SuitePlan, ledger: SuiteTally, baselines: dict[str, dict[str, float]]) -> Iterator[_Check]:
-    spec, counts, measures = plan.spec, ledger.counts, ledger.measures
+def _checks(plan: SuitePlan, tally: SuiteTally, baselines: dict[str, dict[str, float]]) -> Iterator[_Check]:
+    spec, counts, measures = plan.spec, tally.counts, tally.measures
     yield from _gate_checks(spec.gates, measures)
     if measures.get("reference_tokens"):
-        yield "near-duplicates", ledger.near_duplicates, "<=", 0
-    largest_share = max(counts.constructors.values()) / ledger.items
+        yield "near-duplicates", tally.near_duplicates, "<=", 0
+    largest_share = max(counts.constructors.values()) / tally.items
     yield "largest constructor's share", largest_share, "<=", spec.audit.max_constructor_share
     if edits := sum(counts.edits[band] for band in BANDS):
         yield "edits that never halt", counts.edits["endless"] / edits, "<=", MAX_ENDLESS_SHARE
     for family, shares in baselines.items():
         limit = spec.audit.max_baseline[family]
-        if ledger.most_common(Place(family))[0] == 1:  # some answer must be the most common
+        if tally.most_common(Place(family))[0] == 1:  # some answer must be the most common
             limit = max(limit, shares[MOST_COMMON])
         yield f"best blind baseline in {family}", max(shares.values()), "<=", limit
     if spec.audit.min_twins:

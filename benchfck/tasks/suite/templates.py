@@ -132,20 +132,16 @@ class Template(Spec):
         text = _FENCE.sub(lambda fence: fence[0] + max(runs, key=len)[2:], self.text) if runs else self.text
         return self._run(text, {**variables, "first": first}, encoding, refuse_objects=True)
 
-    def gave(self, prompt: str, variables: Mapping[str, Any]) -> bool:
-        """Whether a stored prompt is this template's. Older suites were frozen without `_turn`'s care."""
-        if not self._options and prompt == self._run(self.text, variables, "", refuse_objects=False):
-            return True
-        return prompt == as_one_text(self.messages(variables))
-
     def gave_task(self, task: FrozenTask) -> bool:
         """Whether a stored task's prompt and messages are this template's, and have the task's checksum."""
+        if messages_sha256(task.conversation) != task.prompt_sha256:
+            return False
+        # Older suites were frozen without `_turn`'s care.
         is_plain = not self._options and task.messages is None
-        return (
-            self.gave(task.prompt, task.variables)
-            and (is_plain or task.conversation == self.messages(task.variables))
-            and messages_sha256(task.conversation) == task.prompt_sha256
-        )
+        if is_plain and task.prompt == self._run(self.text, task.variables, "", refuse_objects=False):
+            return True
+        messages = self.messages(task.variables)
+        return task.conversation == messages and task.prompt == as_one_text(messages)
 
     def _run(self, text: str, variables: Mapping[str, Any], encoding: str, *, refuse_objects: bool) -> str:
         try:

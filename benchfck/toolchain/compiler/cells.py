@@ -32,8 +32,10 @@ def print_cells(ops: Ops) -> str:
 
 
 def plan_cells(ops: Ops) -> Plan:
+    """There is no pointer yet, so each op costs one step."""
+    ones = np.ones(len(ops), np.int64)
     kinds, cells, amounts = np.fromiter(chain.from_iterable(ops), np.int64).reshape(-1, 3).T
-    return plan_ops(kinds.astype(np.uint8), cells.copy(), amounts)
+    return plan_ops(kinds.astype(np.uint8), cells.copy(), amounts & 255, ones, ones, np.arange(len(ops)))
 
 
 def loop_ends(ops: Ops) -> dict[int, int]:

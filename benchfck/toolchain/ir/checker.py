@@ -224,10 +224,8 @@ class _Checker:
 
     def _element(self, node: nodes.Element | nodes.Store, scope: Scope, depth: int) -> Type:
         length = self._array(node, scope)
-        if not isinstance(node.index, nodes.Constant):
-            self._grow(
-                node, (length or self._longest_array) // 4, depth
-            )  # its Brainfuck grows with the array
+        if not isinstance(node.index, nodes.Constant):  # its Brainfuck grows with the array
+            self._grow(node, (length or self._longest_array) // 4, depth)
         return self._expect(node.index, "u8", scope, depth)
 
     def _expect(self, expression: Expression, wanted: Type | None, scope: Scope, depth: int) -> Type:

@@ -30,9 +30,8 @@ class Printed:
 
     def differs_from(self, other: "Printed") -> Flags:
         shared = min(len(self.bytes), len(other.bytes))
-        differs: Flags = (self.lengths != other.lengths) | (self.bytes[:shared] != other.bytes[:shared]).any(
-            axis=0
-        )
+        differs: Flags = self.lengths != other.lengths
+        differs |= (self.bytes[:shared] != other.bytes[:shared]).any(axis=0)
         return differs
 
     def ranks(self) -> Ints:

@@ -1,7 +1,6 @@
 """Running a program on one input many times, each time with one fault."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -67,13 +66,13 @@ def outputs_with(
     flat: FlatProgram, data: Sequence[int], faults: Sequence[Fault], max_work: int = DEFAULT_MAX_WORK
 ) -> list[list[int] | None]:
     """What each run prints. None if it needs more than `max_work`, or prints more than 256 numbers."""
-    table, order = _table(flat, tuple(faults))
+    rows = [(kind, at, flat.slots[who] if isinstance(who, str) else who, by) for kind, at, who, by in faults]
+    table = np.array(rows, np.int64).reshape(-1, 4)
+    in_time = table[:, 1].argsort()
     once = flat.with_loops_once if Fault.loops_once() in faults else flat
-    outputs, lengths = _run(flat, once, data, table, max_work, [], _MAX_NUMBERS)
-    counts = lengths.tolist()
-    return [
-        outputs[row, : counts[row]].tolist() if 0 <= counts[row] <= _MAX_NUMBERS else None for row in order
-    ]
+    outputs, lengths = _run(flat, once, data, table[in_time], max_work, [], _MAX_NUMBERS)
+    as_given = ((outputs[row], lengths[row]) for row in in_time.argsort())
+    return [output[:count].tolist() if 0 <= count <= _MAX_NUMBERS else None for output, count in as_given]
 
 
 def unnoticed(run: Trace, table: Ints) -> Flags:
@@ -102,15 +101,3 @@ def _run(
     snapshots = (state.slots.copy(), state.registers.copy()), (state.slots.copy(), state.registers.copy())
     engine.run_faults(codes, flat.spans, state, snapshots, table, int(max_work) + 1, outputs, lengths)
     return outputs, lengths
-
-
-@lru_cache(maxsize=2)  # the same faults are tried on one input after another
-def _table(flat: FlatProgram, faults: tuple[Fault, ...]) -> tuple[Ints, list[int]]:
-    """A row for each fault in order of time, and each fault's row."""
-    rows = [
-        (kind, at, flat.slots[subject] if isinstance(subject, str) else subject, amount)
-        for kind, at, subject, amount in faults
-    ]
-    table = np.array(rows, np.int64).reshape(-1, 4)
-    order = table[:, 1].argsort()
-    return table[order], order.argsort().tolist()

@@ -212,7 +212,7 @@ class _Builder(Transformer[Token, Program]):
         second: Expression | None,
         body: Block,
     ) -> nodes.For:
-        start, stop = (nodes.Constant(0, "u8", **_at(name)), first) if last is None else (first, last)
+        start, stop = (nodes.Constant(0, "u8", **_at(name)), first) if second is None else (first, second)
         return nodes.For(str(name), start, stop, body, **_at(name))
 
     def word(self, word: Token) -> nodes.Node:

@@ -66,13 +66,7 @@ def _find_holders(kinds: Bytes, partners: Ints, holders: Ints) -> None:
             loop = holders[partners[op]]
 
 
-def plan_ops(kinds: Bytes, cells: Ints, amounts: Ints) -> Plan:
-    """A plan for ops that have no pointer yet. Each op costs one step."""
-    ones = np.ones(len(kinds), np.int64)
-    return _plan(kinds, cells, amounts & 255, ones, ones, np.arange(len(kinds)))
-
-
-def _plan(kinds: Bytes, cells: Ints, amounts: Ints, steps: Ints, work: Ints, offsets: Ints) -> Plan:
+def plan_ops(kinds: Bytes, cells: Ints, amounts: Ints, steps: Ints, work: Ints, offsets: Ints) -> Plan:
     partners = partners_of(kinds)
     mark_counting_loops(kinds, cells, amounts)
     holders = np.empty(len(kinds), np.int64)
@@ -103,7 +97,7 @@ def plan_program(program: str, apart: Flags | None = None) -> Plan | None:
     amounts = np.where(kinds == SUBTRACT, -lengths, lengths) & 255
     kinds[kinds == SUBTRACT] = ADD
     steps = np.diff(ends, prepend=0)  # an op pays for the moves that lead to it
-    plan = _plan(kinds, pointers[offsets], amounts, steps, lengths, offsets)
+    plan = plan_ops(kinds, pointers[offsets], amounts, steps, lengths, offsets)
     plan.costs[-1] += len(codes) - steps.sum()
     loops = kinds == OPEN
     return plan if np.array_equal(plan.cells[loops], plan.cells[plan.partners[loops]]) else None

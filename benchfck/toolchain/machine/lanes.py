@@ -26,7 +26,7 @@ _TRIPS_BETWEEN_CAP_CHECKS = 32
 def _look_up(
     layout: Ints, changes: Words, costs: Ints, tape: Bytes, mask: Bytes, steps: Ints, found: Words
 ) -> bool:
-    """Do a loop from its table (see tables.py). False if some cell is not as the table assumes."""
+    """Do a loop from its table (see loop_tables.py). False if some cell is not as the table assumes."""
     cells, required = layout[0], layout[1]
     for index in range(TABLE_CELLS):
         if required[index] != FREE:

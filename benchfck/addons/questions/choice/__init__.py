@@ -1,1 +1,1 @@
-"""Multiple choice. Its questions come from the user's file, through `build/question_files`."""
+"""Multiple choice. Its questions come from the user's file."""

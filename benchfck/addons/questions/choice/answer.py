@@ -22,7 +22,6 @@ class ChoiceKey(Key):
 class ChoiceFamily(Family[str]):
     name, title = "choice", "Multiple choice"
     summary = "Which of the options is right?"
-    about_programs = False
     variables = ("question", "context", "options", "labels")
     required = ("question", "options")
     key_type = ChoiceKey

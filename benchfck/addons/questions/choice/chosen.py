@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 
-from benchfck.addons.questions.choice import cue_words as wording
+from benchfck.addons.questions.choice import cue_words
 from benchfck.addons.questions.choice.labels import DIRECTION_MARKS, WRAPPING, Mention, bare_label, mentions
 
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -28,7 +28,7 @@ def read_choice(text: str, labels: Sequence[str], strict: bool) -> str | None:
     text = text.translate(_PLAIN).strip()
     if strict:
         return bare_label(text, labels)
-    text = wording.JOINED_AND.sub("و ", text)
+    text = cue_words.JOINED_AND.sub("و ", text)
     found: dict[_Role, list[set[str]]] = defaultdict(list)
     for group in _lists(filter(_is_a_label, mentions(text, labels))):
         if role := _role(group[0], group[-1]):
@@ -47,15 +47,15 @@ def read_choice(text: str, labels: Sequence[str], strict: bool) -> str | None:
 def with_contrasts_set_off(text: str, labels: Sequence[str]) -> str:
     """`B rather than C` becomes `B, not C`, so that the clause ends at the label that is chosen."""
     label = "|".join(map(re.escape, labels))
-    return re.sub(rf"(\b(?:{label}){wording.AFTER_A_LABEL}){wording.CONTRAST}", r"\1, not ", text)
+    return re.sub(rf"(\b(?:{label}){cue_words.AFTER_A_LABEL}){cue_words.CONTRAST}", r"\1, not ", text)
 
 
 def _is_a_label(mention: Mention) -> bool:
     if mention.is_lower_case and not (mention.ends_line or mention.after.startswith(")")):
         return False
-    if wording.MORE_PROSE.match(mention.after) and mention.may_be_a_word:
+    if cue_words.MORE_PROSE.match(mention.after) and mention.may_be_a_word:
         return False
-    return not wording.FORMULA_BEFORE.search(mention.before)
+    return not cue_words.FORMULA_BEFORE.search(mention.before)
 
 
 def _lists(found: Iterable[Mention]) -> Iterator[list[Mention]]:
@@ -76,47 +76,47 @@ def _continues_list(previous: Mention, mention: Mention) -> bool:
         return False
     gap = previous.after[:distance]
     if "\n" in gap:
-        return previous.starts_line and mention.ends_line and bool(wording.NEW_LINE.fullmatch(gap))
-    if wording.COMMA.fullmatch(gap):
-        return not wording.OWN_VERB.match(mention.after)
-    return bool(wording.OR.fullmatch(gap))
+        return previous.starts_line and mention.ends_line and bool(cue_words.NEW_LINE.fullmatch(gap))
+    if cue_words.COMMA.fullmatch(gap):
+        return not cue_words.OWN_VERB.match(mention.after)
+    return bool(cue_words.OR.fullmatch(gap))
 
 
 def _role(first: Mention, last: Mention) -> _Role | None:
     """What one label, or a list from `first` to `last`, is to the reply. None if it is only mentioned."""
     before, after = first.before, last.after
-    if wording.FORMULA_AFTER.match(after) or wording.REJECTION.search(before):
+    if cue_words.FORMULA_AFTER.match(after) or cue_words.REJECTION.search(before):
         return None
-    ends_clause = wording.CLAUSE_END.match(after)
+    ends_clause = cue_words.CLAUSE_END.match(after)
     if (
-        wording.ANNOUNCEMENT.search(before)
-        or (ends_clause and wording.SHORT_ANNOUNCEMENT.search(before))
-        or wording.IS_THE_ANSWER.match(after)
+        cue_words.ANNOUNCEMENT.search(before)
+        or (ends_clause and cue_words.SHORT_ANNOUNCEMENT.search(before))
+        or cue_words.IS_THE_ANSWER.match(after)
     ):
-        return _Role.CONCLUDED if wording.SUPPOSITION.search(before) else _Role.STATED
+        return _Role.CONCLUDED if cue_words.SUPPOSITION.search(before) else _Role.STATED
     return _unannounced_role(first, last, bool(ends_clause))
 
 
 def _unannounced_role(first: Mention, last: Mention, ends_clause: bool) -> _Role | None:
     before, after = first.before, last.after
     opens_reply = first.start == len(before)
-    if called_an_option := wording.CALLED_AN_OPTION.search(before):
+    if called_an_option := cue_words.CALLED_AN_OPTION.search(before):
         first = first._replace(before=before[: called_an_option.start()])  # "Option B" stands where "B" would
     opens_reply = opens_reply and bool(_ONLY_WRAPPING.fullmatch(first.before))
     ends_reply = _ONLY_WRAPPING.fullmatch(after)
     if ends_reply and first.starts_line:
         return _Role.STATED
-    if (first.is_lower_case and not first.is_heading) or wording.IS_WRONG.match(after):
+    if (first.is_lower_case and not first.is_heading) or cue_words.IS_WRONG.match(after):
         return None
-    if wording.PRAISE.match(after):
+    if cue_words.PRAISE.match(after):
         return _Role.PRAISED
-    if opens_reply and wording.AFTER_AN_OPENING.match(after):
+    if opens_reply and cue_words.AFTER_AN_OPENING.match(after):
         return _Role.OPENING
     if first.is_heading or (first.starts_line and last.ends_line):
         return _Role.HEADING
     bold = before.endswith(("**", "**("))
-    if ends_clause and wording.CONCLUSION.search(before):
+    if ends_clause and cue_words.CONCLUSION.search(before):
         return _Role.CONCLUDED
-    if (called_an_option or bold or after.startswith(")")) and wording.LINK.search(before):
+    if (called_an_option or bold or after.startswith(")")) and cue_words.LINK.search(before):
         return _Role.CONCLUDED
     return _Role.SINGLED_OUT if bold or (called_an_option and ends_reply) else None

@@ -1,6 +1,7 @@
 """T3's questions: an edit shown in the task's own encoding, and what the edited program prints."""
 
 import json
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -8,13 +9,13 @@ from benchfck.base.errors import Mismatch, Source, require
 from benchfck.tasks.answers.json_answers import output_answer
 from benchfck.tasks.answers.task_records import Edit, FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.families.edit.choosing import choose_edits, edit_step_cap, edited, flipped, most_output
-from benchfck.tasks.families.edit.solution import solve
 from benchfck.tasks.families.output.mistakes import tape_mistake
 from benchfck.tasks.generate.asker import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.tasks.generate.candidate import Candidate, Function
 from benchfck.tasks.generate.flawed_runs import WrongAnswer
 from benchfck.tasks.generate.listing import Listing
 from benchfck.tasks.generate.suite_spec import SuiteSpec
+from benchfck.tasks.generate.traces.tape_trace import TapeTrace
 from benchfck.toolchain.encodings.edits import show_edit
 from benchfck.toolchain.machine import stepper
 from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
@@ -26,7 +27,7 @@ from benchfck.toolchain.machine.variants import End, Variants
 class EditAsker(Asker):
     baselines = ("unedited-output", "echo-input")
     needs_tape = True
-    solve = staticmethod(solve)
+    has_solutions = True
     max_baseline = 0.10
 
     def per_item(self, settings: SuiteSpec) -> int:
@@ -57,12 +58,10 @@ class EditAsker(Asker):
 
     def check(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> None:
         text, edit = listing.text, task.variables["edit"]
-        start, end = edit["offset"], edit["offset"] + len(edit["old"])
         passage = edit["before"] + edit["old"] + edit["after"]
-        once = text.find(passage) == text.rfind(passage) == start - len(edit["before"])
+        once = text.find(passage) == text.rfind(passage) == edit["offset"] - len(edit["before"])
         require(once, "the edited passage does not occur exactly once, at its offset")
-        program = listing.rows.parse(Source(text[:start] + edit["new"] + text[end:], "the program"))
-        derived = _proven_answer(program, bytes(item.input), _step_cap(item))
+        derived = _proven_answer(_read_edited(listing, edit), bytes(item.input), _step_cap(item))
         require(derived != output_answer(item.output), "the edit changes nothing")
         require_answer(key, derived)
 
@@ -89,6 +88,11 @@ class EditAsker(Asker):
         item = wrong.item
         return tape_mistake(wrong, edited(item.brainfuck, item.edits[wrong.task.question]), item.input)
 
+    def solve(self, listing: Listing, variables: Mapping[str, Any]) -> tuple[list[str], str]:
+        """The run of the edited program, to its end or until it repeats a state."""
+        trace = TapeTrace(listing.rows, _read_edited(listing, variables["edit"]), variables["input"])
+        return trace.lines(), output_answer(trace.machine.output if trace.halts else None)
+
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
         edit, lines = item.edits[task.question], []
         for name, program in {"unedited": item.brainfuck, "edited": edited(item.brainfuck, edit)}.items():
@@ -99,6 +103,12 @@ class EditAsker(Asker):
             lines.append(f"{name}: {ending if machine.halted else 'enters a cycle, and never halts'}")
         lines.append(f"in Brainfuck, the edit turns {edit.old} into {edit.new} at instruction {edit.offset}")
         return {f"runs on input {item.input}": lines}
+
+
+def _read_edited(listing: Listing, edit: Mapping[str, Any]) -> str:
+    """The program that a reader gets by making the edit that the prompt shows."""
+    before, after = listing.text[: edit["offset"]], listing.text[edit["offset"] + len(edit["old"]) :]
+    return listing.rows.parse(Source(before + edit["new"] + after, "the edited program"))
 
 
 def _step_cap(item: Item) -> int:

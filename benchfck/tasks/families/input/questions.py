@@ -38,22 +38,16 @@ class InputAsker(Asker):
             raise NotAsked(f"with more than {MAX_LISTED_INPUTS} inputs, the key could not hold every answer")
         taken = function.outcomes[[case.lane for case in candidate.cases]]
         lanes = (function.share_alike <= MAX_SHARE) & ~np.isin(function.outcomes, taken)
-        cases = {
-            bytes(case.output): case for case in islice(candidate.other_cases(lanes), self.per_item(settings))
-        }
+        found = islice(candidate.other_cases(lanes), self.per_item(settings))
+        cases = {bytes(case.output): case for case in found}
         if not cases:
             raise NotAsked(f"it has no other output that at most {MAX_SHARE:.0%} of its inputs give")
-        return [
-            Question(
-                {"output": case.output, "input_count": count},
-                {
-                    "answer": input_answer(case.input),
-                    "inputs": _inputs_giving(function.run.printed, case.output, count),
-                },
-                case=case,
-            )
-            for case in cases.values()
-        ]
+        questions = []
+        for case in cases.values():
+            inputs = _inputs_giving(function.run.printed, case.output, count)
+            key = {"answer": input_answer(case.input), "inputs": inputs}
+            questions.append(Question({"output": case.output, "input_count": count}, key, case=case))
+        return questions
 
     def sample(self, program: str, data: list[int]) -> Question:
         variables = {"output": output_of(program, bytes(data)), "input_count": len(data)}

@@ -1,5 +1,8 @@
 """T4's questions: one for each of an item's inputs."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
@@ -8,7 +11,6 @@ from benchfck.tasks.answers.task_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.families.output.answer import OutputFamily, OutputKey
 from benchfck.tasks.families.output.chain_guesses import chain_guesses
 from benchfck.tasks.families.output.mistakes import mistake
-from benchfck.tasks.families.output.solution import solve
 from benchfck.tasks.generate.asker import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.tasks.generate.candidate import Candidate, Function
 from benchfck.tasks.generate.flawed_runs import WrongAnswer
@@ -31,20 +33,17 @@ class OutputAsker(Asker):
     baselines = ("echo-input",)
     max_baseline = 0.05
     minds_padding = False
-    solve = staticmethod(solve)
+    has_solutions = True
 
     def per_item(self, settings: SuiteSpec) -> int:
         return settings.inputs_per_item
 
     def ask(self, candidate: Candidate, settings: SuiteSpec, index: int) -> list[Question]:
-        return [
-            Question(
-                {"input": case.input},
-                {"answer": output_answer(case.output), "work_at": case.work_at},
-                case=case,
-            )
-            for case in candidate.cases
-        ]
+        questions = []
+        for case in candidate.cases:
+            key = {"answer": output_answer(case.output), "work_at": case.work_at}
+            questions.append(Question({"input": case.input}, key, case=case))
+        return questions
 
     def sample(self, program: str, data: list[int]) -> Question:
         return Question({"input": data}, {"answer": _rerun(program, data)})
@@ -80,17 +79,25 @@ class OutputAsker(Asker):
         flat, data = function_of(item.drawn.ir).flat, item.all_inputs[task.question]
         run = trace(flat, data)
         names = live_data(run, [at])[0] if at < run.work else []
-        return output_answer(
-            outputs_with(flat, data, [Fault.slip(at, rng.choice(names))])[0] if names else run.output
-        )
+        output = outputs_with(flat, data, [Fault.slip(at, rng.choice(names))])[0] if names else run.output
+        return output_answer(output)
 
     def mistake(self, wrong: WrongAnswer) -> str:
         return mistake(wrong, OutputFamily().judge(wrong.key, wrong.answer).details.get("slip_between"))
 
+    def solve(self, listing: Listing, variables: Mapping[str, Any]) -> tuple[list[str], str]:
+        """The whole run, at the level at which the prompt shows the program."""
+        # These load the VM, and most suites show no working.
+        from benchfck.tasks.generate.traces.source_trace import source_trace
+        from benchfck.tasks.generate.traces.tape_trace import TapeTrace
+
+        if isinstance(listing.program, Program):
+            lines, output = source_trace(listing.text, listing.program, variables["input"])
+            return lines, output_answer(output)
+        trace = TapeTrace(listing.rows, listing.program, variables["input"])
+        return trace.lines(), output_answer(trace.machine.output)
+
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
         run = trace(function_of(item.drawn.ir).flat, task.variables["input"])
-        rows = [
-            ("after work", "prints"),
-            *((f"{w:,}", str(n)) for w, n in zip(run.work_at, run.output, strict=True)),
-        ]
-        return {"source": [item.drawn.ir.strip()], "output": columns(rows)}
+        rows = [(f"{work:,}", number) for work, number in zip(run.work_at, run.output, strict=True)]
+        return {"source": [item.drawn.ir.strip()], "output": columns([("after work", "prints"), *rows])}

@@ -1,33 +1,37 @@
 """T1's questions: which steps an item is probed at, and the machine's state there."""
 
 import json
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import require
 from benchfck.base.seeds import Rng
 from benchfck.tasks.answers.task_records import FrozenTask, Item, Key, TaskInfo
 from benchfck.tasks.families.state.answer import state_answer
-from benchfck.tasks.families.state.mistakes import mistake
-from benchfck.tasks.families.state.solution import solve
+from benchfck.tasks.generate import flawed_runs as mistakes
 from benchfck.tasks.generate.asker import IGNORE_INPUT, LOOPS_ONCE, Asker, Question, require_answer
 from benchfck.tasks.generate.candidate import Candidate, Function, NotAsked, Rejected
 from benchfck.tasks.generate.flawed_runs import WrongAnswer
 from benchfck.tasks.generate.listing import Listing
 from benchfck.tasks.generate.suite_spec import SuiteSpec
-from benchfck.toolchain.machine.explicit import row_ends, rows_of
+from benchfck.tasks.generate.traces.tape_trace import TapeTrace
 from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
 from benchfck.toolchain.machine.lane_plan import plan_program
 from benchfck.toolchain.machine.program import INPUT, cells_used
 from benchfck.toolchain.machine.stepper import Machine
 
 _SAMPLE_STEP = 32
+# How far back a run that stopped early is looked for.
+_EARLIER_STEPS = 256
 _SHOWN_BEFORE, _SHOWN_AFTER = 6, 2
 
 
 class StateAsker(Asker):
     baselines = ("initial-state", "echo-input")
     needs_tape = True
-    solve = staticmethod(solve)
+    has_solutions = True
 
     def per_item(self, settings: SuiteSpec) -> int:
         return min(settings.probes.per_item, len(settings.probes.ladder))
@@ -80,9 +84,8 @@ class StateAsker(Asker):
         machine = Machine(item.brainfuck, bytes(len(item.input))).run_to(task.step)
         cells, plan = machine.cells(width), plan_program(item.brainfuck)
         assert plan, "the program has run as lanes"
-        for cell, value in zip(
-            plan.cells[plan.kinds == INPUT], item.input[: machine.configuration()[2]], strict=False
-        ):
+        read = item.input[: machine.configuration()[2]]
+        for cell, value in zip(plan.cells[plan.kinds == INPUT], read, strict=False):
             cells[cell] = (cells[cell] + value) % 256
         pointer, tape, _ = FlawedMachine(Flaw(loops_once=True), item.brainfuck).run(item.input, task.step)
         return {
@@ -95,19 +98,48 @@ class StateAsker(Asker):
         return state_answer(pointer, tape[: task.variables["cells"]])
 
     def mistake(self, wrong: WrongAnswer) -> str:
-        return mistake(wrong)
+        if wrong.only_unwrapped:
+            return mistakes.NO_WRAP
+        program, data, step = wrong.item.brainfuck, wrong.item.input, wrong.task.step
+        right = json.loads(wrong.key.answer)
+        width = len(right["cells"])
+
+        def states(machines: Iterable[FlawedMachine]) -> Iterator[str]:
+            runs = (machine.run(data, step) for machine in machines)
+            return (state_answer(pointer, tape[:width]) for pointer, tape, _ in runs)
+
+        def earlier() -> Iterator[str]:
+            machine = Machine(program, bytes(data))
+            for stop in range(max(1, step - _EARLIER_STEPS), step):
+                yield state_answer(machine.run_to(stop).pointer, machine.cells(width))
+
+        misread = [FlawedMachine(Flaw(), text) for text in wrong.misread(program) if isinstance(text, str)]
+        beside = [state_answer(right["pointer"] + by, right["cells"]) for by in (1, -1)]
+        return wrong.first_match(
+            [
+                (mistakes.POINTER, lambda: beside),
+                (mistakes.NO_WRAP, lambda: states([FlawedMachine(Flaw(saturates=True), program)])),
+                (mistakes.USUAL_MEANINGS, lambda: states(misread)),
+                (mistakes.STOPPED_EARLY, earlier),
+                (mistakes.POINTER, lambda: states(mistakes.slipping_machines(program, step))),
+            ]
+        )
+
+    def solve(self, listing: Listing, variables: Mapping[str, Any]) -> tuple[list[str], str]:
+        """The run up to the step that is asked, with the steps counted."""
+        trace = TapeTrace(listing.rows, listing.brainfuck, variables["input"])
+        lines = trace.lines(stop=variables["step"])
+        return lines, state_answer(trace.machine.pointer, trace.machine.cells(variables["cells"]))
 
     def explain(self, task: FrozenTask, key: Key, item: Item, listing: Listing) -> dict[str, list[str]]:
         codec, cells = listing.rows, task.variables["cells"]
         units, machine = codec.units(item.brainfuck), Machine(item.brainfuck, bytes(item.input))
-        ends = (
-            row_ends(rows_of(item.brainfuck, codec.spec.carrier)) if codec.spec.level == "explicit" else None
-        )
-        rows = [["", "step", "at" if ends is None else "row", "ran", *(f" c{cell}" for cell in range(cells))]]
+        ends, unit_name = codec.unit_ends(item.brainfuck), "row" if codec.spec.level == "explicit" else "at"
+        rows = [["", "step", unit_name, "ran", *(f" c{cell}" for cell in range(cells))]]
         for step in range(max(1, task.step - _SHOWN_BEFORE), task.step + _SHOWN_AFTER + 1):
             if machine.run_to(step - 1).halted:
                 break
-            unit = machine.position if ends is None else int(ends.searchsorted(machine.position, "right"))
+            unit = bisect_right(ends, machine.position)
             values = enumerate(machine.run_to(step).cells(cells))
             tape = [f"[{value}]" if cell == machine.pointer else f" {value}" for cell, value in values]
             mark = "->" if step == task.step else ""

@@ -12,14 +12,8 @@ from benchfck.toolchain.ir.checker import check_program
 from benchfck.toolchain.ir.nodes import Block, Expression
 from benchfck.toolchain.ir.parser import parse
 
-THIS, LAST, OTHER, GIVEN, COUNTER, TABLE = PLACEHOLDERS = (
-    "this",
-    "last",
-    "other",
-    "given",
-    "counter",
-    "table",
-)
+PLACEHOLDERS = ("this", "last", "other", "given", "counter", "table")
+THIS, LAST, OTHER, GIVEN, COUNTER, TABLE = PLACEHOLDERS
 START_PLACEHOLDERS = frozenset((LAST, OTHER, GIVEN))
 # The tables of statements and of first values. No name in a grammar can clash with these.
 STATEMENTS, START = "[statements]", "[start]"
@@ -98,10 +92,8 @@ class GrammarRules:
         if declares or not inside or not all(isinstance(statement, kinds) for statement in inside):
             hint = "the variables, the loops and the outputs are added to meet the dials"
             raise self._error(key, "a choice is an expression, or assignments and `if`s", hint)
-        names, known = (
-            tuple(nodes.names_in(program.body)),
-            [*PLACEHOLDERS, *self.numbers, *self.spec.expressions],
-        )
+        names = tuple(nodes.names_in(program.body))
+        known = [*PLACEHOLDERS, *self.numbers, *self.spec.expressions]
         if unknown := next((name for name in names if name not in known), None):
             raise self._error(key, f"unknown name '{unknown}'", suggest(unknown, known))
         if any(isinstance(each, nodes.Assign) and each.name not in (THIS, LAST, OTHER) for each in inside):
@@ -153,14 +145,11 @@ class GrammarRules:
     def _given(self, present: frozenset[str]) -> Tables:
         """The choices that can be made where only these placeholders stand for something."""
         tables: Tables = {}
+        usable = {*present, *self.numbers}
         for name in self._widths:
-            tables[name] = [
-                choice
-                for choice in self._tables[name]
-                if all(
-                    inner in present or inner in self.numbers or tables.get(inner) for inner in choice.names
-                )
-            ]
+            tables[name] = [choice for choice in self._tables[name] if usable.issuperset(choice.names)]
+            if tables[name]:
+                usable.add(name)
         return tables
 
 

@@ -7,7 +7,6 @@ from benchfck.base.errors import CheckFailed
 from benchfck.registries import ASKERS
 from benchfck.tasks.generate.listing import read_listing
 from benchfck.tasks.generate.traces.lines import TooLong
-from benchfck.toolchain.encodings.codec import codec_with
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 
 
@@ -15,12 +14,10 @@ def worked_solution(
     family: str, encoding: EncodingSpec, variables: Mapping[str, Any], key: str
 ) -> str | None:
     """`variables` are the template's. None if the family has no solutions, or this one is too long."""
-    if family not in ASKERS or not (solve := ASKERS[family].solve):
+    if family not in ASKERS or not ASKERS[family].has_solutions:
         return None
     try:
-        lines, answer = solve(
-            read_listing(codec_with(encoding, variables["symbols"]), variables["program"]), variables
-        )
+        lines, answer = ASKERS[family].solve(read_listing(encoding, variables), variables)
     except TooLong:
         return None
     if answer != key:

@@ -45,7 +45,7 @@ class Solver:
 
     def objection(self, dials: Mapping[str, int]) -> str | None:
         """Only the two ends are measured, so a gap between them shows when `solve` is called."""
-        least = tuple(values[0] for values in self._choices)
+        least = tuple(self.least.values())
         most = tuple(values[-1] for values in self._choices)
         for dial, wanted in dials.items():
             if self._measure(least, dial) > wanted * (1 + DIAL_TOLERANCE):
