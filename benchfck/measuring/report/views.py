@@ -11,12 +11,13 @@ from benchfck.measuring.report.method import stopped_short
 from benchfck.measuring.report.report_records import Accuracy, Horizon, RunReport, Where
 from benchfck.measuring.report.run_labels import RunLabel, spelt
 from benchfck.measuring.report.scored_rows import RunRows
-from benchfck.measuring.statistics.intervals import Numbers
+from benchfck.measuring.statistics.intervals import IntervalEstimate, Numbers
 from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.scoring import OUTCOMES, Parser
 from benchfck.tasks.suite.conditions import condition_of
 from benchfck.tasks.suite.suite_records import STEPS
 
+ACCURACY, KEY_CHANCE = "accuracy", "chance of the key"
 # What was seen where a request failed. No word says why, since a reply cannot show that.
 FAILURES = {
     "wrong answer": "",
@@ -77,7 +78,11 @@ class RunView:
             self.own(run.horizons), key=lambda h: levels.get(str(h.where["encoding"])) != "source"
         )
         horizons.sort(key=lambda h: (h.unit == STEPS, -replies[str(h.where["family"])], h.where["family"]))
-        self.horizons = [RunHorizon(self, horizon) for horizon in horizons]
+        asked = [self.asked(horizon.where) for horizon in horizons]
+        self.horizons = [
+            RunHorizon(self, h, at[rows.answered[at]]) for h, at in zip(horizons, asked, strict=True)
+        ]
+        self._key_chances = {tuple(rung.where.items()): rung.probability for rung in run.key_probabilities}
 
     def own(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if record.parser == self.parser]
@@ -85,6 +90,9 @@ class RunView:
     def by(self, *factors: str, **fixed: str | int) -> list[Accuracy]:
         """The cells of exactly these factors that have the `fixed` values."""
         return [c for c in self.cells if tuple(c.where) == factors and fixed.items() <= c.where.items()]
+
+    def measures(self, cell: Accuracy) -> dict[str, IntervalEstimate | None]:
+        return {ACCURACY: cell.accuracy, KEY_CHANCE: self._key_chances.get(tuple(cell.where.items()))}
 
     def asked(self, where: Where) -> Numbers:
         """The rows of a condition."""
@@ -131,14 +139,15 @@ class RunView:
 class RunHorizon:
     view: RunView
     horizon: Horizon
+    # The rows of its replies.
+    at: Numbers
     # In a ranking: the groups that it cannot be told apart within. Empty if it could not be placed.
     groups: Sequence[int] = ()
 
     @property
     def condition(self) -> dict[str, str]:
         """Every factor of it, where a horizon's `where` leaves out a family's only template."""
-        task = self.view.rows.tasks[self.view.asked(self.horizon.where)[0]]
-        return condition_of(self.view.rows.run.suite, task)
+        return condition_of(self.view.rows.run.suite, self.view.rows.tasks[self.at[0]])
 
     @property
     def factors(self) -> dict[str, str]:
@@ -147,6 +156,15 @@ class RunHorizon:
     @property
     def rungs(self) -> list[Accuracy]:
         return self.view.by(*self.horizon.where, self.horizon.unit, **self.horizon.where)
+
+    def on_rungs(self, measure: str) -> list[tuple[Accuracy, IntervalEstimate]]:
+        """ACCURACY or KEY_CHANCE, on each rung that has it, from the easiest up."""
+        return [(rung, found) for rung in self.rungs if (found := self.view.measures(rung)[measure])]
+
+
+def steadiest_measure(runs: Sequence[RunHorizon]) -> str:
+    """The steadier of a rung's two measures, if all these runs have it."""
+    return KEY_CHANCE if all(run.on_rungs(KEY_CHANCE) for run in runs) else ACCURACY
 
 
 def shared_factors(rows: Sequence[Mapping[str, str]]) -> dict[str, str]:
