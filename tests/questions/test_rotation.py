@@ -13,9 +13,9 @@ from benchfck import run_suite
 from benchfck.addons.questions import freezing as building
 from benchfck.addons.questions.guessable_keys import key_leak
 from benchfck.addons.questions.verify_questions import verify_questions
+from benchfck.api.write_report import report_runs
 from benchfck.base.errors import InputError
 from benchfck.legacy.question_readers import READER_2, READER_3
-from benchfck.measuring.page.report_writer import write_report
 
 CASES = Path(__file__).parents[1] / "cases/question-files"
 LISTED = 'question = "question"\noptions = ["options"]\nanswer = "answer"'
@@ -132,7 +132,7 @@ def test_an_older_suite_that_leaks_verifies_and_is_not_published(tmp_path, as_ve
     assert "but public/ leaks" in verify_questions(suite)
     run = run_suite(suite.folder, tmp_path / "run", control="perfect").path
     with pytest.raises(InputError, match="--no-keys cannot hide this suite's keys"):
-        write_report([run], keys=False)
+        report_runs([run], keys=False)
     assert not (run / "report.html").exists()
 
 
@@ -156,11 +156,11 @@ def test_the_scan_finds_what_predicts_keys(tmp_path, as_version_2, answer, clue)
 def test_figures_without_keys_are_not_put_beside_figures_with_them(tmp_path):
     suite = rotated(tmp_path, [("Q", own_options(n), "A") for n in range(2)])
     run = run_suite(suite.folder, tmp_path / "run", control="perfect").path
-    write_report([run], figures=tmp_path / "keyed")
+    report_runs([run], figures=tmp_path / "keyed")
     with pytest.raises(InputError, match="left files here that may tell keys"):
-        write_report([run], figures=tmp_path / "keyed", keys=False)
+        report_runs([run], figures=tmp_path / "keyed", keys=False)
     for parser in ("strict_exact", "permissive_extract"):
-        write_report([run], figures=tmp_path / "clean", keys=False, parser=parser)
+        report_runs([run], figures=tmp_path / "clean", keys=False, parser=parser)
 
 
 @pytest.mark.parametrize(
