@@ -55,7 +55,7 @@ class Template(Spec):
     """Names the wording in tasks and reports. Defaults to the file's name."""
     version: int = Field(default=1, ge=1)
     """Raise it when the text changes."""
-    family: FamilyName = Field(json_schema_extra={"enum": sorted(FAMILIES)})
+    family: FamilyName = Field(json_schema_extra={"enum": [*sorted(FAMILIES)]})
     """The task family that it words."""
     description: str = ""
     text: str = Field(max_length=MAX_TEMPLATE_CHARACTERS)
