@@ -54,6 +54,7 @@ def planted_ladder(
                 }
                 writer.add(item, _tasks(item, dials, encodings, templates))
         validation = {
+            "revision": 2,
             "encodings": encodings,
             "reference_encoding": "E0",
             "dials": [dial],

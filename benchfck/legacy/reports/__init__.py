@@ -3,10 +3,18 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from benchfck.measuring.report.earlier_methods import EARLIER_METHODS
+from benchfck.measuring.report.earlier_methods import EARLIER_BASELINES, EARLIER_METHODS
 
 if TYPE_CHECKING:
+    from benchfck.measuring.report.measures.baselines import Baselines
     from benchfck.measuring.report.method import ReportMethod
+
+
+@EARLIER_BASELINES.offer(1)
+def _baselines() -> "type[Baselines]":
+    from benchfck.legacy.reports.baselines import BaselinesFromKeys
+
+    return BaselinesFromKeys
 
 
 def _method(number: int) -> "ReportMethod":

@@ -1,8 +1,7 @@
 """Each earlier method of a report, by how it differs from the one after it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from benchfck.legacy.reports.logistic import fit_logistic
 from benchfck.measuring.report.measures.baselines import Scores
@@ -72,5 +71,5 @@ class Method1(Method2):
     def fit(self, difficulty: Floats, correct: Floats, items: Numbers, unit: str) -> Decline:
         return fit_logistic(difficulty, correct, items, LEVELS)
 
-    def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:
-        return lambda where: validation.get("baselines", {}).get(where["family"], {})
+    def baselines(self, suite: FrozenSuite) -> Callable[[Where], Scores]:
+        return lambda where: suite.validation.get("baselines", {}).get(where["family"], {})

@@ -4,9 +4,9 @@
 old rule in a subclass under `legacy/reports/`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
+from benchfck.measuring.report.earlier_methods import EARLIER_BASELINES
 from benchfck.measuring.report.measures.baselines import Baselines, Scores
 from benchfck.measuring.report.report_records import METHOD, Identity, Where
 from benchfck.measuring.run.store.run_records import Response, ScoreRow
@@ -50,8 +50,8 @@ class ReportMethod:
         has_one_each = len(first.selection.encodings) == len(second.selection.encodings) == 1
         return a == b or (has_one_each and a | {"encoding": b["encoding"]} == b)
 
-    def baselines(self, suite: FrozenSuite, validation: Mapping[str, Any]) -> Callable[[Where], Scores]:
-        return Baselines(suite, validation).at
+    def baselines(self, suite: FrozenSuite) -> Callable[[Where], Scores]:
+        return EARLIER_BASELINES.get(suite.validation.get("revision", 1), Baselines)(suite).at
 
     def tokens(self, response: Response) -> Sequence[object]:
         """Of input, output and reasoning. Thinking that a server bills only in its total is reasoning."""

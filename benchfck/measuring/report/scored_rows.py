@@ -57,7 +57,6 @@ class Factor:
 class RunRows:
     run: StoredRun
     method: ReportMethod
-    validation: Mapping[str, Any]
     tasks: list[IndexEntry]
     keys: list[Key]
     factors: dict[str, Factor]
@@ -176,7 +175,7 @@ def numbered(*columns: Numbers) -> Numbers:
 def load_rows(
     run: StoredRun, explain: Explain | None = None, method: ReportMethod = NEWEST_METHOD
 ) -> RunRows:
-    suite, validation = run.suite, run.suite.validation
+    suite = run.suite
     key_of = {key.task_id: key for key in suite.keys()}  # noqa: SIM118
     tasks: list[IndexEntry] = []
     repeats, lines, witnesses = [], [], []
@@ -215,10 +214,9 @@ def load_rows(
     return RunRows(
         run=run,
         method=method,
-        validation=validation,
         tasks=tasks,
         keys=keys,
-        factors=factors | _factors_of_items(tasks, validation),
+        factors=factors | _factors_of_items(tasks, suite.validation),
         item=np.array([items[task.item_id] for task in tasks], np.intp),
         question=np.array([task.question for task in tasks], np.intp),
         repeat=np.array(repeats, np.intp),

@@ -19,7 +19,7 @@ from benchfck.tasks.suite.suite_records import PARSERS
 
 
 def summarize(rows: RunRows) -> RunReport:
-    run, suite, validation = rows.run, rows.run.suite, rows.validation
+    run, suite, validation = rows.run, rows.run.suite, rows.run.suite.validation
     info, scoring = run.info, run.summary
     identity = Identity(
         model=info.model,

@@ -28,7 +28,7 @@ def groupings(rows: RunRows) -> Iterator[tuple[str, ...]]:
 
 
 def accuracies(rows: RunRows) -> list[Accuracy]:
-    blind = rows.method.baselines(rows.run.suite, rows.validation)
+    blind = rows.method.baselines(rows.run.suite)
     cells = [cell for names in groupings(rows) for cell in rows.cells(*names)]
     # Every horizon has its own rungs and its own cell, which the groupings may lack.
     listed = {frozenset(where.items()) for where, _ in cells}

@@ -68,8 +68,9 @@ def _run_contrasts(pair: Mapping[str, RunRows]) -> Iterator[Contrast]:
 
 def _encoding_pairs(rows: RunRows, tasks: Mask) -> Iterator[tuple[ContrastKind, _Side, _Side]]:
     """Each encoding against the reference, and then against the run's first encoding above the tape."""
-    encodings, reference = rows.factors["encoding"], rows.validation.get("reference_encoding", "")
-    properties = {encoding["name"]: encoding for encoding in rows.validation.get("encodings", [])}
+    encodings, validation = rows.factors["encoding"], rows.run.suite.validation
+    reference = validation.get("reference_encoding", "")
+    properties = {encoding["name"]: encoding for encoding in validation.get("encodings", [])}
     sides = {name: _side(name, rows, tasks & rows.plain & encodings.equals(name)) for name in properties}
     others = [name for name in properties if name != reference]
     for name in others if reference in properties else ():
