@@ -122,7 +122,7 @@ class RunView:
         tasks = {factor: str(value) for factor, value in where.items()}
         tasks["family"] = family_named(tasks["family"]).title
         source = {"suite": f"{identity.suite_name} ({identity.suite_id[:12]})", "parser": self.parser}
-        control = {"control": identity.model} if identity.source == "control" else {}
+        control = {"control": "yes"} if identity.source == "control" else {}
         return {"run": self.label.label} | self.settings | tasks | source | control
 
     def link(self, where: Where, only: str = "") -> Link:
