@@ -87,7 +87,7 @@ def _contents_of_several(report: Report, views: Sequence[RunView]) -> Contents:
         tables.what_happened([*in_order]),
     ]
     named = list(zip(rankings, short_names([ranking.factors for ranking in rankings]), strict=True))
-    unpaired = [_UNPAIRED] * any(pair.reason != "adaptive" for pair in report.unpaired)
+    unpaired = [_UNPAIRED] * (not rankings and any(pair.reason != "adaptive" for pair in report.unpaired))
     with_chances = [view for view in in_order if view.run.key_probabilities]
     suites = dict.fromkeys(view.run.identity.suite_name for view in views)
     return Contents(

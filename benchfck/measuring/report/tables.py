@@ -93,7 +93,8 @@ def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
 
 
 def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
-    runs = [run for ranking in rankings for run in ranking.runs]
+    ranked = [(ranking, run) for ranking in rankings for run in ranking.runs]
+    runs = [run for _, run in ranked]
     measure, costs = cost_measure(runs)
     # The easiest tasks give a number to a run that has no horizon.
     any_under = any(run.horizon.crossing.status == "below_range" for run in runs)
@@ -103,17 +104,17 @@ def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
             **run.factors,
             "run": TableCell(run.view.label.label, link=run.view.own_link),
             "horizon": horizon_cell(run.horizon),
-            "groups": TableCell(letters(run.groups)),
+            "groups": TableCell(letters(run.groups) if len(ranking.runs) > 1 else ""),
             **(_on_easiest(run, steadiest) if steadiest else {}),
             measure: number_cell(cost),
             "note": _note(run.horizon),
         }
-        for run, cost in zip(runs, costs, strict=True)
+        for (ranking, run), cost in zip(ranked, costs, strict=True)
     )
     caption = {
         _caption(runs): True,
-        LETTERS: True,
-        "Letters hold only among rows of the same tasks.": len(rankings) > 1,
+        LETTERS: len(runs) > len(rankings),
+        "Letters hold only among rows of the same tasks.": len(runs) > len(rankings) > 1,
         wording.KEY_CHANCE: steadiest == KEY_CHANCE,
     }
     return ReportTable("ranking", "Ranking", wording.those_that_apply(caption), rows)
