@@ -26,7 +26,10 @@ Output = Annotated[Path, typer.Option("--output", "-o", metavar="RUN", help="The
 @app.command()
 @takes_run_options
 def run(suite: Suite, output: Output, **given: Any) -> None:
-    """Ask a model or a control for a suite's answers, and score them. The same command again resumes."""
+    """Ask a model a compiled suite's tasks, and score the replies.
+
+    If the run is interrupted, the same command goes on where it stopped.
+    """
     from benchfck.api.run_options import run_options
     from benchfck.api.run_suite import Listener, carry_out
     from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -49,21 +52,27 @@ def run(suite: Suite, output: Output, **given: Any) -> None:
 @takes_run_options
 def measure(
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Gets suite/, run/ and run/report.html.")
+        Path,
+        typer.Option("--output", "-o", metavar="DIR", help="The folder for the tasks, replies and report."),
     ],
     spec: Annotated[
         str, typer.Argument(metavar="[SUITE]", help="A suite's spec or name, or a compiled suite's folder.")
     ] = "ladder",
-    seed: Annotated[str | None, typer.Option(help="In place of a fresh one: a number, or any text.")] = None,
-    count: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="In place of the spec's count of items.")
+    seed: Annotated[
+        str | None, typer.Option(help="A number or any text. By default a fresh one is drawn.")
     ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes that compile.")] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Make N programs, not the spec's number.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Make the tasks in N processes.")
+    ] = None,
     **given: Any,
 ) -> None:
-    """Find how long a program a model can follow: compile a fresh suite, run it adaptively, and report.
+    """Find how far a model can follow a program.
 
-    By default it sends 120 requests in `python`, and 120 in E0 if the suite has it. The same command resumes.
+    This makes fresh tasks, chooses each from the replies so far, and writes a report. By default it sends
+    120 requests for each horizon. If it is interrupted, the same command goes on where it stopped.
     """
     from benchfck.api.measure import SuiteSource, measure_model
     from benchfck.api.run_suite import Listener
@@ -115,10 +124,13 @@ def score(
 @app.command()
 def trace(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
-    name: Annotated[str, typer.Argument(metavar="ID", help="The id of a task, an item or a template.")],
+    name: Annotated[str, typer.Argument(metavar="ID", help="A task's id, or its first letters.")],
     suite: Annotated[Path | None, typer.Option(metavar="DIR", help="The suite, if it has moved.")] = None,
 ) -> None:
-    """Follow a score back to its reply, prompt, template, item and spec, or those to all their scores."""
+    """Show the prompt, the reply and the score of a task.
+
+    Given a program's id or a template's, it lists the scores of all their tasks.
+    """
     from benchfck.measuring.run.scoring import provenance as tracing
     from benchfck.measuring.run.store.stored_run import StoredRun
 

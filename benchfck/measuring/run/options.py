@@ -72,45 +72,45 @@ def _folded(value: object) -> object:
 class RunOptions:
     # Python alone can give this one, so it has no flag.
     respond: Callable[[Any], object] | None = None
-    model: str | None = _option("NAME", "The model to ask for; for transformers, a hub name or a folder.")
+    model: str | None = _option("NAME", "The model's name. For transformers, a hub name or a folder.")
     api: Api = _option("NAME", "chat, responses, anthropic, completions or transformers.", "chat", _folded)
-    base_url: str | None = _option("URL", "The endpoint, usually ending in /v1.")
-    batch: bool = _switch("Write OpenAI Batch request files, and call no endpoint.")
+    base_url: str | None = _option("URL", "The server's address, which usually ends in /v1.")
+    batch: bool = _switch("Write files for OpenAI's Batch API, and send nothing.")
     control: str | None = _option(
         "NAME",
-        "Answer with no model: perfect, slip-every-K, pointer-off-by-one, no-wrap, drift-after-K, "
-        "stop-at-K, or a baseline such as most-common.",
+        "Use a built-in respondent in place of a model: perfect, slip-every-K, stop-at-K, most-common, "
+        "pointer-off-by-one, no-wrap or drift-after-K.",
     )
-    family: list[str] | None = _option("T1,T2", "Only these families.", tidy=_words)
-    encoding: list[str] | None = _option("E0,E2", "Only these encodings.", tidy=_words)
-    tier: list[str] | None = _option("1,2", "Only these tiers.", tidy=_words)
-    template: list[str] | None = _option("ID", "Only these templates.", tidy=_words)
-    kind: list[str] | None = _option("NAME", "Only these kinds of program, such as sums.", tidy=_words)
-    repeats: int = _option("N", "Replies to each task.", 1, ge=1, le=MAX_REPEATS)
-    adaptive: int | None = _option(
-        "N", "N requests for each horizon, each chosen by the replies so far.", ge=1
+    family: list[str] | None = _option("T1,T4", "Ask only these families of question.", tidy=_words)
+    encoding: list[str] | None = _option("python,E0", "Ask only in these encodings.", tidy=_words)
+    tier: list[str] | None = _option(
+        "1,2", "Ask only these levels of difficulty, counted from 1.", tidy=_words
     )
+    template: list[str] | None = _option("ID", "Ask only with these prompt templates.", tidy=_words)
+    kind: list[str] | None = _option("NAME", "Ask only these kinds of program, such as sums.", tidy=_words)
+    repeats: int = _option("N", "Ask each task N times.", 1, ge=1, le=MAX_REPEATS)
+    adaptive: int | None = _option("N", "Choose N tasks for each horizon from the replies so far.", ge=1)
     system: str | None = _option("TEXT", "A system message for every request.")
-    no_prefill: bool = _switch("Leave out a prompt's last assistant turn.")
+    no_prefill: bool = _switch("Do not begin the answer for the model. Some servers refuse that.")
     plain: bool = _switch("For transformers: send the prompt as plain text, with no chat template.")
     key_probability: bool = _switch("Also record the chance that the model gives each right answer.")
-    temperature: float | None = _option("X", "Sent only if set.", ge=0)
+    temperature: float | None = _option("X", "The sampling temperature. By default none is sent.", ge=0)
     max_tokens: int | None = _option("N", "The output limit, as most servers name it.", ge=1)
     max_completion_tokens: int | None = _option("N", "The output limit, as OpenAI names it.", ge=1)
-    reasoning_effort: str | None = _option("LEVEL", "Sent only if set.")
-    param: dict[str, Any] | list[str] | None = _option("KEY=VALUE", "Any other parameter; JSON or text.")
+    reasoning_effort: str | None = _option("LEVEL", "How hard to think, such as low or high.")
+    param: dict[str, Any] | list[str] | None = _option("KEY=VALUE", "Any other setting, as JSON or as text.")
     stream: bool = _switch("Stream replies, so that a gateway does not cut off a slow one.")
-    context: int | None = _option("N", "The server's context in tokens, to be warned past it.", ge=1)
-    api_key_env: str | None = _option("NAME", "The variable with the key, if not the API's own.")
-    concurrency: int | None = _option("N", "Requests at once: 4 by default.", ge=1, le=512)
-    timeout: float = _option("SECONDS", "For one try, from start to end.", 1800, gt=0, le=86_400)
-    retries: int = _option("N", "Tries after the first.", 5, ge=0)
-    limit: int | None = _option("N", "At most N more requests now.", ge=1)
-    price: str | tuple[float, float] | None = _option("IN,OUT", "Dollars a million tokens, in and out.")
+    context: int | None = _option("N", "Warn if a prompt and its reply pass N tokens.", ge=1)
+    api_key_env: str | None = _option("NAME", "The environment variable that holds your API key.")
+    concurrency: int | None = _option("N", "Send N requests at once. The default is 4.", ge=1, le=512)
+    timeout: float = _option("SECONDS", "Give up on a request after this long.", 1800, gt=0, le=86_400)
+    retries: int = _option("N", "Try a failed request again up to N times.", 5, ge=0)
+    limit: int | None = _option("N", "Stop after N more requests.", ge=1)
+    price: str | tuple[float, float] | None = _option("IN,OUT", "Dollars a million input and output tokens.")
     budget: float | None = _option("DOLLARS", "Stop before the whole run costs more. Needs a price.", gt=0)
     token_budget: int | None = _option("N", "Stop before the whole run passes this many tokens.", ge=1)
     batch_tokens: int | None = _option("N", "At most N prompt tokens in each --batch file.", ge=1)
-    dry_run: bool = _switch("Count requests, tokens and dollars; send nothing.")
+    dry_run: bool = _switch("Count the requests, tokens and dollars, and send nothing.")
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from benchfck.tasks.suite.suite_records import TaskInfo
 # The run stops when most of its first replies have reasoned.
 _FIRST_REPLIES, _MOST_OF_THEM = 8, 5
 _IN_THE_TEXT = "the reply's text shows working"
-_RECIPES = "docs/measuring.md has plans"
+_RECIPES = "docs/running.md has recipes"
 PREFILL_ADVICE = f"if the server takes no prefill, add --no-prefill; {_RECIPES}"
 NO_THINKING = (
     f"none of the first {_FIRST_REPLIES} replies shows thinking or working, so this may measure the model "

@@ -93,7 +93,8 @@ class CheckpointFiles:
         self._model = _found(name, f"--model {name}", own or settings.get("revision"))
         self._adapter: _Saved | None = None
         # A folder with weights of its own is a whole model, and transformers applies any adapter in it.
-        if (config := self._model.file(_ADAPTER)) and not any(Path(name).glob("model*.safetensors")):
+        is_whole = any(Path(name).glob("model*.safetensors")) or any(Path(name).glob("pytorch_model*.bin"))
+        if not is_whole and (config := self._model.file(_ADAPTER)):
             with blamed_on(str(config)):
                 fields = json.loads(config.read_bytes())
                 base = fields.get("base_model_name_or_path")

@@ -74,8 +74,8 @@ def _thinking_line(summary: Summary) -> str:
     if not (reasoned or summary.unwitnessed):
         return ""
     return (
-        f"direct answers: thought first, counted wrong: {reasoned:,}; "
-        f"the server gave no count of thinking: {summary.unwitnessed:,}"
+        f"direct answers: {reasoned:,} worked first, and count as wrong; "
+        f"for {summary.unwitnessed:,}, the server did not say whether the model thought"
     )
 
 
