@@ -220,6 +220,7 @@ def test_an_adapter_that_lacks_weights_is_refused(ask, tiny, tmp_path):
         ("bart", "BartForConditionalGeneration", "an encoder-decoder model"),
         ("bert", "BertForMaskedLM", "BertForMaskedLM"),
         ("llama", "LlamaForSequenceClassification", "LlamaForSequenceClassification"),
+        ("bert", "BertModel", "BertModel"),
         ("vit", "ViTModel", "ViTModel"),
     ],
 )

@@ -18,8 +18,6 @@ from benchfck.base.hashing import canonical_json, sha256, sha256_file
 OWN_SETTINGS = ("revision", "dtype", "device_map", "chat_template", "chat_template_kwargs", "seed")
 _MODEL_FILES = re.compile(r".*\.(safetensors|bin|jinja|model)|.*(config|tokenizer|vocab)\.json")
 _ADAPTER = "adapter_config.json"
-# transformers can put a language model's head on some of these, though they were never trained to write.
-_WRITES_NO_TEXT = re.compile(r"For(MaskedLM|\w+Classification|QuestionAnswering)$")
 
 
 @contextmanager
@@ -54,10 +52,10 @@ class _Saved(NamedTuple):
     flag: str
     commit: str | None
 
-    def file(self, name: str) -> Path | None:
+    def file(self, name: str, *, required: bool = False) -> Path | None:
         with blamed_on(self.flag):
             found = transformers.utils.cached_file(
-                self.name, name, revision=self.commit, _raise_exceptions_for_missing_entries=False
+                self.name, name, revision=self.commit, _raise_exceptions_for_missing_entries=required
             )
         return Path(found) if found else None
 
@@ -76,7 +74,9 @@ def _found(name: str, flag: str, revision: str | None) -> _Saved:
     if name.startswith((".", "/", "~")) and not Path(name).exists():
         raise InputError(f"{flag}: there is no such folder")
     saved = _Saved(name, flag, revision)
-    config = None if Path(name).is_file() else saved.file("config.json") or saved.file(_ADAPTER)
+    config = None
+    if not Path(name).is_file():  # transformers says best why the hub has not got it
+        config = saved.file(_ADAPTER) or saved.file("config.json", required=not Path(name).is_dir())
     if not config:
         hint = hint_line("name a folder that `save_pretrained` wrote, or serve a GGUF file with llama.cpp")
         raise InputError(f"{flag}: this is no checkpoint: it has no config.json or {_ADAPTER}{hint}")
@@ -121,7 +121,10 @@ class CheckpointFiles:
         config = self._model.load(transformers.AutoConfig)
         kind = (config.architectures or [config.model_type])[0]
         is_causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING and not config.is_encoder_decoder
-        if not is_causal or _WRITES_NO_TEXT.search(kind):
+        # transformers would load these too, though they were not trained to write.
+        can_mask = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+        is_encoder = can_mask and not getattr(config, "is_decoder", False)
+        if not is_causal or is_encoder or kind.endswith("Classification"):
             raise InputError(
                 f"{self._model.flag}: it is {'an encoder-decoder' if config.is_encoder_decoder else 'a'} "
                 f"model of the class {kind}, and only a causal language model, such as GPT-2, can be loaded"

@@ -74,7 +74,7 @@ def _thinking_line(summary: Summary) -> str:
     if not (reasoned or summary.unwitnessed):
         return ""
     return (
-        f"direct answers: {reasoned:,} worked first, and count as wrong; "
+        f"direct answers: {reasoned:,} thought first, and count as wrong; "
         f"for {summary.unwitnessed:,}, the server did not say whether the model thought"
     )
 
