@@ -73,9 +73,9 @@ def test_no_python_names_a_constructor_or_an_encoding():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Constant) and node.value in names
     ]
-    # A grammar's shape, a lowering, and a group of a pattern.
+    # A grammar's shape, its key `chain`, a lowering, and a group of a pattern.
     namesakes = {(name, "unrolled") for name in ("grammar_spec.py", "constructor.py", "outlines.py")}
-    namesakes |= {("lowerings.py", "chain"), ("cell_formats.py", "digits")}
+    namesakes |= {("constructor.py", "chain"), ("lowerings.py", "chain"), ("cell_formats.py", "digits")}
     naming = [found for found in naming if found not in namesakes]
     # The defaults of `exec`, of `execute`, and of examples.constructor.
     assert sorted(naming) == [("one_program.py", "E0"), ("programs.py", "E0"), ("suite_spec.py", "mixing")]

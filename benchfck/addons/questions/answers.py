@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchfck.addons.questions.question_spec import LABELS, Reading
-from benchfck.addons.questions.table import fold
+from benchfck.addons.questions.question_spec import LABELS, Reading, fold
 from benchfck.base.errors import Source
 
 _UNMIXED: tuple[Reading, ...] = ("label", "number", "index", "text", "column")

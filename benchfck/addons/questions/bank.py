@@ -7,15 +7,8 @@ from dataclasses import dataclass, replace
 
 from benchfck.addons.questions.answers import DESCRIPTIONS, UnreadRow, infer_reading, places_named
 from benchfck.addons.questions.own_labels import misplaced, own_labels, usually_labelled
-from benchfck.addons.questions.question_spec import LABELS, Questions, Reading
-from benchfck.addons.questions.table import (
-    DEFAULT_CONTEXT,
-    MAX_QUESTIONS,
-    QuestionTable,
-    Row,
-    labels_column,
-    optional_columns,
-)
+from benchfck.addons.questions.question_spec import DEFAULT_CONTEXT, LABELS, Questions, Reading
+from benchfck.addons.questions.table import MAX_QUESTIONS, QuestionTable, Row
 from benchfck.base.errors import InputError, Source, hint_line
 
 MAX_GROUPS = 1_000
@@ -49,12 +42,13 @@ class Bank:
     skipped: dict[int, str]
 
 
-def read_bank(source: Source, table: QuestionTable, settings: Questions, clean: RowCleaner) -> Bank:
+def read_bank(table: QuestionTable, settings: Questions, clean: RowCleaner) -> Bank:
+    source = table.source
     if not 0 < len(table.rows) <= MAX_QUESTIONS:
         raise InputError(
             f"{source.name}: it has {len(table.rows):,} rows; a suite takes 1 to {MAX_QUESTIONS:,}"
         )
-    has_context = DEFAULT_CONTEXT in table.columns.intersection(optional_columns(settings))
+    has_context = DEFAULT_CONTEXT in table.columns.intersection(settings.optional_columns)
     context = settings.context or (DEFAULT_CONTEXT if has_context else "")
 
     def cell(row: Row, column: str | None) -> str:
@@ -128,7 +122,7 @@ def cleaned_row(unread: UnreadRow, row: Row, settings: Questions, labelled: bool
     if answer not in unread.options and (listed := _LIST_OF_ONE.fullmatch(answer)):
         answer = listed[2]
     labels, shown = own_labels(unread.options, labelled)
-    labels = labels or row.cells.get(labels_column(settings), [])
+    labels = labels or row.cells.get(settings.labels_column, [])
     return replace(unread, answer=answer, shown=shown), row.fault or misplaced(labels)
 
 

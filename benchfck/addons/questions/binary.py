@@ -12,20 +12,16 @@ import numpy as np
 
 from benchfck.addons.questions.cell_formats import Look, column_number
 from benchfck.addons.questions.objects import parents_of_columns, table_of_objects
-from benchfck.addons.questions.question_spec import Questions
+from benchfck.addons.questions.question_spec import Questions, fold
 from benchfck.addons.questions.table import (
     HEADER_WITHIN_LINES,
     MAX_QUESTIONS,
     MAX_SOURCE_BYTES,
     QuestionTable,
     Row,
-    columns_found,
-    fold,
     locate_in_header,
     numbered_columns,
-    optional_columns,
     require,
-    required_columns,
 )
 from benchfck.base.errors import InputError, Source, hint_line, suggest
 from benchfck.base.files import read_bytes
@@ -60,11 +56,11 @@ def _refuse_over(path: Path, size: int, limit: int, unit: str) -> None:
 
 def read_parquet(
     path: Path, settings: Questions, records_of: Callable[[Any], list[dict[str, Any]]]
-) -> tuple[Source, QuestionTable]:
+) -> QuestionTable:
     """Where an error would give a line, it gives the number of the row."""
     source = Source("", str(path))
     parents = parents_of_columns(settings)
-    wanted = parents.union(map(fold, required_columns(settings) + optional_columns(settings)))
+    wanted = parents.union(map(fold, settings.required_columns + settings.optional_columns))
     with _library_errors(path):
         from pyarrow.parquet import ParquetFile
 
@@ -79,7 +75,7 @@ def read_parquet(
             require(source, 1, names, settings)
         columns = [name for name in names if fold(name) in wanted] or names
         records = records_of(file.read(columns, use_threads=False))
-    return source, table_of_objects(source, enumerate(records, 1), settings)
+    return table_of_objects(source, enumerate(records, 1), settings)
 
 
 def typed_records(table: Any) -> list[dict[str, Any]]:
@@ -102,7 +98,7 @@ def _shortest_floats(value: Any, kind: Any) -> Any:
     return value
 
 
-def read_xlsx(path: Path, settings: Questions, cell_looks: CellLooks) -> tuple[Source, QuestionTable]:
+def read_xlsx(path: Path, settings: Questions, cell_looks: CellLooks) -> QuestionTable:
     """Where an error would give a line, it gives the sheet's number for the row."""
     source = Source("", str(path))
     with _library_errors(path):
@@ -119,7 +115,7 @@ def read_xlsx(path: Path, settings: Questions, cell_looks: CellLooks) -> tuple[S
             raise InputError(f"{path}: there is no sheet {settings.sheet!r}{hint}")
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     headers = {name: _header(grid, settings) for name, grid in sheets.items()}
-    found = {name: columns_found(header, settings) for name, (_, header) in headers.items()}
+    found = {name: settings.share_found(header) for name, (_, header) in headers.items()}
     if len(whole := [name for name in found if found[name] == 1]) > 1:
         hint = hint_line(f"set sheet to one of {whole!r:.200} under [questions]")
         raise InputError(f"{path}: {len(whole)} sheets have the spec's columns{hint}")
@@ -133,7 +129,7 @@ def read_xlsx(path: Path, settings: Questions, cell_looks: CellLooks) -> tuple[S
         for line, cells in enumerate(grid[start:], start + 1)
         if any(texts := list(map(_text, cells))) and not (settings.header and texts == header)
     ]
-    return source, QuestionTable(set(places), rows)
+    return QuestionTable(source, set(places), rows)
 
 
 def _refuse_huge_workbook(path: Path, data: bytes) -> None:
@@ -157,9 +153,7 @@ def _header(grid: Grid, settings: Questions) -> tuple[int, list[str]]:
     if not (settings.header and grid):
         return 0, numbered_columns(len(grid[0]) if grid else 0)
     top = [list(map(_text, cells)) for cells in grid[:HEADER_WITHIN_LINES]]
-    return max(
-        enumerate(top, 1), key=lambda row: (columns_found(row[1], settings), sum(map(bool, row[1])) > 1)
-    )
+    return max(enumerate(top, 1), key=lambda row: (settings.share_found(row[1]), sum(map(bool, row[1])) > 1))
 
 
 def _row(line: int, cells: list[Any], places: dict[str, int], looks: dict[tuple[int, int], Look]) -> Row:

@@ -16,7 +16,6 @@ from benchfck.addons.questions.table import (
     MAX_SOURCE_BYTES,
     QuestionTable,
     Row,
-    columns_found,
     locate_in_header,
     numbered_columns,
 )
@@ -37,7 +36,7 @@ class _Record(NamedTuple):
     cells: list[str]
 
 
-def read_delimited(path: Path, settings: Questions) -> tuple[Source, QuestionTable]:
+def read_delimited(path: Path, settings: Questions) -> QuestionTable:
     source = read_source(path, MAX_SOURCE_BYTES)
     if not source.text.strip():
         raise source.error("the file is empty", 1)
@@ -79,7 +78,7 @@ def read_delimited(path: Path, settings: Questions) -> tuple[Source, QuestionTab
                     f"a stray quote makes one cell of lines {line} to {last_line}, which look like whole rows"
                 )
         rows.append(Row(line, {column: [_cell(cells, place)] for column, place in places.items()}, fault))
-    return source, QuestionTable(set(places), rows)
+    return QuestionTable(source, set(places), rows)
 
 
 def _cell(cells: list[str], place: int) -> str:
@@ -97,7 +96,7 @@ def _find_header(
                 header = next(csv.reader(lines[start:], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 continue
-            found = columns_found(header, settings)
+            found = settings.share_found(header)
             if found == 1:
                 return start, separator, header
             candidates.append(((found, len(header) > 1, -start, len(header)), (start, separator, header)))
@@ -116,7 +115,7 @@ def _find_layout(lines: list[str], separators: str, settings: Questions) -> tupl
                     layouts[separator, len(cells)] += 1
 
     def merit(layout: tuple[str, int]) -> tuple[float, int, int]:
-        return columns_found(numbered_columns(layout[1]), settings), layouts[layout], -layout[1]
+        return settings.share_found(numbered_columns(layout[1])), layouts[layout], -layout[1]
 
     separator, width = max(layouts, key=merit, default=(separators[0], 0))
     return separator, numbered_columns(width)

@@ -10,17 +10,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from benchfck.addons.questions.question_spec import Questions
-from benchfck.addons.questions.table import (
-    MAX_SOURCE_BYTES,
-    QuestionTable,
-    Row,
-    fold,
-    locate,
-    optional_columns,
-    require,
-    required_columns,
-)
+from benchfck.addons.questions.question_spec import Questions, fold
+from benchfck.addons.questions.table import MAX_SOURCE_BYTES, QuestionTable, Row, locate, require
 from benchfck.base.errors import InputError, Source
 from benchfck.base.files import read_source
 
@@ -28,12 +19,12 @@ _LONGEST_LIST = 100
 _BETWEEN_OBJECTS = re.compile(r"[\s\ufeff,\[\]]*")
 
 
-def read_json(path: Path, settings: Questions) -> tuple[Source, QuestionTable]:
+def read_json(path: Path, settings: Questions) -> QuestionTable:
     source = read_source(path, MAX_SOURCE_BYTES)
     objects = list(_objects(source))
     if len(objects) == 1:
         _refuse_wrapped_list(source, *objects[0], settings)
-    return source, table_of_objects(source, objects, settings)
+    return table_of_objects(source, objects, settings)
 
 
 def _refuse_wrapped_list(source: Source, line: int, record: dict[str, Any], settings: Questions) -> None:
@@ -46,7 +37,7 @@ def _refuse_wrapped_list(source: Source, line: int, record: dict[str, Any], sett
 
 def parents_of_columns(settings: Questions) -> set[str]:
     """For a column a.b.c, the folded names a and a.b."""
-    paths = [fold(column).split(".") for column in required_columns(settings)]
+    paths = [fold(column).split(".") for column in settings.required_columns]
     return {".".join(path[:end]) for path in paths for end in range(1, len(path))}
 
 
@@ -55,7 +46,7 @@ def table_of_objects(
 ) -> QuestionTable:
     if not settings.header:
         raise InputError(f"{source.name}: its fields have names, so remove header = false from the spec")
-    columns, parents = required_columns(settings) + optional_columns(settings), parents_of_columns(settings)
+    columns, parents = settings.required_columns + settings.optional_columns, parents_of_columns(settings)
     rows = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
     for line, nested in objects:
@@ -71,7 +62,7 @@ def table_of_objects(
         rows.append(Row(line, cells))
     if rows:
         require(source, rows[0].line, list({name: 0 for names in layouts for name in names}), settings)
-    return QuestionTable({column for places in layouts.values() for column in places}, rows)
+    return QuestionTable(source, {column for places in layouts.values() for column in places}, rows)
 
 
 def _flattened(record: dict[str, Any], parents: set[str]) -> dict[str, Any]:

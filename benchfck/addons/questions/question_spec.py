@@ -1,5 +1,7 @@
 """The spec of a question suite."""
 
+import unicodedata
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -15,7 +17,15 @@ LABELS: dict[Alphabet, tuple[str, ...]] = {
 }
 DEFAULT_TEMPLATE: dict[Alphabet, str] = {"latin": "choice-en", "arabic": "choice-ar"}
 
+DEFAULT_CONTEXT = "Context"
+
 Column = Annotated[str, Field(min_length=1)]
+
+
+def fold(name: str) -> str:
+    """A column's name without what people vary: case, spacing and invisible direction marks."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in letters if not (c.isspace() or c in "_-" or unicodedata.category(c) == "Cf"))
 
 
 class Questions(Spec):
@@ -53,6 +63,29 @@ class Questions(Spec):
     are ignored, and `*` stands for any text."""
     skip_invalid: bool = False
     """Leave out rows that have no single right answer, instead of stopping at them."""
+
+    @property
+    def required_columns(self) -> list[str]:
+        extras = filter(None, (self.context, self.id, self.group))
+        return list(dict.fromkeys((self.question, *self.options, self.answer, *extras)))
+
+    @property
+    def optional_columns(self) -> list[str]:
+        """Those that are used if the file has them, though the spec does not name them."""
+        taken = set(map(fold, self.required_columns))
+        columns = (DEFAULT_CONTEXT if self.context is None else "", self.labels_column)
+        return [column for column in columns if column and fold(column) not in taken]
+
+    @property
+    def labels_column(self) -> str:
+        """Where the options are `choices.text`, the file may label them in `choices.label`."""
+        parent = self.options[0].rpartition(".")[0]
+        return f"{parent}.label" if parent and len(self.options) == 1 else ""
+
+    def share_found(self, names: Iterable[str]) -> float:
+        """The share of its columns that are among `names`."""
+        wanted = set(map(fold, self.required_columns))
+        return len(wanted.intersection(map(fold, names))) / len(wanted)
 
 
 class QuestionSuite(Spec):

@@ -12,10 +12,10 @@ from benchfck.addons.questions.choice.answer import ChoiceFamily
 from benchfck.addons.questions.delimited import read_delimited
 from benchfck.addons.questions.objects import read_json
 from benchfck.addons.questions.question_reader import NEWEST, QuestionReader
-from benchfck.addons.questions.question_spec import DEFAULT_TEMPLATE, LABELS, Questions, QuestionSuite
+from benchfck.addons.questions.question_spec import DEFAULT_TEMPLATE, LABELS, Questions, QuestionSuite, fold
 from benchfck.addons.questions.rotation import Rotation
-from benchfck.addons.questions.table import MAX_SOURCE_BYTES, QuestionTable, fold
-from benchfck.base.errors import Source, suggest
+from benchfck.addons.questions.table import MAX_SOURCE_BYTES, QuestionTable
+from benchfck.base.errors import suggest
 from benchfck.base.files import read_bytes
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.base.seeds import Rng
@@ -136,7 +136,7 @@ def make_plan(document: Document, reader: QuestionReader = NEWEST) -> QuestionSe
     source = read_bytes(path, MAX_SOURCE_BYTES)
     if suffix not in _KNOWN_SUFFIXES:
         suffix = ".jsonl" if _STARTS_AS_JSON.match(source) else ".csv"
-    bank = read_bank(*_read_table(path, suffix, settings, reader), settings, reader.clean_row)
+    bank = read_bank(_read_table(path, suffix, settings, reader), settings, reader.clean_row)
 
     questions = bank.questions
     if spec.count:
@@ -156,9 +156,7 @@ def make_plan(document: Document, reader: QuestionReader = NEWEST) -> QuestionSe
     )
 
 
-def _read_table(
-    path: Path, suffix: str, settings: Questions, reader: QuestionReader
-) -> tuple[Source, QuestionTable]:
+def _read_table(path: Path, suffix: str, settings: Questions, reader: QuestionReader) -> QuestionTable:
     if suffix == ".parquet":
         return read_parquet(path, settings, reader.parquet_records)
     if suffix == ".xlsx":

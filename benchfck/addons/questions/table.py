@@ -1,16 +1,14 @@
 """What every kind of question file is read into: rows of text, under the spec's names for the columns."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchfck.addons.questions.question_spec import Questions
+from benchfck.addons.questions.question_spec import Questions, fold
 from benchfck.base.errors import Source, suggest
 
 MAX_SOURCE_BYTES = 100_000_000
 MAX_QUESTIONS = 200_000
 HEADER_WITHIN_LINES = 50
-DEFAULT_CONTEXT = "Context"
 
 
 @dataclass(frozen=True)
@@ -25,32 +23,9 @@ class Row:
 
 @dataclass(frozen=True)
 class QuestionTable:
+    source: Source
     columns: set[str]
     rows: list[Row]
-
-
-def fold(name: str) -> str:
-    """A column's name without what people vary: case, spacing and invisible direction marks."""
-    letters = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(c for c in letters if not (c.isspace() or c in "_-" or unicodedata.category(c) == "Cf"))
-
-
-def required_columns(settings: Questions) -> list[str]:
-    extras = filter(None, (settings.context, settings.id, settings.group))
-    return list(dict.fromkeys((settings.question, *settings.options, settings.answer, *extras)))
-
-
-def optional_columns(settings: Questions) -> list[str]:
-    """Those that are used if the file has them, though the spec does not name them."""
-    taken = set(map(fold, required_columns(settings)))
-    columns = [DEFAULT_CONTEXT] if settings.context is None else []
-    return [column for column in (*columns, labels_column(settings)) if column and fold(column) not in taken]
-
-
-def labels_column(settings: Questions) -> str:
-    """Where the options are `choices.text`, the file may label them in `choices.label`."""
-    parent = settings.options[0].rpartition(".")[0]
-    return f"{parent}.label" if parent and len(settings.options) == 1 else ""
 
 
 def numbered_columns(count: int) -> list[str]:
@@ -58,17 +33,11 @@ def numbered_columns(count: int) -> list[str]:
     return [str(number) for number in range(1, count + 1)]
 
 
-def columns_found(names: Sequence[str], settings: Questions) -> float:
-    """The share of the spec's columns that are among `names`."""
-    wanted = set(map(fold, required_columns(settings)))
-    return len(wanted.intersection(map(fold, names))) / len(wanted)
-
-
 def locate(source: Source, line: int, names: Sequence[str], settings: Questions) -> dict[str, int]:
     """Where each wanted column stands. If both "a" and "A" exist, the exact spelling is taken."""
     folded = [fold(name) for name in names]
     places = {}
-    for column in (*required_columns(settings), *optional_columns(settings)):
+    for column in (*settings.required_columns, *settings.optional_columns):
         key = fold(column)
         near = [place for place, name in enumerate(folded) if name == key]
         found = [place for place in near if names[place].strip() == column] or near
@@ -82,7 +51,7 @@ def locate(source: Source, line: int, names: Sequence[str], settings: Questions)
 
 
 def require(source: Source, line: int, names: Sequence[str], settings: Questions, hint: str = "") -> None:
-    required = required_columns(settings)
+    required = settings.required_columns
     present, claimed = set(map(fold, names)), set(map(fold, required))
     unclaimed = [name for name in names if name.strip() and fold(name) not in claimed]
     for column in required:
@@ -97,7 +66,7 @@ def locate_in_header(source: Source, line: int, header: Sequence[str], settings:
         hint = f"with header = false, the columns of this file are named 1 to {len(header)}"
     elif settings.question.isdigit():
         hint = "if the file has no header row, set header = false under [questions]"
-    elif not columns_found(header, settings):
+    elif not settings.share_found(header):
         hint = suggest(settings.question, [f"{name!r:.60}".strip("'") for name in header])
         hint += ' (with no header row, set header = false and name the columns "1", "2", ...)'
     require(source, line, header, settings, hint)

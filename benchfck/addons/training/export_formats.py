@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchfck.api.tasks import Task
-from benchfck.tasks.generate.traces.lines import MAX_LINES
+from benchfck.tasks.generate.traces.solutions import MAX_LINES
 
 Row = dict[str, Any]
 

@@ -15,7 +15,7 @@ from benchfck.base.errors import InputError
 from benchfck.base.files import replacing
 from benchfck.base.tokens import count_tokens
 from benchfck.tasks.generate.executors import Workers, workers
-from benchfck.tasks.generate.traces.lines import MAX_LINES
+from benchfck.tasks.generate.traces.solutions import MAX_LINES
 
 # A multiple of the tasks that share a program, so that no two workers make the same one.
 _TASKS_PER_JOB = 32

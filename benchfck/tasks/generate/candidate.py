@@ -1,6 +1,7 @@
 """A program that has passed the gates, as the build hands it to each family."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from benchfck.base.domain import domain
 from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes, Flags, Ints
-from benchfck.base.plain import lazy, record
+from benchfck.base.plain import record
 from benchfck.toolchain.ir.flat import FlatProgram, flatten
 from benchfck.toolchain.ir.interpreter import Interpreted, interpret
 from benchfck.toolchain.ir.nodes import Program
@@ -45,15 +46,15 @@ class Function:
     def input(self, lane: int | np.integer) -> list[int]:
         return list(self.inputs[:, lane].tobytes())
 
-    @lazy
+    @cached_property
     def text(self) -> str:
         return print_program(self.program)
 
-    @lazy
+    @cached_property
     def flat(self) -> FlatProgram:
         return flatten(self.program)
 
-    @lazy
+    @cached_property
     def run(self) -> Interpreted:
         return interpret(self.flat, self.inputs)
 
@@ -63,15 +64,15 @@ class Function:
         table: Bytes = self.run.printed.bytes[0]
         return table
 
-    @lazy
+    @cached_property
     def has_loop(self) -> bool:
         return bool(self.flat.loops) or self.flat.recurses
 
-    @lazy
+    @cached_property
     def prints_one_byte(self) -> bool:
         return bool((self.run.printed.lengths == 1).all())
 
-    @lazy
+    @cached_property
     def fingerprint(self) -> str:
         """Of what it prints on every input, so that other names or another layout do not disguise it."""
         if not self.program.inputs:  # many different programs print the same few numbers
@@ -80,12 +81,12 @@ class Function:
         lengths = b"" if self.prints_one_byte else printed.lengths.astype("<u4").tobytes()
         return sha256((printed.bytes.tobytes() + lengths).hex())[:16]
 
-    @lazy
+    @cached_property
     def outcomes(self) -> Ints:
         """For each lane, a number that is the same for lanes that print the same."""
         return self.run.printed.ranks()
 
-    @lazy
+    @cached_property
     def share_alike(self) -> NDArray[np.float64]:
         """For each lane, the share of all lanes that print the same."""
         return np.bincount(self.outcomes)[self.outcomes] / len(self.outcomes)

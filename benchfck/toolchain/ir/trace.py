@@ -1,11 +1,12 @@
 """Running a program on one input, and keeping every unit of work."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from benchfck.base.jit import Ints
-from benchfck.base.plain import lazy, record
+from benchfck.base.plain import record
 from benchfck.toolchain.ir import engine
 from benchfck.toolchain.ir.engine import LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
@@ -27,21 +28,21 @@ class Trace:
     # An entry for each instruction that ran. engine.py names the columns.
     log: Counts
 
-    @lazy
+    @cached_property
     def unit_entries(self) -> Ints:
         """The entries of the log that complete a unit of work."""
         return np.flatnonzero(self.flat.code[self.log[:, LOG_ROW], UNIT] != NO_UNIT)
 
-    @lazy
+    @cached_property
     def statements(self) -> Ints:
         """For each unit, the number of its statement."""
         return np.asarray(self.flat.code[self.log[self.unit_entries, LOG_ROW], UNIT], np.int64)
 
-    @lazy
+    @cached_property
     def values(self) -> Counts:
         return self.log[:, LOG_VALUE][self.unit_entries]
 
-    @lazy
+    @cached_property
     def written(self) -> Ints:
         """For each entry of the log, the slot that it wrote, or -1."""
         rows = self.log[:, LOG_ROW]

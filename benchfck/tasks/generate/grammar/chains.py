@@ -12,8 +12,8 @@ from itertools import pairwise
 from benchfck.base.domain import domain
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.grammar.filling import Filler, NoFit, pick
-from benchfck.tasks.generate.grammar.grammar_spec import TABLE_NAMES
-from benchfck.tasks.generate.grammar.rules import STATEMENTS, TABLE, THIS, Choice, GrammarRules
+from benchfck.tasks.generate.grammar.grammar_spec import TABLE, TABLE_NAMES, THIS
+from benchfck.tasks.generate.grammar.rules import STATEMENTS, Choice, GrammarRules
 from benchfck.tasks.suite.dials import DIAL_TOLERANCE
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.flat import flatten

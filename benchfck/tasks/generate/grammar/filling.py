@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from benchfck.base.seeds import Rng
-from benchfck.tasks.generate.grammar.rules import TABLE, Choice, GrammarRules, Tables
+from benchfck.tasks.generate.grammar.grammar_spec import TABLE
+from benchfck.tasks.generate.grammar.rules import Choice, GrammarRules, Tables
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Block, Expression, Statement
 

@@ -9,6 +9,8 @@ from benchfck.tasks.generate.byte_ranges import Range, values_of
 
 Weight = Annotated[int, Field(ge=0, le=1_000_000)]
 Weighted = Annotated[dict[Annotated[str, Field(max_length=2000)], Weight], Field(max_length=500)]
+PLACEHOLDERS = ("this", "last", "other", "given", "counter", "table")
+THIS, LAST, OTHER, GIVEN, COUNTER, TABLE = PLACEHOLDERS
 TABLE_NAMES = "mnpqrs"
 Shape = Literal["straight", "loop", "nested", "unrolled"]
 

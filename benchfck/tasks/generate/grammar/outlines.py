@@ -10,8 +10,9 @@ from typing import NamedTuple
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.gates import REAL_WORK
 from benchfck.tasks.generate.grammar.filling import ARRAY, NoFit
+from benchfck.tasks.generate.grammar.grammar_spec import PLACEHOLDERS, TABLE
 from benchfck.tasks.generate.grammar.loops import COUNTERS, STATEMENTS_PER_LOOP, Nest, nest_for
-from benchfck.tasks.generate.grammar.rules import PLACEHOLDERS, STATEMENTS, TABLE, GrammarRules
+from benchfck.tasks.generate.grammar.rules import STATEMENTS, GrammarRules
 from benchfck.tasks.generate.grammar.statements import Drawer
 from benchfck.tasks.generate.grammar.steady import grow_forks, grow_unrolled
 from benchfck.tasks.suite.dials import DIAL_TOLERANCE

@@ -6,14 +6,20 @@ from functools import cache
 from benchfck.base.errors import InputError, Source, suggest
 from benchfck.base.toml import Document
 from benchfck.tasks.generate.byte_ranges import values_of
-from benchfck.tasks.generate.grammar.grammar_spec import GrammarSpec
+from benchfck.tasks.generate.grammar.grammar_spec import (
+    GIVEN,
+    LAST,
+    OTHER,
+    PLACEHOLDERS,
+    TABLE,
+    THIS,
+    GrammarSpec,
+)
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.checker import check_program
 from benchfck.toolchain.ir.nodes import Block, Expression
 from benchfck.toolchain.ir.parser import parse
 
-PLACEHOLDERS = ("this", "last", "other", "given", "counter", "table")
-THIS, LAST, OTHER, GIVEN, COUNTER, TABLE = PLACEHOLDERS
 START_PLACEHOLDERS = frozenset((LAST, OTHER, GIVEN))
 # The tables of statements and of first values. No name in a grammar can clash with these.
 STATEMENTS, START = "[statements]", "[start]"

@@ -8,16 +8,11 @@ from collections.abc import Sequence
 
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.grammar.filling import Filler, pick
+from benchfck.tasks.generate.grammar.grammar_spec import COUNTER, GIVEN, LAST, OTHER, TABLE, THIS
 from benchfck.tasks.generate.grammar.rules import (
-    COUNTER,
-    GIVEN,
-    LAST,
-    OTHER,
     START,
     START_PLACEHOLDERS,
     STATEMENTS,
-    TABLE,
-    THIS,
     Choice,
     GrammarRules,
     Tables,
@@ -46,11 +41,7 @@ class Drawer:
         lets: list[Statement] = []
         tables = self._rules.given(START_PLACEHOLDERS)
         for name in self._own:
-            bound = {
-                LAST: known[-1],
-                OTHER: self._rng.choice(known),
-                GIVEN: self._rng.choice(self.inputs),
-            }
+            bound = {LAST: known[-1], OTHER: self._rng.choice(known), GIVEN: self._rng.choice(self.inputs)}
             choice = pick(tables[START], self._rng)
             value = Filler(self._rules, self._rng, tables, bound).expression(choice.expression)
             lets.append(nodes.Let(name, None, value))

@@ -3,11 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchfck.base.errors import CheckFailed
+from benchfck.base.errors import BenchfckError, CheckFailed
 from benchfck.registries import ASKERS
 from benchfck.tasks.generate.listing import read_listing
-from benchfck.tasks.generate.traces.lines import TooLong
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
+
+MAX_LINES = 3_000
+
+
+class TooLong(BenchfckError):
+    """The solution would have more than MAX_LINES lines."""
+
+
+def line(text: str, effect: str) -> str:
+    """The text that runs, a bar, and what it does. Rows on several lines are joined with `; `."""
+    return "; ".join(row.strip() for row in text.splitlines()) + f" | {effect}"
 
 
 def worked_solution(

@@ -11,7 +11,7 @@ write(twice(x)) | print 10
 from functools import cache
 from typing import assert_never
 
-from benchfck.tasks.generate.traces.lines import MAX_LINES, TooLong, line
+from benchfck.tasks.generate.traces.solutions import MAX_LINES, TooLong, line
 from benchfck.toolchain.encodings.source.source_codec import line_at
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.walker import Names, Walker

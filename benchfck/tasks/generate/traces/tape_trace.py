@@ -14,7 +14,7 @@ from itertools import accumulate
 
 from benchfck.base.errors import CheckFailed
 from benchfck.tasks.generate.traces.folding import Folder
-from benchfck.tasks.generate.traces.lines import MAX_LINES, TooLong, line
+from benchfck.tasks.generate.traces.solutions import MAX_LINES, TooLong, line
 from benchfck.toolchain.encodings.row_codec import RowCodec
 from benchfck.toolchain.machine.lane_plan import plan_program
 from benchfck.toolchain.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, cells_used

@@ -16,7 +16,8 @@ from typing import Any
 from benchfck.base.errors import InputError, Source
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.grammar.filling import Filler, pick
-from benchfck.tasks.generate.grammar.rules import LAST, OTHER, STATEMENTS, THIS, GrammarRules
+from benchfck.tasks.generate.grammar.grammar_spec import LAST, OTHER, THIS
+from benchfck.tasks.generate.grammar.rules import STATEMENTS, GrammarRules
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.checker import check_program
 from benchfck.toolchain.ir.nodes import Block, Expression, Node, Program

@@ -12,17 +12,7 @@ from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.call_order import has_call_of
 from benchfck.toolchain.ir.calls import CallGraph, calls_in
 from benchfck.toolchain.ir.flow import falls_through, jumps_out_of
-from benchfck.toolchain.ir.nodes import (
-    Assign,
-    Binary,
-    Block,
-    Constant,
-    If,
-    Name,
-    Procedure,
-    Program,
-    Statement,
-)
+from benchfck.toolchain.ir.nodes import Assign, Binary, Block, Constant, If, Name, Procedure, Statement
 from benchfck.toolchain.ir.rewrites.editing import FreshNames, renamed, step, with_whole
 from benchfck.toolchain.ir.rewrites.hoisting import Hoister
 from benchfck.toolchain.ir.rewrites.stack import Stack, as_byte, from_byte, room_for
@@ -31,7 +21,7 @@ MAX_PLACES = 255
 _DONE, _FIRST = 0, 1
 
 
-def remove(program: Program) -> Program:
+def remove(program: nodes.Program) -> nodes.Program:
     """Each recursive procedure that is called from outside its group becomes a loop. The others go."""
     graph, room = CallGraph(program), room_for(program)
     entries = {call.name for call in calls_in(program.body)}
@@ -60,7 +50,7 @@ class _Position:
 
 
 class _Machine:
-    def __init__(self, program: Program, graph: CallGraph, entry: str, room: int) -> None:
+    def __init__(self, program: nodes.Program, graph: CallGraph, entry: str, room: int) -> None:
         self._graph, self._entry = graph, entry
         self._names = FreshNames(parameter.name for parameter in program.parameters)
         self._stack = Stack(graph, self._names, room)
