@@ -11,25 +11,29 @@ from benchfck.cli import tune_process
 
 # Each stage, and the functions that do it, by the names through which they are called.
 _STAGES = {
-    "draw and interpret": ["constructor._Written.draw", "constructor._Written.reference"],
-    "search for short answers": ["candidate.find_short_expression"],
-    "passes": ["tape.lower"],
-    "run every input": ["tape.prove", "tape.run_plan"],
-    "mutation gate": ["gates.mutation_share"],
-    "other gates": ["items.draw_candidate"],
-    "print and parse back": ["items.checked_listing"],
-    "probes and edits": ["items._ask"],
-    "twins": ["items.twin_tasks"],
-    "lazy solvers": ["items.questions_of"],
-    "render and count tokens": ["items.try_candidate"],
-    "judge, hash and write": ["coordinator.build_suite"],
+    "draw and interpret": [
+        "tasks.generate.written.algorithm:WrittenAlgorithm.draw",
+        "tasks.generate.written.algorithm:WrittenAlgorithm.reference",
+    ],
+    "search for short answers": ["addons.padded.shortcuts.search:find_short_expression"],
+    "passes": ["tasks.generate.on_tape:lower"],
+    "run every input": ["tasks.generate.on_tape:prove", "addons.padded.tape_gates:run_plan"],
+    "mutation gate": ["addons.padded.tape_gates:mutation_share"],
+    "other gates": ["tasks.generate.items:draw_candidate"],
+    "print and parse back": ["tasks.generate.items:checked_listing"],
+    "probes and edits": ["tasks.generate.items:_ask"],
+    "twins": ["addons.padded.twins:LengthTwins.more_tasks"],
+    "lazy solvers": ["tasks.generate.items:questions_of"],
+    "render and count tokens": ["tasks.generate.items:try_candidate"],
+    "judge, hash and write": ["tasks.generate.coordinator:build_suite"],
 }
 
 
 def _time_stage(stage: str, path: str, seconds: Counter, inner: list[float]) -> None:
     """Time spent in a stage that this one calls counts only there."""
-    module, *owners, name = path.split(".")
-    owner = import_module(f"benchfck.tasks.generate.{module}")
+    module, _, inside = path.partition(":")
+    *owners, name = inside.split(".")
+    owner = import_module(f"benchfck.{module}")
     for part in owners:
         owner = getattr(owner, part)
     function = getattr(owner, name)

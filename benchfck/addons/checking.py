@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchfck.api.write_report import kinds_of_mistakes
 from benchfck.base.errors import CheckFailed, InputError
+from benchfck.measuring.run.scoring.verify_run import verify_run
 from benchfck.measuring.run.store.run_records import RUN
+from benchfck.tasks.generate.validation_text import missed_thresholds
 from benchfck.tasks.suite import suite_records as records
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
@@ -40,9 +43,7 @@ def verify_folder(
     if (folder / RUN).is_file():
         if run:
             raise InputError(f"{folder}: this is a run, and --run is for its suite")
-        from benchfck.api.write_report import kinds_of_mistakes
         from benchfck.measuring.report.verify_report import verify_reports
-        from benchfck.measuring.run.scoring.verify_run import verify_run
 
         return [*filter(None, (verify_run(folder, suite), verify_reports(folder, suite, kinds_of_mistakes)))]
     if folder.is_dir() and not (folder / records.MANIFEST).is_file():
@@ -69,7 +70,6 @@ def audit_suite(folder: Path) -> Iterator[str]:
     from benchfck.addons.audit.audit import check_report
     from benchfck.addons.audit.variety import variety_report
     from benchfck.tasks.generate.frozen_parts import frozen_plan
-    from benchfck.tasks.generate.validation_text import missed_thresholds
 
     suite = FrozenSuite(folder)
     has_gates = suite.manifest.kind == "programs"

@@ -22,7 +22,7 @@ def sample_prompts(
         if asker.applies_to(codec.spec) and (question := asker.sample(proof.program, data)):
             variables = asker.variables(question, listing)
             if template.examples:
-                examples = WorkedExamples(plan, template, [plan.example_constructor()])
+                examples = WorkedExamples(plan, template, [plan.example_constructor()], None)
                 variables["examples"] = examples.solved(codec)
             if codec.spec.shuffle:
                 template.require_symbols(codec.spec.name, variables)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from benchfck.tasks.generate.candidate import Candidate, Function, InputRun, Reference
+    from benchfck.tasks.generate.candidate import Function, InputRun, Reference
     from benchfck.tasks.generate.gates import Gates
     from benchfck.tasks.generate.inputs import Inputs
     from benchfck.tasks.generate.listing import Listing
     from benchfck.tasks.generate.on_tape import Tape
-    from benchfck.tasks.generate.suite_plan import SuitePlan
-    from benchfck.tasks.generate.task_wording import QuestionsByFamily
-    from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key
+    from benchfck.tasks.generate.task_wording import ItemQuestions
+    from benchfck.tasks.suite.suite_records import FrozenTask, Key
 
 
 class BuildHook:
@@ -32,12 +31,7 @@ class BuildHook:
         return {}
 
     def more_tasks(
-        self,
-        plan: "SuitePlan",
-        item: "Item",
-        candidate: "Candidate",
-        asked: "QuestionsByFamily",
-        listings: Sequence["Listing"],
+        self, asked: "ItemQuestions", listings: Sequence["Listing"]
     ) -> list[tuple["FrozenTask", "Key"]]:
         return []
 

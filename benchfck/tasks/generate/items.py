@@ -25,7 +25,7 @@ from benchfck.tasks.generate.item_summary import ItemSummary, summary_of
 from benchfck.tasks.generate.listing import checked_listing
 from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
 from benchfck.tasks.generate.suite_spec import SuiteSpec
-from benchfck.tasks.generate.task_wording import word_tasks
+from benchfck.tasks.generate.task_wording import ItemQuestions, word_tasks
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key, ProgramDetails
 from benchfck.toolchain.encodings.codec import codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
@@ -122,9 +122,10 @@ def try_candidate(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
         output=candidate.output,
         edits=[question.edit for question in questions if question.edit],
     )
-    tasks = [pair for listing in listings for pair in word_tasks(plan, item, candidate, asked, listing)]
+    to_word = ItemQuestions(plan, item, candidate, asked)
+    tasks = [pair for listing in listings for pair in word_tasks(to_word, listing)]
     for hook in plan.hooks:
-        tasks += hook.more_tasks(plan, item, candidate, asked, listings)
+        tasks += hook.more_tasks(to_word, listings)
     limit = spec.max_prompt_tokens or math.inf
     details = item.details = _details(candidate, cases, attempts)
     details.not_asked = not_asked or None

@@ -1,8 +1,8 @@
 """Wording an item's questions in one encoding."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from benchfck.registries import ASKERS
 from benchfck.tasks.answers.family_names import new_key
 from benchfck.tasks.generate.asker import Question
 from benchfck.tasks.generate.candidate import Candidate, Rejected
@@ -12,26 +12,24 @@ from benchfck.tasks.generate.worked_examples import WorkedExamples, examples_for
 from benchfck.tasks.suite.distinct import require_distinct
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key
 
-# An item's questions, by family.
-QuestionsByFamily = Mapping[str, Sequence[Question]]
+
+class ItemQuestions(NamedTuple):
+    plan: SuitePlan
+    item: Item
+    candidate: Candidate
+    by_family: Mapping[str, Sequence[Question]]
 
 
-def word_tasks(
-    plan: SuitePlan,
-    item: Item,
-    candidate: Candidate,
-    asked: QuestionsByFamily,
-    listing: Listing,
-    twin: str = "",
-) -> Iterator[tuple[FrozenTask, Key]]:
+def word_tasks(asked: ItemQuestions, listing: Listing, twin: str = "") -> Iterator[tuple[FrozenTask, Key]]:
+    plan, item, candidate, by_family = asked
     encoding = listing.codec.spec.name
-    for family, questions in asked.items():
+    for family, questions in by_family.items():
         if not plan.askers[family].applies_to(listing.codec.spec):
             continue
         for number, question in enumerate(questions):
             # Padding does work that the dials do not count.
             dials = {} if candidate.padded else (question.case or candidate.cases[0]).dials
-            variables = ASKERS[family].variables(question, listing)
+            variables = plan.askers[family].variables(question, listing)
             for template in plan.templates_of(family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
                 shown = {}

@@ -50,11 +50,7 @@ def examples_for(
 
 class WorkedExamples:
     def __init__(
-        self,
-        plan: SuitePlan,
-        template: Template,
-        sources: Sequence[Constructor],
-        ceiling: Ceiling | None = None,
+        self, plan: SuitePlan, template: Template, sources: Sequence[Constructor], ceiling: Ceiling | None
     ) -> None:
         self._plan, self.template = plan, template
         self._by_encoding: dict[str, list[dict[str, Any]]] = {}

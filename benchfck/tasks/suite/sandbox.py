@@ -57,31 +57,10 @@ class _Budget:
 
 _BUDGET: ContextVar[_Budget] = ContextVar("budget")
 # Filters, methods and operators whose result can be far longer than their arguments.
-_PADDING = {
-    "center",
-    "ljust",
-    "rjust",
-    "zfill",
-    "expandtabs",
-    "indent",
-    "batch",
-    "slice",
-    "tojson",
-    "to_bytes",
-    "round",
-}
-_REPEATING = {
-    "replace",
-    "join",
-    "indent",
-    "wordwrap",
-    "translate",
-    "expandtabs",
-    "format",
-    "format_map",
-    "%",
-    "sum",
-}
+_ALIGNING = {"center", "ljust", "rjust", "zfill", "expandtabs", "indent"}
+_TAKING_A_LENGTH = _ALIGNING | {"batch", "slice", "tojson", "to_bytes", "round"}
+_FORMATTING = {"format", "format_map", "%"}
+_GROWING = _TAKING_A_LENGTH | _FORMATTING | {"replace", "join", "wordwrap", "translate", "sum"}
 
 
 def _call_within_budget(
@@ -89,10 +68,11 @@ def _call_within_budget(
 ) -> Any:
     """Refuses beforehand a call that could fill the memory, as `"x"|center(999999999)` would."""
     budget, given = _BUDGET.get(), [subject, *args, *kwargs.values()]
-    sizes = [abs(value) if name in _PADDING and type(value) is int else budget.size(value) for value in given]
+    takes_length = name in _TAKING_A_LENGTH
+    sizes = [abs(value) if takes_length and type(value) is int else budget.size(value) for value in given]
     *_, second, longest = sorted([1, *sizes])
-    formats = name in ("format", "format_map", "%") and any(_WIDTH.search(str(value)) for value in given)
-    if formats or (name in _PADDING | _REPEATING and longest * second > _MAX_HANDLED):
+    formats = name in _FORMATTING and any(_WIDTH.search(str(value)) for value in given)
+    if formats or (name in _GROWING and longest * second > _MAX_HANDLED):
         budget.spend(_MAX_HANDLED)
     result = function(*args, **kwargs)
     budget.size(result)

@@ -34,15 +34,9 @@ MAX_TEMPLATE_CHARACTERS = 50_000
 MAX_LOOP_NESTING = 2
 
 # A template is one self-contained text, so that its checksum covers all of it.
-_REFUSED: tuple[type[nodes.Node], ...] = (
-    nodes.Include,
-    nodes.Import,
-    nodes.FromImport,
-    nodes.Extends,
-    nodes.Macro,
-    nodes.Pow,
-    nodes.Mul,
-)
+_REACHING_OUT = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
+# These could run, or grow, without a bound.
+_UNBOUNDED = (nodes.Macro, nodes.Pow, nodes.Mul)
 _FENCE = re.compile("`{3,}")
 # These are frozen and hashed only where they are set, so that a plain template's bytes do not depend on them.
 _OPTIONS = ("examples_as", "examples_no_harder", "system", "prefill", "direct")
@@ -231,7 +225,7 @@ def load_template(document: Document) -> Template:
     template._source = source = document.embedded("text")
     try:
         tree = SANDBOX.parse(template.text)
-        for node in tree.find_all(_REFUSED):
+        for node in tree.find_all(_REACHING_OUT + _UNBOUNDED):
             raise source.error("a template cannot include files, define macros or use * and **", node.lineno)
         _refuse_deep_loops(tree, source, MAX_LOOP_NESTING)
         used = meta.find_undeclared_variables(tree)

@@ -6,7 +6,7 @@ rest of its array.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import assert_never
+from typing import Literal, assert_never
 
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.nodes import Assign, Binary, Constant, Name
@@ -30,8 +30,9 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Multiply:
+class Combine:
     target: str
+    operator: Literal["*", "<"]
     left: str
     right: str
 
@@ -42,13 +43,6 @@ class Divide:
     remainder: str
     dividend: str
     divisor: str | int
-
-
-@dataclass(frozen=True)
-class Less:
-    target: str
-    left: str
-    right: str
 
 
 @dataclass(frozen=True)
@@ -98,9 +92,7 @@ class Loop:
     body: "Block"
 
 
-Statement = (
-    Read | Write | Linear | Multiply | Divide | Less | Nonzero | Fill | Load | StoreElement | Branch | Loop
-)
+Statement = Read | Write | Linear | Combine | Divide | Nonzero | Fill | Load | StoreElement | Branch | Loop
 Block = tuple[Statement, ...]
 
 
@@ -112,7 +104,7 @@ def reads(statement: Statement) -> list[str]:
             return [source]
         case Linear(_, _, terms):
             return [name for name, _ in terms]
-        case Multiply(_, left, right) | Less(_, left, right):
+        case Combine(_, _, left, right):
             return [left, right]
         case Divide(_, _, dividend, divisor):
             return [dividend, divisor] if isinstance(divisor, str) else [dividend]
@@ -140,7 +132,7 @@ def writes(statement: Statement) -> list[str]:
             return [name for inner in then + otherwise for name in writes(inner)]
         case Loop(_, body):
             return [name for inner in body for name in writes(inner)]
-        case Read() | Linear() | Multiply() | Less() | Nonzero() | Load():
+        case Read() | Linear() | Combine() | Nonzero() | Load():
             return [statement.target]
         case _:
             assert_never(statement)
@@ -165,12 +157,10 @@ def _lines(block: Block) -> Iterator[str]:
             case Linear(target, constant, terms):
                 parts = [name if factor == 1 else f"{signed(factor)}*{name}" for name, factor in terms]
                 yield f"{target} = " + " + ".join([*parts, str(constant)] if constant or not terms else parts)
-            case Multiply(target, left, right):
-                yield f"{target} = {left} * {right}"
+            case Combine(target, operator, left, right):
+                yield f"{target} = {left} {operator} {right}"
             case Divide(whole, rest, dividend, divisor):
                 yield f"{whole}, {rest} = divide {dividend}, {divisor}"
-            case Less(target, left, right):
-                yield f"{target} = {left} < {right}"
             case Nonzero(target, source):
                 yield f"{target} = {source} != 0"
             case Fill(array, values):
@@ -212,13 +202,11 @@ def _as_ir(block: Block, unread: Iterator[str]) -> Iterator[nodes.Statement]:
             case Linear(target, constant, terms):
                 parts = [value(n) if k == 1 else Binary("*", Name(n), Constant(k)) for n, k in terms]
                 yield Assign(target, _total([*parts, Constant(constant)]))
-            case Multiply(target, left, right):
-                yield Assign(target, Binary("*", Name(left), Name(right)))
+            case Combine(target, operator, left, right):
+                yield Assign(target, Binary(operator, Name(left), Name(right)))
             case Divide(quotient, remainder, dividend, divisor):
                 yield Assign(quotient, Binary("//", Name(dividend), value(divisor)))
                 yield Assign(remainder, Binary("%", Name(dividend), value(divisor)))
-            case Less(target, left, right):
-                yield Assign(target, Binary("<", Name(left), Name(right)))
             case Nonzero(target, source):
                 yield Assign(target, Binary("!=", Name(source), Constant(0)))
             case Fill(array, values):

@@ -22,6 +22,8 @@ from benchfck.toolchain.machine.program import (
 )
 
 _MAX_OUTPUT = 4096
+# A flaw as the kernel takes it: `saturates`, the step of the slip or -1, and `loops_once`.
+_Flaws = tuple[bool, int, bool]
 
 
 @dataclass(frozen=True)
@@ -43,17 +45,10 @@ class Flaw:
 
 @jit
 def _run(
-    codes: Bytes,
-    partners: Ints,
-    data: Bytes,
-    limit: int,
-    saturates: bool,
-    slip: int,
-    loops_once: bool,
-    tape: Bytes,
-    output: Bytes,
+    codes: Bytes, partners: Ints, flaw: _Flaws, data: Bytes, limit: int, tape: Bytes, output: Bytes
 ) -> tuple[int, int, bool]:
     """The pointer, the number of bytes printed, and whether the program ended within `limit` steps."""
+    saturates, slip, loops_once = flaw
     position = pointer = steps = read = written = 0
     while position < len(codes) and steps < limit:
         if steps == slip:
@@ -105,15 +100,6 @@ class FlawedMachine:
         """The pointer, the tape, and the output if the program halted."""
         tape, output = np.zeros(TAPE_CELLS, np.uint8), np.empty(_MAX_OUTPUT, np.uint8)
         slip = -1 if self._flaw.slips_after is None else self._flaw.slips_after
-        pointer, written, halted = _run(
-            self._codes,
-            self._partners,
-            np.array(data, np.uint8),
-            limit,
-            self._flaw.saturates,
-            slip,
-            self._flaw.loops_once,
-            tape,
-            output,
-        )
+        flaw, given = (self._flaw.saturates, slip, self._flaw.loops_once), np.array(data, np.uint8)
+        pointer, written, halted = _run(self._codes, self._partners, flaw, given, limit, tape, output)
         return pointer + self._flaw.pointer_error, tape, output[:written].tolist() if halted else None

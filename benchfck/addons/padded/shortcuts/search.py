@@ -1,7 +1,7 @@
 """The search as a whole. Its parts only propose: nothing counts until the scorer's own evaluator agrees."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +17,6 @@ from benchfck.tasks.generate.gates import Gates
 from benchfck.tasks.generate.hooks import BuildHook
 
 
-class ShortExpression(NamedTuple):
-    text: str
-    tokens: int
-
-
 class ShortAnswerGate(BuildHook):
     def check_reference(self, function: Function, reference: Reference, limits: Gates) -> None:
         if reference.tokens < limits.min_answer_tokens:
@@ -33,7 +28,7 @@ class ShortAnswerGate(BuildHook):
         return {"search": certificate(limits.min_answer_tokens)} if limits.min_answer_tokens > 1 else {}
 
 
-def find_short_expression(table: Bytes, under: int) -> ShortExpression | None:
+def find_short_expression(table: Bytes, under: int) -> Reference | None:
     """Some expression of fewer than `under` tokens that equals the table on every input."""
     if under <= 1:
         return None
@@ -43,7 +38,7 @@ def find_short_expression(table: Bytes, under: int) -> ShortExpression | None:
         if expression.tokens < under:
             values, valid = expression.evaluate(input_count)
             if valid.all() and np.array_equal(values, table):
-                return ShortExpression(with_inputs(text), expression.tokens)
+                return Reference(with_inputs(text), expression.tokens)
     return None
 
 

@@ -212,7 +212,7 @@ class _Expander:
         if not left.terms or not right.terms:
             constant, other = (right, left) if left.terms else (left, right)
             return _Sum().plus(other, constant.constant)
-        return self._computed(core.Multiply, self._variable(left), self._variable(right))
+        return self._computed(core.Combine, "*", self._variable(left), self._variable(right))
 
     def _divide(self, left: _Sum, right: _Sum) -> tuple[_Sum, _Sum]:
         if not right.terms and right.constant < 2:
@@ -235,4 +235,4 @@ class _Expander:
             return _Sum(int(left.constant < right.constant))
         if left == _Sum():
             return self._nonzero(right)
-        return self._computed(core.Less, self._variable(left), self._variable(right))
+        return self._computed(core.Combine, "<", self._variable(left), self._variable(right))

@@ -75,18 +75,16 @@ class _Selector:
                 b.ops.append(Op(OUTPUT, self._homes[source]))
             case core.Linear():
                 self._linear(statement, live)
-            case core.Multiply(target, left, right):
-                b.lower("multiply", self._cleared(target), *self._operands(live, left, right))
-            case core.Less(target, left, right):
-                b.lower("less", self._cleared(target), *self._operands(live, left, right))
+            case core.Combine(target, operator, left, right):
+                kind = "multiply" if operator == "*" else "less"
+                b.lower(kind, self._cleared(target), *self._operands(live, left, right))
             case core.Nonzero(target, source):
                 b.lower("nonzero", self._cleared(target), *self._operands(live, source))
             case core.Divide(quotient, remainder, dividend, divisor):
                 targets = self._cleared(quotient) if quotient in live else None, self._cleared(remainder)
                 kept = Operand(self._homes[divisor]) if isinstance(divisor, str) else divisor
-                b.lower(
-                    "divide", *targets, Operand(self._homes[dividend], dividend not in {*live, divisor}), kept
-                )
+                divided = Operand(self._homes[dividend], dividend not in {*live, divisor})
+                b.lower("divide", *targets, divided, kept)
             case core.Fill(array, values):
                 self._arrays[array] = [b.acquire() for _ in values]
                 for cell, value in zip(self._arrays[array], values, strict=True):

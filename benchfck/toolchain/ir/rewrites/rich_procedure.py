@@ -31,9 +31,8 @@ def remove(program: Program) -> Program:
         procedure = graph.procedures[name]
         done[name] = with_whole(procedure, nodes.transformed(hoister.block(procedure.whole), inline))
     procedures = tuple(done[name] for name in graph.procedures if name not in rich)
-    return replace(
-        program, procedures=procedures, body=nodes.transformed(hoister.block(program.body), inline)
-    )
+    body = nodes.transformed(hoister.block(program.body), inline)
+    return replace(program, procedures=procedures, body=body)
 
 
 def _copy_for(call: nodes.Call, procedure: Procedure, names: FreshNames) -> Procedure:
