@@ -73,4 +73,5 @@ def unanswered_tries(run: StoredRun, answered: set[Slot]) -> list[Try]:
 
 
 def money(dollars: float) -> str:
+    dollars = round(dollars, 9)  # so that the order of a sum cannot decide half a cent
     return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${dollars:.4f}"
