@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchfck.api.write_report import kinds_of_mistakes
 from benchfck.base.errors import CheckFailed, InputError
+from benchfck.measuring.run.scoring.verify_run import verify_run
 from benchfck.measuring.run.store.run_records import RUN
+from benchfck.tasks.generate.validation_text import missed_thresholds
 from benchfck.tasks.suite import suite_records as records
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
@@ -40,9 +43,7 @@ def verify_folder(
     if (folder / RUN).is_file():
         if run:
             raise InputError(f"{folder}: this is a run, and --run is for its suite")
-        from benchfck.api.write_report import kinds_of_mistakes
         from benchfck.measuring.report.verify_report import verify_reports
-        from benchfck.measuring.run.scoring.verify_run import verify_run
 
         return [*filter(None, (verify_run(folder, suite), verify_reports(folder, suite, kinds_of_mistakes)))]
     if folder.is_dir() and not (folder / records.MANIFEST).is_file():
@@ -66,9 +67,9 @@ def verify_folder(
 
 def audit_suite(folder: Path) -> Iterator[str]:
     """The validation report, and then CheckFailed if the suite misses a threshold."""
-    from benchfck.addons.audit.audit import check_report, variety_report
+    from benchfck.addons.audit.audit import check_report
+    from benchfck.addons.audit.variety import variety_report
     from benchfck.tasks.generate.frozen_parts import frozen_plan
-    from benchfck.tasks.generate.validation_text import missed_thresholds
 
     suite = FrozenSuite(folder)
     has_gates = suite.manifest.kind == "programs"
@@ -79,7 +80,7 @@ def audit_suite(folder: Path) -> Iterator[str]:
     if has_gates:
         missed = missed_thresholds(suite.document(records.VALIDATION))
         if plan:
-            variety, too_alike = variety_report(suite, plan)
+            variety, too_alike = variety_report(suite, plan.spec.audit.max_shape_share)
             yield variety
             missed = [*missed, *too_alike]
         if missed:
@@ -89,7 +90,8 @@ def audit_suite(folder: Path) -> Iterator[str]:
 
 def audit_overlap(first: Path, second: Path) -> Iterator[str]:
     """The counts, and then CheckFailed if the suites share a function."""
-    from benchfck.addons.audit.audit import likeness, overlap
+    from benchfck.addons.audit.audit import overlap
+    from benchfck.addons.audit.variety import shared_lines, variety_of
 
     suites = FrozenSuite(first), FrozenSuite(second)
     found = [*overlap(*suites)]
@@ -99,6 +101,7 @@ def audit_overlap(first: Path, second: Path) -> Iterator[str]:
         pairs = [(own, other) for own, other, same in found if same == wanted]
         yield f"  {title}: {len(pairs):,}"
         yield from (f"    {own} and {other}" for own, other in pairs[:_PAIRS_SHOWN])
-    yield from likeness(*suites)
+    yield "  alike, with constants and names masked:"
+    yield from (f"    {line}" for line in shared_lines(*map(variety_of, suites)))
     if found:
         raise CheckFailed(f"the suites overlap in {len(found):,} items")

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import field
+from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
 from pydantic import ValidationError
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 from benchfck.base.domain import MAX_LISTED_INPUTS
 from benchfck.base.errors import CheckFailed, hint_line
 from benchfck.base.hashing import sha256
-from benchfck.base.plain import lazy, record
+from benchfck.base.plain import record
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.tasks.generate.asker import Asker, Question
@@ -20,11 +21,11 @@ from benchfck.tasks.generate.constructor import Constructor
 from benchfck.tasks.generate.drawing_candidates import draw_candidate
 from benchfck.tasks.generate.gates import CAUSES
 from benchfck.tasks.generate.guesses import Asked, questions_of, require_unguessed
-from benchfck.tasks.generate.item_summary import ItemSummary, new_entry
+from benchfck.tasks.generate.item_summary import ItemSummary, summary_of
 from benchfck.tasks.generate.listing import checked_listing
 from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
 from benchfck.tasks.generate.suite_spec import SuiteSpec
-from benchfck.tasks.generate.task_wording import word_tasks
+from benchfck.tasks.generate.task_wording import ItemQuestions, word_tasks
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key, ProgramDetails
 from benchfck.toolchain.encodings.codec import codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
@@ -62,9 +63,9 @@ class Made:
     attempts: Attempts
     questions: list[Asked]
 
-    @lazy
-    def entry(self) -> ItemSummary:
-        return new_entry(self.item, (task for task, _ in self.tasks), self.questions)
+    @cached_property
+    def summary(self) -> ItemSummary:
+        return summary_of(self.item, (task for task, _ in self.tasks), self.questions)
 
 
 def make_item(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
@@ -101,7 +102,7 @@ def try_candidate(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
     spec, (constructor, tier) = plan.spec, plan.slot(index)
     seed = derive(spec.seed, "item", index, attempts.count)
     families = plan.families_of(constructor)
-    reach = max(questions.reach(spec, index) for questions in families.values())
+    reach = max(asker.reach(spec, index) for asker in families.values())
     candidate = draw_candidate(plan, constructor, tier, seed, reach)
     function, tape = candidate.function, candidate.tape
     asked, not_asked = _ask(families, candidate, spec, index)
@@ -121,9 +122,10 @@ def try_candidate(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
         output=candidate.output,
         edits=[question.edit for question in questions if question.edit],
     )
-    tasks = [pair for listing in listings for pair in word_tasks(plan, item, candidate, asked, listing)]
+    to_word = ItemQuestions(plan, item, candidate, asked)
+    tasks = [pair for listing in listings for pair in word_tasks(to_word, listing)]
     for hook in plan.hooks:
-        tasks += hook.more_tasks(plan, item, candidate, asked, listings)
+        tasks += hook.more_tasks(to_word, listings)
     limit = spec.max_prompt_tokens or math.inf
     details = item.details = _details(candidate, cases, attempts)
     details.not_asked = not_asked or None
@@ -163,9 +165,9 @@ def _ask(
 ) -> tuple[dict[str, list[Question]], dict[str, str]]:
     """By family: its questions, or else why it has none."""
     asked, not_asked = {}, {}
-    for name, questions in families.items():
+    for name, asker in families.items():
         try:
-            asked[name] = questions.ask(candidate, spec, index)
+            asked[name] = asker.ask(candidate, spec, index)
         except NotAsked as reason:
             not_asked[name] = str(reason)
     return asked, not_asked
