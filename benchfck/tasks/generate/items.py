@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import field
+from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
 from pydantic import ValidationError
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 from benchfck.base.domain import MAX_LISTED_INPUTS
 from benchfck.base.errors import CheckFailed, hint_line
 from benchfck.base.hashing import sha256
-from benchfck.base.plain import lazy, record
+from benchfck.base.plain import record
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.tasks.generate.asker import Asker, Question
@@ -24,7 +25,7 @@ from benchfck.tasks.generate.item_summary import ItemSummary, summary_of
 from benchfck.tasks.generate.listing import checked_listing
 from benchfck.tasks.generate.suite_plan import SuitePlan, Tier
 from benchfck.tasks.generate.suite_spec import SuiteSpec
-from benchfck.tasks.generate.task_wording import word_tasks
+from benchfck.tasks.generate.task_wording import ItemQuestions, word_tasks
 from benchfck.tasks.suite.suite_records import FrozenTask, Item, Key, ProgramDetails
 from benchfck.toolchain.encodings.codec import codec_for, print_in
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
@@ -62,7 +63,7 @@ class Made:
     attempts: Attempts
     questions: list[Asked]
 
-    @lazy
+    @cached_property
     def summary(self) -> ItemSummary:
         return summary_of(self.item, (task for task, _ in self.tasks), self.questions)
 
@@ -121,9 +122,10 @@ def try_candidate(plan: SuitePlan, index: int, attempts: Attempts) -> Made:
         output=candidate.output,
         edits=[question.edit for question in questions if question.edit],
     )
-    tasks = [pair for listing in listings for pair in word_tasks(plan, item, candidate, asked, listing)]
+    to_word = ItemQuestions(plan, item, candidate, asked)
+    tasks = [pair for listing in listings for pair in word_tasks(to_word, listing)]
     for hook in plan.hooks:
-        tasks += hook.more_tasks(plan, item, candidate, asked, listings)
+        tasks += hook.more_tasks(to_word, listings)
     limit = spec.max_prompt_tokens or math.inf
     details = item.details = _details(candidate, cases, attempts)
     details.not_asked = not_asked or None
