@@ -31,6 +31,7 @@ def planted_ladder(
     encodings=None,
     templates=(TEMPLATE,),
     kinds=None,
+    printed=lambda item: PRINTED,
     constructor=lambda rung, number: "grown",
 ) -> FrozenSuite:
     """`kinds` has one for each program of a rung."""
@@ -52,7 +53,7 @@ def planted_ladder(
                     dial: rung if dial == "depth" else round(rung * (0.8 + 0.4 * number / programs)),
                     "kind": kinds and kinds[number],
                 }
-                writer.add(item, _tasks(item, dials, encodings, templates))
+                writer.add(item, _tasks(item, dials, encodings, templates, printed(item)))
         validation = {
             "revision": 2,
             "encodings": encodings,
@@ -75,7 +76,7 @@ def planted_ladder(
     return FrozenSuite(folder)
 
 
-def _tasks(item, dials, encodings, templates):
+def _tasks(item, dials, encodings, templates, printed):
     work_at = [dials["work"] * part // 4 for part in range(1, 5)]
     for encoding, template in product(encodings, templates):
         for question in range(2):
@@ -95,7 +96,7 @@ def _tasks(item, dials, encodings, templates):
                 new_key(
                     task_id=task_id,
                     family="T4",
-                    answer=output_answer(PRINTED),
+                    answer=output_answer(printed),
                     work_at=work_at,
                     **template.scoring,
                 ),

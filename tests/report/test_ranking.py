@@ -175,7 +175,9 @@ def test_checkpoints_are_joined_whether_or_not_they_share_a_label(runs):
 
 
 def test_checkpoints_with_no_horizon_are_plotted_by_the_chance_of_the_key(tmp_path):
-    suite = in_depth(tmp_path / "suite", templates=[DIRECT], rungs=[1, 2])
+    suite = in_depth(
+        tmp_path / "suite", templates=[DIRECT], rungs=[1, 2], printed=lambda item: [int(item.item_id[-1])]
+    )
 
     def checkpoint(step):
         run = planted_run(suite, tmp_path / str(step), lambda *_: "{}")
@@ -194,7 +196,11 @@ def test_checkpoints_with_no_horizon_are_plotted_by_the_chance_of_the_key(tmp_pa
     first, second = ([y for _, y in line] for line in lines_of(contents, "easiest-by-step"))
     assert [*first, *second] == pytest.approx([0.1, 0.3, 0.05, 0.15])
     row = table_in(contents, "ranking")[0]
-    assert (row["chance_of_the_key_at_depth_1"], row["blind_guess"]) == ("0.1", "1")
+    # Of the 39 other tasks on a rung, 3 have the same key.
+    assert (row["chance_of_the_key_at_depth_1"], float(row["random_guess"])) == (
+        "0.1",
+        pytest.approx(3 / 39, abs=1e-6),
+    )
     easiest, _ = summary_of(tmp_path / "3")["key_probabilities"]
     assert easiest["where"] == {"family": "T4", "encoding": "python", "depth": 1}
     assert 0.2 < easiest["probability"]["low"] < 0.3 < easiest["probability"]["high"] < 0.4

@@ -179,6 +179,8 @@ class KeyProbability:
     items: int
     responses: int
     probability: IntervalEstimate
+    # That of a random guess, which gives the key of another task of the rung, drawn at random.
+    baseline: float | None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -72,7 +72,7 @@ def summarize(rows: RunRows) -> RunReport:
         first_failures=first_failures(rows),
         causes=causes(rows),
         slips=slips(rows),
-        key_probabilities=key_probabilities(rows),
+        key_probabilities=list(key_probabilities(rows)),
     )
 
 

@@ -35,15 +35,14 @@ def share_cell(share: IntervalEstimate | float | None, link: Link | None = None)
 def horizon_cell(horizon: Horizon | HorizonPart, at: Crossing | None = None) -> TableCell:
     at = at or horizon.crossing
     value, interval = wording.crossing(horizon, at)
-    mark = "†" if isinstance(horizon, Horizon) and horizon.limits else ""
-    return TableCell(
-        value + mark, interval, {"": at.steps, "_low": at.low, "_high": at.high, "_status": at.status}
-    )
+    value += "†" if isinstance(horizon, Horizon) and horizon.limits else ""
+    numbers = {"": at.steps, "_low": at.low, "_high": at.high, "_status": at.status}
+    return TableCell(value, "" if interval.endswith("asked") else interval, numbers)
 
 
 def accuracy_cells(view: RunView, cell: Accuracy) -> TableRow:
-    measures = {name: share_cell(estimate) for name, estimate in view.measures(cell).items()}
-    return {"replies": number_cell(cell.responses, view.link(cell.where)), **measures}
+    replies = number_cell(cell.responses, view.link(cell.where))
+    return {"replies": replies, "accuracy": share_cell(cell.accuracy)}
 
 
 def _note(horizon: Horizon) -> TableCell:
@@ -87,9 +86,11 @@ def cost_measure(runs: Sequence[RunHorizon]) -> tuple[str, list[float | None]]:
 
 
 def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
-    rung, share = run.on_rungs(measure)[0]
+    rung, _ = run.on_rungs(measure)[0]
+    share, blind = run.view.measured(rung, measure)
     heading = f"{measure} at {run.horizon.unit} {rung.where[run.horizon.unit]}"
-    return {heading: share_cell(share, run.view.link(rung.where)), "blind guess": share_cell(rung.baseline)}
+    guess = "random guess" if measure == KEY_CHANCE else "blind guess"
+    return {heading: share_cell(share, run.view.link(rung.where)), guess: share_cell(blind)}
 
 
 def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
@@ -152,14 +153,16 @@ def by_difficulty(views: Sequence[RunView]) -> ReportTable:
             "rung": TableCell(f"{run.horizon.unit} {rung}", values={"": rung}),
             **accuracy_cells(view, cell),
             "blind guess": share_cell(cell.baseline),
+            KEY_CHANCE: share_cell(chance),
+            "random guess": share_cell(blind),
         }
         for view in views
         for run in view.horizons
         for cell in run.rungs
-        for rung in [cell.where[run.horizon.unit]]
+        for rung, chance, blind in [(cell.where[run.horizon.unit], *view.measured(cell, KEY_CHANCE))]
     )
-    chance = f" {wording.KEY_CHANCE}" if any(view.run.key_probabilities for view in views) else ""
-    caption = f"A rung is the tasks of about one difficulty.{chance} {INTERVALS}"
+    defined = f" {wording.KEY_CHANCE}" if any(view.run.key_probabilities for view in views) else ""
+    caption = f"A rung is the tasks of about one difficulty.{defined} {INTERVALS}"
     return ReportTable("by-difficulty", "Each rung", caption, rows)
 
 

@@ -167,7 +167,8 @@ def _rows_of(run: RunReport) -> Iterator[CsvRow]:
     for gap in run.parser_gaps:
         yield from _measures(_about("parser_gap", gap, gap.responses), gap=gap.gap)
     for rung in run.key_probabilities:
-        yield from _measures(_about("key_probability", rung, rung.responses), probability=rung.probability)
+        about = _about("key_probability", rung, rung.responses)
+        yield from _measures(about, probability=rung.probability, baseline=rung.baseline)
     yield from _failures(run)
     if run.identity.dollars is not None:
         yield {"table": "cost", "measure": "dollars", "value": run.identity.dollars}

@@ -82,7 +82,7 @@ class RunView:
         self.horizons = [
             RunHorizon(self, h, at[rows.answered[at]]) for h, at in zip(horizons, asked, strict=True)
         ]
-        self._key_chances = {tuple(rung.where.items()): rung.probability for rung in run.key_probabilities}
+        self._key_chances = {tuple(rung.where.items()): rung for rung in run.key_probabilities}
 
     def own(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if record.parser == self.parser]
@@ -91,8 +91,12 @@ class RunView:
         """The cells of exactly these factors that have the `fixed` values."""
         return [c for c in self.cells if tuple(c.where) == factors and fixed.items() <= c.where.items()]
 
-    def measures(self, cell: Accuracy) -> dict[str, IntervalEstimate | None]:
-        return {ACCURACY: cell.accuracy, KEY_CHANCE: self._key_chances.get(tuple(cell.where.items()))}
+    def measured(self, cell: Accuracy, measure: str) -> tuple[IntervalEstimate | None, float | None]:
+        """Its ACCURACY or KEY_CHANCE, and that of a blind guess."""
+        if measure == ACCURACY:
+            return cell.accuracy, cell.baseline
+        rung = self._key_chances.get(tuple(cell.where.items()))
+        return (rung.probability, rung.baseline) if rung else (None, None)
 
     def asked(self, where: Where) -> Numbers:
         """The rows of a condition."""
@@ -159,7 +163,7 @@ class RunHorizon:
 
     def on_rungs(self, measure: str) -> list[tuple[Accuracy, IntervalEstimate]]:
         """ACCURACY or KEY_CHANCE, on each rung that has it, from the easiest up."""
-        return [(rung, found) for rung in self.rungs if (found := self.view.measures(rung)[measure])]
+        return [(rung, found) for rung in self.rungs if (found := self.view.measured(rung, measure)[0])]
 
 
 def steadiest_measure(runs: Sequence[RunHorizon]) -> str:

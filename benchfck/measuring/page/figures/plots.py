@@ -246,7 +246,7 @@ def _easiest_rungs(name: str, tasks: str, ranking: Ranking, palette: Palette) ->
     runs = [run for run in ranking.runs if run.view.label.step is not None]
     measure, unit = steadiest_measure(runs), runs[0].horizon.unit
     plot, legend = Plot(name, f"The easiest tasks during training{tasks}"), palette.legend(runs, "step")
-    rungs = {rung.where[unit]: rung for run in runs for rung, _ in run.on_rungs(measure)}
+    rungs = {rung.where[unit] for run in runs for rung, _ in run.on_rungs(measure)}
     for value, alpha in zip(sorted(rungs), _STRENGTHS, strict=False):
         legend[f"{unit} {value}"] = {"color": QUIET, "alpha": alpha}
         for line, look in _joined(runs, "step", palette):
@@ -257,9 +257,9 @@ def _easiest_rungs(name: str, tasks: str, ranking: Ranking, palette: Palette) ->
                 own = palette.look(run.view, "step") | {"alpha": alpha}
                 plot.line([(x, share.low), (x, share.high)], own | {"linewidth": 0.5, "linestyle": "-"})
                 plot.point(x, share.value, own, run.view.link(rung.where))
-    if (blind := rungs[min(rungs)].baseline) is not None:
+    if (blind := runs[0].view.measured(runs[0].on_rungs(measure)[0][0], measure)[1]) is not None:
         plot.axes.axhline(blind, **_BLIND)
-        legend["best blind guess"] = _BLIND
+        legend["best blind guess" if measure == "accuracy" else "random guess"] = _BLIND
     plot.x_axis(_AXES["step"], [x for x, _, _ in plot.points])
     _share_axis(plot, measure)
     plot.notes += ["Bars are 95% intervals.", wording.KEY_CHANCE * (measure != "accuracy")]
