@@ -6,6 +6,7 @@ import driver
 import numpy as np
 
 # Imported first, since numba cannot compile code that the fuzzer has instrumented.
+import benchfck.toolchain.ir.value_ranges  # noqa: F401
 from benchfck.toolchain.ir.evaluation import Unfinished
 from benchfck.toolchain.ir.interpreter import interpret
 
