@@ -19,7 +19,10 @@ COUNTS = {
 }
 HORIZON = "The horizon is the difficulty at which half of the answers are right."
 LIMITED = "† Requests near this horizon were cut off or are missing, which may have moved it."
-KEY_CHANCE = "The chance of the key is the mean probability that the model gives to the right answer."
+KEY_CHANCE = (
+    "The chance of the key is the mean probability that the model gives to the right answer. "
+    "A random guess gives the answer of another task."
+)
 _NAMES_LISTED = 3
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and of emoji
 
