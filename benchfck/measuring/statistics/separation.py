@@ -13,8 +13,6 @@ from benchfck.measuring.statistics.intervals import UPPER_TAIL, Floats, Numbers
 from benchfck.measuring.statistics.significance import holm, rung_by_rung_p
 
 SIGNIFICANT = 0.05
-# Two tests may tell a pair apart. That of the horizons is held to a level this many times stricter.
-_STRICTER = 3
 # Two curves cross if that of the lower horizon is anywhere this much higher.
 _CROSSING_GAP = 0.05
 
@@ -37,7 +35,8 @@ class Contender(NamedTuple):
 def told_apart(ranked: Sequence[Contender]) -> set[tuple[int, int]]:
     """The pairs of places that differ, by Holm's correction over all pairs. The highest comes first."""
     pairs = list(combinations(range(len(ranked)), 2))
-    tests = [min(_p_of_replies(*two), _STRICTER * _p_of_horizons(*two)) for two in combinations(ranked, 2)]
+    # Either test may tell a pair apart. That of the horizons is so cautious that it adds few false alarms.
+    tests = [min(_p_of_replies(*two), _p_of_horizons(*two)) for two in combinations(ranked, 2)]
     return {pair for pair, p in zip(pairs, holm(tests), strict=True) if p <= SIGNIFICANT}
 
 
