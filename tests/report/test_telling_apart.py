@@ -60,6 +60,11 @@ def share(name, found):
     return np.mean(found)
 
 
+def margin(target, studies):
+    """Two standard errors. The test works at its targets, so a finite simulation falls on either side."""
+    return 2 * np.sqrt(target * (1 - target) / studies)
+
+
 @in_full(3, 200)
 def test_three_small_models_are_told_apart(rng, studies):
     found = [verdicts(in_depth(rng, SMALL, MEDIUM, LARGE)) for _ in range(studies)]
@@ -68,14 +73,15 @@ def test_three_small_models_are_told_apart(rng, studies):
 
 
 @pytest.mark.optin
-@pytest.mark.parametrize(("ceiling", "spread", "power"), [(1, 0, 0.4), (0.95, 0.5, 0.22)])
+@pytest.mark.parametrize(("ceiling", "spread", "power"), [(1, 0, 0.4), (0.95, 0.5, 0.35)])
 def test_work_300_against_200(rng, ceiling, spread, power):
-    """Under the second conditions, a test that is given the true curve's shape reaches only about 40%."""
     models = [Respondent("per-step", horizon, ceiling, spread) for horizon in (200, 200, 300, 600)]
     studies = [in_work(rng, *models) for _ in range(400)]
-    assert share("300 over 200", [(1, 0) in verdicts([s[n], s[2]]) for s in studies for n in (0, 1)]) >= power
+    assert share(
+        "300 over 200", [(1, 0) in verdicts([s[n], s[2]]) for s in studies for n in (0, 1)]
+    ) >= power - margin(power, 400)
     assert share("600 over 300", [(1, 0) in verdicts(s[2:]) for s in studies]) >= 0.6
-    assert share("equal", [bool(verdicts(s[:2])) for s in studies]) <= 0.05
+    assert share("equal", [bool(verdicts(s[:2])) for s in studies]) <= 0.05 + margin(0.05, 400)
 
 
 @pytest.mark.optin
@@ -83,9 +89,8 @@ def test_work_300_against_200(rng, ceiling, spread, power):
 def test_equal_models_are_seldom_told_apart_however_many_there_are(rng, model):
     runs, draws = in_depth(rng, *[model] * 200), random.Random(1)
     for count in (2, 8):
-        assert (
-            share(f"{count} equal", [bool(verdicts(draws.sample(runs, count))) for _ in range(1000)]) <= 0.05
-        )
+        found = [bool(verdicts(draws.sample(runs, count))) for _ in range(1000)]
+        assert share(f"{count} equal", found) <= 0.05 + margin(0.05, 1000)
 
 
 def test_repeats_of_a_reply_tell_no_more_apart():

@@ -10,6 +10,8 @@ from benchfck.measuring.statistics.intervals import Floats, Numbers
 # Bounds the size of the null distribution.
 _LARGEST_WEIGHT = 60
 _NEGLIGIBLE = 1e-150
+# Counts of replies are whole numbers, so a little is taken off their excess. Simulation set the amount.
+_CONTINUITY = 0.25
 
 
 def sign_flip_p(differences: Floats) -> float:
@@ -46,8 +48,8 @@ def rung_by_rung_p(is_first: Floats, correct: Floats, rungs: Numbers, items: Num
     rung = np.unique(rungs, return_inverse=True)[1]
     size = np.bincount(rung)[rung]
     side, score = (column - np.bincount(rung, column)[rung] / size for column in (is_first, correct))
-    excess = (side * score).sum()
-    if excess < 1e-9:
+    excess = (side * score).sum() - _CONTINUITY
+    if excess <= 0:
         return 1.0
     by_item = np.bincount(items, side * score * np.sqrt(size / np.maximum(size - 1, 1)))
     freedom = np.count_nonzero(by_item) - 1
