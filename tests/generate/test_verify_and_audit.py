@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 import tomllib
+from itertools import pairwise
 
 import pytest
 from suite_files import document, records, rewrite, seal
@@ -164,3 +165,24 @@ def test_show(call, quick_suite, family, words):
         state, row = json.loads(key["answer"]), re.search(r"^-> .*", shown, re.M)[0].split()
         cells = [f"[{v}]" if at == state["pointer"] else str(v) for at, v in enumerate(state["cells"])]
         assert row[-len(cells) :] == cells
+
+
+FOLDED = """
+extends = "quick"
+templates = ["t1-plain"]
+[[encodings]]
+extends = "E0"
+name = "folded"
+comments = false
+ops = { add = ["+", "+{count}"], subtract = ["-", "-{count}"] }
+"""
+
+
+def test_show_names_what_ran_where_one_token_is_several_steps(call, write, tmp_path):
+    suite = compile_suite(write("folded.toml", FOLDED), tmp_path / "suite", count=1)
+    for task in suite:
+        shown = call("show", suite.path, task.task_id).stdout.rpartition("==")[2]
+        rows = [re.split(r"\s+", line.removeprefix("->").strip()) for line in shown.splitlines()[2:]]
+        for before, (_, _, ran, *cells) in pairwise(rows):
+            pointers = [[cell.startswith("[") for cell in each] for each in (before[3:], cells)]
+            assert (ran in "<>") == (pointers[0] != pointers[1])

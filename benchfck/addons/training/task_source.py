@@ -13,8 +13,9 @@ from benchfck.api.tasks import Task, public_task
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.seeds import Rng, derive
 from benchfck.tasks.generate.candidate import Rejected
+from benchfck.tasks.generate.constructor import Constructor
 from benchfck.tasks.generate.items import Attempts, make_item
-from benchfck.tasks.generate.suite_plan import SuitePlan, Tier, load_plan
+from benchfck.tasks.generate.suite_plan import SuitePlan, load_plan
 from benchfck.tasks.generate.suite_spec import Probes, Twins
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.kinds import kind_of
@@ -97,7 +98,7 @@ def load_source(
     return TaskSource(
         name=f"{spec}",
         plan=chosen.with_settings(edits=edits, twins=Twins(), max_prompt_tokens=None),
-        tracks=tuple(_tracks(whole, tier, families, encodings) for tier in whole.tiers),
+        tracks=tuple(_tracks(chosen, whole.constructors_of(tier)) for tier in whole.tiers),
         avoided=frozenset(_fingerprints_in([avoid] if isinstance(avoid, SuiteFolder) else avoid)),
     )
 
@@ -110,16 +111,12 @@ def _chosen(what: str, wanted: Sequence[str] | None, known: Sequence[str]) -> Se
     return names
 
 
-def _tracks(
-    whole: SuitePlan, tier: Tier, families: Sequence[str], encodings: Sequence[str]
-) -> tuple[Track, ...]:
+def _tracks(chosen: SuitePlan, constructors: Sequence[Constructor]) -> tuple[Track, ...]:
     found = (
         Track(constructor.spec.kind or "", encoding.name, template.id)
-        for template in whole.templates
-        if template.family in families
-        for encoding in whole.encodings_of(template.family)
-        if encoding.name in encodings
-        for constructor in whole.constructors_of(tier)
+        for template in chosen.templates
+        for encoding in chosen.encodings_of(template.family)
+        for constructor in constructors
         if constructor.serves(template.family)
     )
     return tuple(dict.fromkeys(found))
