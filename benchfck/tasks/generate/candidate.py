@@ -1,7 +1,6 @@
 """A program that has passed the gates, as the build hands it to each family."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from benchfck.base.domain import domain
 from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes, Flags, Ints
-from benchfck.base.plain import record
+from benchfck.base.plain import lazy, record
 from benchfck.toolchain.ir.flat import FlatProgram, flatten
 from benchfck.toolchain.ir.interpreter import Interpreted, interpret
 from benchfck.toolchain.ir.nodes import Program
@@ -46,15 +45,15 @@ class Function:
     def input(self, lane: int | np.integer) -> list[int]:
         return list(self.inputs[:, lane].tobytes())
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         return print_program(self.program)
 
-    @cached_property
+    @lazy
     def flat(self) -> FlatProgram:
         return flatten(self.program)
 
-    @cached_property
+    @lazy
     def run(self) -> Interpreted:
         return interpret(self.flat, self.inputs)
 
@@ -64,15 +63,15 @@ class Function:
         table: Bytes = self.run.printed.bytes[0]
         return table
 
-    @cached_property
+    @lazy
     def has_loop(self) -> bool:
         return bool(self.flat.loops) or self.flat.recurses
 
-    @cached_property
+    @lazy
     def prints_one_byte(self) -> bool:
         return bool((self.run.printed.lengths == 1).all())
 
-    @cached_property
+    @lazy
     def fingerprint(self) -> str:
         """Of what it prints on every input, so that other names or another layout do not disguise it."""
         if not self.program.inputs:  # many different programs print the same few numbers
@@ -81,12 +80,12 @@ class Function:
         lengths = b"" if self.prints_one_byte else printed.lengths.astype("<u4").tobytes()
         return sha256((printed.bytes.tobytes() + lengths).hex())[:16]
 
-    @cached_property
+    @lazy
     def outcomes(self) -> Ints:
         """For each lane, a number that is the same for lanes that print the same."""
         return self.run.printed.ranks()
 
-    @cached_property
+    @lazy
     def share_alike(self) -> NDArray[np.float64]:
         """For each lane, the share of all lanes that print the same."""
         return np.bincount(self.outcomes)[self.outcomes] / len(self.outcomes)

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import field
-from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
 from pydantic import ValidationError
@@ -12,7 +11,7 @@ from pydantic import ValidationError
 from benchfck.base.domain import MAX_LISTED_INPUTS
 from benchfck.base.errors import CheckFailed, hint_line
 from benchfck.base.hashing import sha256
-from benchfck.base.plain import record
+from benchfck.base.plain import lazy, record
 from benchfck.base.seeds import derive
 from benchfck.base.tokens import count_program_tokens
 from benchfck.tasks.generate.asker import Asker, Question
@@ -63,7 +62,7 @@ class Made:
     attempts: Attempts
     questions: list[Asked]
 
-    @cached_property
+    @lazy
     def summary(self) -> ItemSummary:
         return summary_of(self.item, (task for task, _ in self.tasks), self.questions)
 

@@ -1,11 +1,11 @@
 """A program as one encoding prints it."""
 
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from benchfck.base.errors import Source
-from benchfck.base.plain import record
+from benchfck.base.plain import lazy, record
 from benchfck.tasks.generate.candidate import Candidate, Function
 from benchfck.toolchain.encodings.codec import AnyCodec, codec_with
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
@@ -36,7 +36,7 @@ class Listing:
         assert not isinstance(self.codec, SourceCodec), "a source text has no rows"
         return self.codec
 
-    @cached_property
+    @lazy
     def variables(self) -> dict[str, Any]:
         shown = {"program": self.text, "legend": legend(self.codec, self.text), "symbols": self.codec.symbols}
         return shown if self.codec.spec.on_tape else shown | {"on_tape": False}

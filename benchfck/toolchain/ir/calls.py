@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
+from benchfck.base.plain import lazy
 from benchfck.toolchain.ir import nodes
 
 
@@ -27,7 +27,7 @@ class CallGraph:
             name for name, group in self.group_of.items() if len(group) > 1 or name in self.callees[name]
         }
 
-    @cached_property
+    @lazy
     def printing(self) -> set[str]:
         """The procedures that may output, themselves or through a call."""
         printing: set[str] = set()
@@ -39,7 +39,7 @@ class CallGraph:
                     printing.update(group)
         return printing
 
-    @cached_property
+    @lazy
     def acting(self) -> set[str]:
         """The procedures that may output or change an array of their caller's."""
         acting = set(self.printing)
@@ -64,7 +64,7 @@ class CallGraph:
             if argument.type == "array" and isinstance(given, nodes.Name)
         ]
 
-    @cached_property
+    @lazy
     def lengths(self) -> dict[tuple[str, str], set[int]]:
         """For a procedure and one of its array arguments, every length that it may be given."""
         lengths: dict[tuple[str, str], set[int]] = defaultdict(set)

@@ -1,8 +1,8 @@
 """The constructs that a language may lack, and which of them a program holds. `rewrites` removes them."""
 
 from collections.abc import Callable
-from functools import cached_property
 
+from benchfck.base.plain import lazy
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.call_order import depends_on_order
 from benchfck.toolchain.ir.calls import CallGraph
@@ -18,7 +18,7 @@ class Survey:
         self.kinds = set(map(type, every))
         self.operators = {node.operator for node in every if isinstance(node, nodes.Binary)}
 
-    @cached_property
+    @lazy
     def graph(self) -> CallGraph:
         return CallGraph(self.program)
 

@@ -6,13 +6,12 @@ Every variable, array element, constant and intermediate value has a numbered sl
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from types import UnionType
 
 import numpy as np
 
 from benchfck.base.jit import Ints
-from benchfck.base.plain import record
+from benchfck.base.plain import lazy, record
 from benchfck.toolchain.ir.engine import LOG_COLUMNS, REGISTERS, RunState
 from benchfck.toolchain.ir.flattener import Flattener
 from benchfck.toolchain.ir.nodes import Expression, Loop, Program, Statement
@@ -37,11 +36,11 @@ class FlatProgram:
     # By procedure: what its last line returns.
     results: dict[str, Expression | None]
 
-    @cached_property
+    @lazy
     def names(self) -> dict[int, str]:
         return {slot: name for name, slot in self.slots.items()}
 
-    @cached_property
+    @lazy
     def loops(self) -> list[int]:
         return self.numbers_of(Loop)
 
@@ -63,7 +62,7 @@ class FlatProgram:
             expected=np.array(expected, np.int64),
         )
 
-    @cached_property
+    @lazy
     def with_loops_once(self) -> "FlatProgram":
         """The program for a reader who takes every loop for an `if`."""
         code, rows = self.code.copy(), np.arange(len(self.code))

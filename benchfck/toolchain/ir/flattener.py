@@ -1,9 +1,9 @@
 """Writing a program's rows. A procedure is inlined, unless it is recursive: then it is called."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple, assert_never
 
+from benchfck.base.plain import lazy
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir import opcodes as op
 from benchfck.toolchain.ir.calls import CallGraph
@@ -69,7 +69,7 @@ class Flattener:
         if self.recurses:
             self._recursive_procedures()
 
-    @cached_property
+    @lazy
     def _graph(self) -> CallGraph:
         return CallGraph(self._program)
 

@@ -1,12 +1,11 @@
 """Running a program on one input, and keeping every unit of work."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from benchfck.base.jit import Ints
-from benchfck.base.plain import record
+from benchfck.base.plain import lazy, record
 from benchfck.toolchain.ir import engine
 from benchfck.toolchain.ir.engine import LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
@@ -28,21 +27,21 @@ class Trace:
     # An entry for each instruction that ran. engine.py names the columns.
     log: Counts
 
-    @cached_property
+    @lazy
     def unit_entries(self) -> Ints:
         """The entries of the log that complete a unit of work."""
         return np.flatnonzero(self.flat.code[self.log[:, LOG_ROW], UNIT] != NO_UNIT)
 
-    @cached_property
+    @lazy
     def statements(self) -> Ints:
         """For each unit, the number of its statement."""
         return np.asarray(self.flat.code[self.log[self.unit_entries, LOG_ROW], UNIT], np.int64)
 
-    @cached_property
+    @lazy
     def values(self) -> Counts:
         return self.log[:, LOG_VALUE][self.unit_entries]
 
-    @cached_property
+    @lazy
     def written(self) -> Ints:
         """For each entry of the log, the slot that it wrote, or -1."""
         rows = self.log[:, LOG_ROW]

@@ -6,9 +6,9 @@ This is the second opinion on a key, so it must share no code with the fast engi
 import operator
 import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple, assert_never
 
+from benchfck.base.plain import lazy
 from benchfck.toolchain.ir import nodes
 from benchfck.toolchain.ir.calls import CallGraph
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
@@ -71,7 +71,7 @@ class Walker:
         self.output: list[int] = []
         self.work_at: list[int] = []
 
-    @cached_property
+    @lazy
     def recursive(self) -> set[str]:
         return CallGraph(self.program).recursive
 

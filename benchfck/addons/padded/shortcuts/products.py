@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchfck.addons.padded.shortcuts.linear import digit, is_sparse, quotient, spectrum, transform
-from benchfck.addons.padded.shortcuts.spelling import Atom, Polynomial, X, add, solutions
-from benchfck.base.jit import Bytes, Flags, Ints
+from benchfck.addons.padded.shortcuts.spelling import Atom, Polynomial, X, add
+from benchfck.base.jit import Bytes, Flags, Ints, jit
 from benchfck.base.seeds import Rng
 
 MAX_MODULUS = 32
@@ -106,21 +106,43 @@ def _bank() -> _Bank:
     return _Bank(list(every), tables, factors[order].astype(np.int16), columns, int(is_paired.sum()))
 
 
-@cache
-def _quotients(product: int) -> Bytes:
-    """For each byte, the least c for which c times it is `product`, if there is one."""
-    return np.array([min(solutions(byte, product, 256), default=0) for byte in range(256)], np.uint8)
-
-
 def _multiples(signatures: Bytes, wanted: Bytes, most: int) -> Ints:
     """Rows of (term, c), for the terms whose signature times c is `wanted`."""
-    # The entry with the fewest factors of two fixes c best.
-    pivot = int(np.gcd(wanted.astype(np.int64), 256).argmin())
-    other = (pivot + 1) % len(wanted)
-    terms = np.flatnonzero(signatures[pivot] * wanted[other] == signatures[other] * wanted[pivot])
-    c = _quotients(int(wanted[pivot]))[signatures[pivot, terms]]
-    fits = (signatures[:, terms] * c == wanted[:, None]).all(axis=0) & (c != 0)
-    return np.column_stack((terms[fits], c[fits]))[:most]
+    found, crossed = np.empty((most, 2), np.int64), np.empty(signatures.shape[1], np.uint8)
+    return found[: _find_multiples(signatures, wanted, crossed, found)]
+
+
+@jit
+def _find_multiples(signatures: Bytes, wanted: Bytes, crossed: Bytes, found: Ints) -> int:
+    pivot, count = 0, signatures.shape[1]
+    for column in range(len(wanted)):  # the entry with the fewest factors of two fixes c best
+        value, best = np.int64(wanted[column]) | 256, np.int64(wanted[pivot]) | 256
+        if value & -value < best & -best:
+            pivot = column
+    total, other = 0, (pivot + 1) % len(wanted)
+    if not wanted[pivot]:
+        return 0
+    at_pivot, at_other = signatures[pivot], signatures[other]
+    wanted_pivot, wanted_other = wanted[pivot], wanted[other]
+    for term in range(count):
+        crossed[term] = at_pivot[term] * wanted_other - at_other[term] * wanted_pivot
+    for term in range(count):
+        if crossed[term] or not at_pivot[term]:
+            continue
+        c, rest = 0, np.int64(wanted_pivot)
+        low = np.int64(at_pivot[term]) & -np.int64(at_pivot[term])
+        for bit in range(8):
+            if rest & (low << bit) & 255:
+                c, rest = c | 1 << bit, rest - (np.int64(at_pivot[term]) << bit)
+        column = 0
+        while column < len(wanted) and np.uint8(c * signatures[column, term]) == wanted[column]:
+            column += 1
+        if column == len(wanted):
+            found[total, 0], found[total, 1] = term, c
+            total += 1
+            if total == len(found):
+                break
+    return total
 
 
 def _packed(signatures: Bytes) -> Ints:
