@@ -212,15 +212,16 @@ def test_a_study_that_is_edited_and_killed_at_random_agrees_with_the_bill(
                 f"{top}{models}[vary]\ntemperature = {json.dumps(file['temperatures'])}", file["requests"]
             )
 
-        for _ in range(6):
+        for is_killed in draw.sample([True] * 2 + [False] * 4, 6):
             for _ in range(2):
                 edited(file, draw)
             budget = round(vendor.bill + draw.uniform(-0.1, 1.5), 2) + 0.2
             if cheap := file.pop("cheap", None):  # no client can keep a budget while a price is wrong
                 call(*command(budget, cheap))
             before = vendor.bill
-            if draw.random() < 0.4:
-                vendor.kill_at = len(server.asked) + draw.randint(1, 4)
+            if is_killed:  # there must be something to ask, and money for it
+                file["requests"], budget = file["requests"] + 3, round(vendor.bill + 2.5, 2)
+                vendor.kill_at = len(server.asked) + draw.randint(1, 3)
                 kills += killed(vendor, command(budget))
             done = call(*command(budget))
             assert vendor.bill <= max(before, budget) + 1e-9
@@ -234,6 +235,7 @@ def test_a_study_that_is_edited_and_killed_at_random_agrees_with_the_bill(
             lost = len(server.asked) - vendor.answered.total() + 2 * kills
             assert -HALF_A_CENT <= float(printed) - vendor.bill <= HALF_A_CENT + (0.3 * lost if bound else 0)
             assert call("verify", out).returncode == 0
+        assert kills
         # Only a reply that was on its way at a kill is ever bought twice.
         assert sum(count - 1 for count in vendor.answered.values() if count) <= kills
 
