@@ -19,7 +19,7 @@ from benchfck.tasks.suite.suite_records import PARSERS
 
 
 def summarize(rows: RunRows) -> RunReport:
-    run, suite, validation = rows.run, rows.run.suite, rows.validation
+    run, suite, validation = rows.run, rows.run.suite, rows.run.suite.validation
     info, scoring = run.info, run.summary
     identity = Identity(
         model=info.model,
@@ -72,7 +72,7 @@ def summarize(rows: RunRows) -> RunReport:
         first_failures=first_failures(rows),
         causes=causes(rows),
         slips=slips(rows),
-        key_probabilities=key_probabilities(rows),
+        key_probabilities=list(key_probabilities(rows)),
     )
 
 
