@@ -49,8 +49,8 @@ def report(
     ] = False,
 ) -> None:
     """Print the results of runs, and write them as an HTML page, JSON and CSV."""
+    from benchfck.addons.study.conducting import report_study
     from benchfck.addons.study.folder import is_study
-    from benchfck.addons.study.study_report import report_study
     from benchfck.api.write_report import report_runs
     from benchfck.measuring.report.terminal import headline
 

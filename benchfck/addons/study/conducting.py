@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -10,10 +11,10 @@ from benchfck.addons.study import accounts
 from benchfck.addons.study import folder as stored
 from benchfck.addons.study import running_cells as cells
 from benchfck.addons.study.placing import Job, placed_jobs
-from benchfck.addons.study.study_report import report_study
 from benchfck.addons.study.study_spec import Study, load_study
 from benchfck.api.measure import SuiteSource, suite_folder
 from benchfck.api.run_suite import Listener, RunResult, score
+from benchfck.api.write_report import report_runs
 from benchfck.base.errors import InputError
 from benchfck.base.files import replacing
 from benchfck.measuring.report.horizon_rows import horizons_csv, rows_of
@@ -25,6 +26,9 @@ from benchfck.measuring.run.store.run_writer import open_run
 from benchfck.measuring.run.store.stored_run import StoredRun, read_run_info
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import MANIFEST
+
+if TYPE_CHECKING:
+    from benchfck.measuring.page.report_writer import WrittenReport
 
 _ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
@@ -108,6 +112,13 @@ def _record(study: Study, folder: Path, suite: FrozenSuite, jobs: Sequence[Job])
     stored.write_file(folder, study.document, suite)
     stored.write_study(folder, [job.record for job in jobs])
     return True
+
+
+def report_study(folder: Path, page: Path | None = None, **options: Any) -> "WrittenReport":
+    cells = stored.scored_cells(folder)
+    if not cells:
+        raise InputError(f"{folder}: no cell of this study has replies yet")
+    return report_runs(list(cells), page or folder / stored.PAGE, labels=list(cells.values()), **options)
 
 
 def _reported(folder: Path, runs: Sequence[StoredRun]) -> Iterator[str]:

@@ -37,33 +37,33 @@ class _Turns:
         return self.job.estimate.stored + self.job.estimate.requests - self.job.left
 
     def ask_up_to(self, level: float) -> None:
-        job, left, earlier_failure = self.job, self.job.left, self.job.failure
-        turn = int(min(level - self.asked, left))
-        options = replace(job.cell.options, limit=turn if turn < left or job.cell.options.limit else None)
-        job.failure, goes_on = (
-            "it ended unexpectedly",
-            False,
-        )  # a bug's traceback is printed, and this remains
+        job, goes_on = self.job, False
         try:
             with job.failure_noted():
-                result = carry_out(
-                    self._suite, job.folder, options, Listener(self._warn, self._progress), self._budget
-                )
-                job.failure, job.paused = result.failure or (result.paused and earlier_failure), result.paused
-                replies, self._replies = self._replies, len(stored_slots(job.folder))
-                self._failures_in_a_row = self._failures_in_a_row + turn if replies == self._replies else 0
-                is_failing = result.stopped or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
-                goes_on = not is_failing and 0 < job.left == left - turn
+                goes_on = self._take_turn(int(min(level - self.asked, job.left)))
         finally:
-            closing, self._closing = self._closing or [], None
             if not goes_on:
                 job.left = 0
-                for warning in closing:
-                    if not (job.failure and warning == job.paused):
-                        self._listener.warn(f"{job.cell.name}: {warning}")
+                for warning in self._closing or ():
+                    self._listener.warn(f"{job.cell.name}: {warning}")
+
+    def _take_turn(self, turn: int) -> bool:
+        """Whether there is more to ask, and nothing but the end of the turn stopped the run."""
+        job, left_after, earlier_failure = self.job, self.job.left - turn, self.job.failure
+        options = replace(job.cell.options, limit=turn if left_after or job.cell.options.limit else None)
+        self._closing = None
+        job.failure = "it ended unexpectedly"  # a bug's traceback is printed, and this remains
+        result = carry_out(self._suite, job.folder, options, Listener(self._warn, self._shown), self._budget)
+        job.failure, job.paused = result.failure or (result.paused and earlier_failure), result.paused
+        replies, self._replies = self._replies, len(stored_slots(job.folder))
+        self._failures_in_a_row = self._failures_in_a_row + turn if replies == self._replies else 0
+        if result.stopped or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            self._closing = [warning for warning in self._closing or () if warning != result.paused]
+            return False
+        return 0 < job.left == left_after
 
     @contextmanager
-    def _progress(self, label: str) -> Iterator[Advance]:
+    def _shown(self, label: str) -> Iterator[Advance]:
         end = self._replies + self.job.left
 
         def advance(done: int, total: int) -> None:
@@ -102,10 +102,8 @@ def run_all(jobs: Sequence[Job], suite: FrozenSuite, budget: Allowance | None, l
         while threads:
             threads[0].join(_SECONDS_BETWEEN_LOOKS)
             threads = [thread for thread in threads if thread.is_alive()]
-            done = total - sum(job.left for job in jobs)
-            if done != shown:
-                advance(done, total)
-            shown = done
+            if (done := total - sum(job.left for job in jobs)) != shown:
+                advance(shown := done, total)
 
 
 def _share(budget: Allowance, cells: list[_Turns]) -> None:

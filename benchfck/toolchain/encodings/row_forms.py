@@ -52,7 +52,7 @@ class RowForms:
         return bool(self.indent) and self.ops["jump_if_nonzero"] == [""]
 
     def operands(self, op: str) -> list[str]:
-        kind = (TAPE_KINDS if self.is_tape else ROW_KINDS)[op]
+        kind = self.known_ops[op]
         own = ["count"] if kind <= SUBTRACT else ["target"] if kind >= OPEN and not self.is_tape else []
         return [*([] if self.is_tape else ["cell"]), *own, "row"]
 
