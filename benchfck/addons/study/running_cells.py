@@ -30,7 +30,8 @@ class _Turns:
         self._replies, self._failures_in_a_row = job.estimate.stored, 0
         self._warned: set[str] = set()
         # The warnings about the run as a whole, which only its last turn gives.
-        self._closing: list[str] | None = None
+        self._closing: list[str] = []
+        self._is_closing = False
 
     @property
     def asked(self) -> int:
@@ -44,21 +45,21 @@ class _Turns:
         finally:
             if not goes_on:
                 job.left = 0
-                for warning in self._closing or ():
+                for warning in self._closing:
                     self._listener.warn(f"{job.cell.name}: {warning}")
 
     def _take_turn(self, turn: int) -> bool:
         """Whether there is more to ask, and nothing but the end of the turn stopped the run."""
         job, left_after, earlier_failure = self.job, self.job.left - turn, self.job.failure
         options = replace(job.cell.options, limit=turn if left_after or job.cell.options.limit else None)
-        self._closing = None
+        self._closing, self._is_closing = [], False
         job.failure = "it ended unexpectedly"  # a bug's traceback is printed, and this remains
         result = carry_out(self._suite, job.folder, options, Listener(self._warn, self._shown), self._budget)
         job.failure, job.paused = result.failure or (result.paused and earlier_failure), result.paused
         replies, self._replies = self._replies, len(stored_slots(job.folder))
         self._failures_in_a_row = self._failures_in_a_row + turn if replies == self._replies else 0
         if result.stopped or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            self._closing = [warning for warning in self._closing or () if warning != result.paused]
+            self._closing = [warning for warning in self._closing if warning != result.paused]
             return False
         return 0 < job.left == left_after
 
@@ -70,11 +71,11 @@ class _Turns:
             self.job.left = max(0, end - done)
 
         yield advance
-        self._closing = []
+        self._is_closing = True
 
     def _warn(self, warning: str) -> None:
         topic = re.sub(r"\S*\d\S*", "", warning)  # without a task's id or a count
-        if self._closing is not None:
+        if self._is_closing:
             self._closing.append(warning)
         elif topic not in self._warned:
             self._warned.add(topic)
