@@ -1,8 +1,11 @@
-"""From a run's options to who answers it: what is checked first, what is frozen, and the provider."""
+"""From a run's options to who answers it: what is checked first, what is frozen, and the provider.
+
+A run loads only what it uses, since torch, scipy and the vendors' clients are slow to load.
+"""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from benchfck.api.run_options import price_of
 from benchfck.measuring.controls import ControlProvider, control_selection
@@ -14,9 +17,6 @@ from benchfck.measuring.run.providers.key_chance import END_OF_TURN, key_texts
 from benchfck.measuring.run.providers.provider import Provider
 from benchfck.measuring.run.store.run_records import RunInfo
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
-
-if TYPE_CHECKING:
-    from benchfck.measuring.run.providers.checkpoint_files import CheckpointFiles
 
 _CONCURRENCY = 4
 _LIMIT, _DIRECT_LIMIT = 1024, 32
@@ -32,7 +32,9 @@ def check_before_compiling(options: RunOptions) -> None:
         checked_url(options.base_url, wire_format(options.api))
         api_key(options.api_key_env, wire_format(options.api))
     elif options.api == "transformers":
-        _checkpoint_files(options)
+        from benchfck.measuring.run.providers.checkpoint_files import CheckpointFiles
+
+        CheckpointFiles(options.name, options.settings)
 
 
 def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
@@ -51,10 +53,7 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         context=options.context,
     )
     if options.adaptive:
-        from benchfck.measuring.run.policies.adaptive import (  # so does scipy
-            adaptive_selection,
-            frozen_policy,
-        )
+        from benchfck.measuring.run.policies.adaptive import adaptive_selection, frozen_policy
 
         info.selection = adaptive_selection(suite, info.selection)
         info.adaptive = frozen_policy(suite, options.adaptive)
@@ -65,7 +64,7 @@ def describe(suite: FrozenSuite, options: RunOptions) -> RunInfo:
         info = replace(info, source="endpoint", base_url=address)
     if options.api == "completions":
         info.settings = _default_settings(suite, info, "max_tokens") | info.settings
-    return _local(suite, info, _checkpoint_files(options)) if options.api == "transformers" else info
+    return _local(suite, info) if options.api == "transformers" else info
 
 
 def _default_settings(suite: FrozenSuite, info: RunInfo, limit_name: str) -> dict[str, Any]:
@@ -79,14 +78,11 @@ def _default_settings(suite: FrozenSuite, info: RunInfo, limit_name: str) -> dic
     return {limit_name: _DIRECT_LIMIT} | ({"stop": [END_OF_TURN]} if can_stop else {})
 
 
-def _checkpoint_files(options: RunOptions) -> "CheckpointFiles":
+def _local(suite: FrozenSuite, info: RunInfo) -> RunInfo:
     require_packages("transformers")
-    from benchfck.measuring.run.providers.checkpoint_files import CheckpointFiles  # torch loads slowly
+    from benchfck.measuring.run.providers.checkpoint_files import CheckpointFiles
 
-    return CheckpointFiles(options.name, options.settings)
-
-
-def _local(suite: FrozenSuite, info: RunInfo, files: "CheckpointFiles") -> RunInfo:
+    files = CheckpointFiles(info.model, info.settings)
     settings = _default_settings(suite, info, "max_new_tokens") | info.settings
     has_template = settings.get("chat_template") or files.tokenizer().chat_template
     plain = info.plain or not has_template or None
@@ -94,7 +90,6 @@ def _local(suite: FrozenSuite, info: RunInfo, files: "CheckpointFiles") -> RunIn
 
 
 def provider_for(suite: FrozenSuite, folder: Path, info: RunInfo, options: RunOptions) -> Provider:
-    """A run loads only the provider that it uses."""
     if options.respond:
         from benchfck.measuring.run.providers.function import FunctionProvider
 

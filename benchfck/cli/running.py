@@ -124,7 +124,7 @@ def score(
 @app.command()
 def trace(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
-    name: Annotated[str, typer.Argument(metavar="ID", help="A task's id, or its first letters.")],
+    name: Annotated[str, typer.Argument(metavar="ID", help="The id of a task, a program or a template.")],
     suite: Annotated[Path | None, typer.Option(metavar="DIR", help="The suite, if it has moved.")] = None,
 ) -> None:
     """Show the prompt, the reply and the score of a task.

@@ -49,7 +49,7 @@ def prompt_of(direct, task_id):
     return next(task.prompt for task in direct.tasks() if task.task_id == task_id)
 
 
-def test_the_turns_are_sent_as_one_text_that_ends_in_the_prefill(ask, server, direct, run, monkeypatch):
+def test_the_turns_are_sent_as_one_text_that_ends_in_the_prefill(ask, call, server, direct, run, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "a-secret-key")
     assert ask().returncode == 0
     prompt = f"{prompt_of(direct, server.asked[0])}\n\n{PREFILL}"
@@ -58,6 +58,7 @@ def test_the_turns_are_sent_as_one_text_that_ends_in_the_prefill(ask, server, di
     assert (list(outcomes(run).values()), summary(run)["continued_prefill"]) == (["correct"] * 12, 12)
     assert json.loads((run / "run.json").read_text())["plain"] is True
     assert "all agree" in verify_run(run)
+    assert prompt.replace("\n", "\n  | ") in call("trace", run, server.asked[0]).stdout
 
 
 def test_without_a_prefill_the_blank_line_before_the_answer_does_not_stop_it(ask, server, direct):

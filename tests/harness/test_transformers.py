@@ -179,6 +179,14 @@ def test_a_model_is_stopped_where_its_answer_ends(ask, tiny, run, tmp_path):
     }
 
 
+def test_a_checkpoint_that_diverged_has_no_key_probability(ask, tiny, tmp_path):
+    model = Reference(folder := changed(tiny, tmp_path / "model", "config.json")).model
+    torch.nn.init.constant_(model.lm_head.weight, torch.nan)
+    model.save_pretrained(folder)
+    result = ask(folder, "--key-probability")
+    assert (result.returncode, "are not numbers" in result.stderr) == (1, True)
+
+
 def test_a_chat_template_can_be_given_as_text(ask, run, tmp_path):
     folder = tiny_checkpoint(tmp_path / "model", template=None)
     assert ask(folder, "--limit", 1, "--param", f"chat_template={tiny_models.TEMPLATE}").returncode == 0

@@ -7,12 +7,13 @@ import copy
 import gc
 import inspect
 from collections.abc import Callable, Hashable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
 import transformers
 
-from benchfck.base.errors import InputError
+from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.messages import Message, assistant, prefill_of, without_prefill
 from benchfck.measuring.run.providers.checkpoint_files import OWN_SETTINGS, CheckpointFiles, blamed_on
 from benchfck.measuring.run.providers.key_chance import END_OF_TURN, key_span
@@ -55,9 +56,7 @@ class _Prefix(NamedTuple):
 
 
 class Checkpoint:
-    def __init__(
-        self, name: str, revision: str | None, settings: dict[str, Any], plain: bool = False
-    ) -> None:
+    def __init__(self, name: str, revision: str | None, settings: dict[str, Any], plain: bool) -> None:
         files = CheckpointFiles(name, settings, revision)
         self._settings, self._plain, self._tokenizer = settings, plain, files.tokenizer()
         self._model = files.model(len(self._tokenizer))
@@ -67,14 +66,15 @@ class Checkpoint:
         self.in_force = {name: value for name, value in generation.items() if name not in _IDLE}
         self.placement = {"device": self._model.device.type, "dtype": str(self._model.dtype).split(".")[-1]}
         config = self._model.config.get_text_config()
-        self._context = _context_of(config)
+        rope = getattr(config, "rope_parameters", None) or {}
+        self._context = _context_of(getattr(config, "max_position_embeddings", None), rope)
         ends = generation.get("eos_token_id")
         ends = [*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id]
         self._ends = [token for token in ends if token is not None]
         self._pad = self._ends[0] if self._ends else 0
         self._prefixes: dict[Hashable, _Prefix] = {}
         active = {name for name, value in self.in_force.items() if value}
-        self._follows_length = _rope(config).get("rope_type") in _FOLLOWING
+        self._follows_length = rope.get("rope_type") in _FOLLOWING
         can_pad = _takes_padding(self._model) and not self._follows_length
         self.can_batch = can_pad and active <= _FIT_FOR_BATCHES
         # Padding follows the prefix. A sliding window or a recurrent state would count it as text.
@@ -127,7 +127,7 @@ class Checkpoint:
         return 0 if len(prompt.keyed) > self._context else min(limit, self._context - len(prompt.tokens))
 
     def generate(
-        self, prompts: list[Prompt], kind: Hashable, is_whole: IsWhole | None = None, seed: int = 0
+        self, prompts: list[Prompt], kind: Hashable, is_whole: IsWhole | None, seed: int
     ) -> list[Generated]:
         """The prompts have equal room. What all those of one `kind` begin with is read only once."""
         with torch.inference_mode(), blamed_on("transformers cannot generate"), torch.random.fork_rng():
@@ -165,6 +165,8 @@ class Checkpoint:
         options = places | cache | {"use_cache": bool(cache), "logits_to_keep": unread}
         self._forget_lengths()
         logits = self._model(input_ids=rows[:, shared:], attention_mask=masks, **options).logits[:, -unread:]
+        if logits[:, -1].isnan().any():
+            raise CheckFailed("the model's outputs are not numbers: it diverged, or its dtype is too narrow")
         if cache:
             cache["cache"].crop(-unread)
         chances: list[float | None] = []
@@ -181,13 +183,8 @@ class Checkpoint:
 
     def _padded(self, rows: list[list[int]], gaps: list[int], shared: int) -> tuple[Any, Any]:
         """The rows and their masks. Each has its gap after the shared prefix, and any more at its end."""
-        width = max(len(row) + gap for row, gap in zip(rows, gaps, strict=True))
-        spread = self._tensor(
-            [
-                row[:shared] + [-1] * gap + row[shared:] + [-1] * (width - gap - len(row))
-                for row, gap in zip(rows, gaps, strict=True)
-            ]
-        )
+        gapped = [row[:shared] + [-1] * gap + row[shared:] for row, gap in zip(rows, gaps, strict=True)]
+        spread = self._tensor([row + [-1] * (max(map(len, gapped)) - len(row)) for row in gapped])
         return spread.where(spread >= 0, self._pad), (spread >= 0).long()
 
     def _written(self, row: list[int], room: int, is_whole: IsWhole | None) -> Generated:
@@ -246,21 +243,11 @@ def _takes_padding(model: Any) -> bool:
     return "position_ids" in inspect.signature(base.forward).parameters
 
 
-def _rope(config: Any) -> dict[str, Any]:
-    return getattr(config, "rope_parameters", None) or {}
-
-
-def _context_of(config: Any) -> int | None:
-    rope, stated = _rope(config), getattr(config, "max_position_embeddings", None)
+def _context_of(stated: int | None, rope: dict[str, Any]) -> int | None:
     if not stated or rope.get("rope_type") not in _STRETCHING:
         return stated
     return int(max(stated, rope.get("original_max_position_embeddings", stated) * (rope.get("factor") or 1)))
 
 
 def _common_start(lists: Sequence[list[int]]) -> list[int]:
-    start = []
-    for column in zip(*lists, strict=False):
-        if len(set(column)) > 1:
-            break
-        start.append(column[0])
-    return start
+    return [column[0] for column in takewhile(lambda c: len(set(c)) == 1, zip(*lists, strict=False))]

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.messages import transcript
-from benchfck.measuring.run.providers.provider import messages_to_send
+from benchfck.measuring.run.providers.provider import as_plain_text, messages_to_send
 from benchfck.measuring.run.scoring.judging import thinking_evidence
 from benchfck.measuring.run.store import run_records as records
 from benchfck.measuring.run.store.run_records import Response, ScoreRow
@@ -118,7 +118,8 @@ def _task(run: StoredRun, task: IndexEntry) -> Iterator[str]:
         yield _section("key", *_fields(key.notes()), _quoted(key.answer))
     hashes = {name: getattr(task, name) for name in ("prompt_sha256", "prompt_tokens", "renderer_version")}
     messages = messages_to_send(run.info, run.suite.task_at(task.offset).conversation)
-    yield _section("prompt", *_fields(hashes), _quoted(transcript(messages)))
+    text = as_plain_text(messages) if run.info.plain else transcript(messages)
+    yield _section("prompt", *_fields(hashes), _quoted(text))
     yield from _template(run, task.template_id)
     yield from _item(run, task.item_id)
 
@@ -133,17 +134,10 @@ def _verdict(family: str, score: ScoreRow) -> str:
 
 
 def _reply(run: StoredRun, reply: Response, number: int, *, is_direct: bool) -> Iterator[str]:
-    names = (
-        "model",
-        "finish_reason",
-        "server_finish_reason",
-        "refusal",
-        "usage",
-        "latency_seconds",
-        "request",
-    )
+    names = ("model", "finish_reason", "server_finish_reason", "refusal", "usage", "latency_seconds")
+    shown = {name: getattr(reply, name) for name in (*names, "request", "key_logprob")}
     # As JSON, so that a line end in what the server sent stays on its line.
-    sent = {name: json.dumps(value, ensure_ascii=False) for name in names if (value := getattr(reply, name))}
+    sent = {name: json.dumps(value, ensure_ascii=False) for name, value in shown.items() if value}
     if is_direct:
         sent["thinking"] = thinking_evidence(reply)
     yield _section(
