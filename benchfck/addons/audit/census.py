@@ -1,6 +1,5 @@
 """How many functions constructors give, how varied they are, and how many pass the gates."""
 
-import hashlib
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -12,6 +11,7 @@ import numpy as np
 
 from benchfck.base.columns import columns
 from benchfck.base.errors import InputError
+from benchfck.base.hashing import sha256
 from benchfck.base.jit import Bytes
 from benchfck.base.seeds import Rng
 from benchfck.tasks.generate.candidate import Function, Rejected
@@ -86,7 +86,7 @@ def take_census(
                 own_buckets.add(bucket := profile(table if len(table) == 256 else table[_SECOND_INPUT::256]))
                 buckets[bucket] += function.fingerprint not in functions
                 functions.add(function.fingerprint)
-                shapes.add(_digest(function.run.printed.bytes - table[0]))
+                shapes.add(sha256((function.run.printed.bytes - table[0]).tobytes()))
                 forms.add(_NUMBER.sub("#", print_program(function.program)))
             progress(position * samples + done, len(plan.constructors) * samples)
         counts = {
@@ -107,10 +107,6 @@ def take_census(
             dict(zip(_FEATURES, b, strict=True)) | {"functions": n} for b, n in buckets.most_common()
         ],
     }
-
-
-def _digest(table: Bytes) -> bytes:
-    return hashlib.blake2b(table.tobytes(), digest_size=12).digest()
 
 
 def _drawn(alone: SuitePlan, rng: Rng, index: int) -> Function | None:

@@ -3,6 +3,8 @@
 Scoring loads only the first, so it never needs the compiler or the VM.
 """
 
+# mypy: disable-error-code="assignment"
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from benchfck.registries import ASKERS, FAMILIES
@@ -12,71 +14,36 @@ if TYPE_CHECKING:
     from benchfck.tasks.generate.asker import Asker
 
 
-@FAMILIES.offer("T1")
-def _state_family() -> "Family[Any]":
-    from benchfck.tasks.families.state.answer import StateFamily
-
-    return StateFamily()
-
-
-@ASKERS.offer("T1")
-def _state_asker() -> "Asker":
-    from benchfck.tasks.families.state.questions import StateAsker
-
-    return StateAsker()
-
-
-@FAMILIES.offer("T2")
-def _function_family() -> "Family[Any]":
-    from benchfck.tasks.families.function.answer import FunctionFamily
-
-    return FunctionFamily()
+def _family(name: str) -> "Family[Any]":
+    match name:
+        case "T1":
+            from benchfck.tasks.families.state.answer import StateFamily as kind
+        case "T2":
+            from benchfck.tasks.families.function.answer import FunctionFamily as kind
+        case "T3":
+            from benchfck.tasks.families.edit.answer import EditFamily as kind
+        case "T4":
+            from benchfck.tasks.families.output.answer import OutputFamily as kind
+        case "T5":
+            from benchfck.tasks.families.input.answer import InputFamily as kind
+    return kind()
 
 
-@ASKERS.offer("T2")
-def _function_asker() -> "Asker":
-    from benchfck.tasks.families.function.questions import FunctionAsker
-
-    return FunctionAsker()
-
-
-@FAMILIES.offer("T3")
-def _edit_family() -> "Family[Any]":
-    from benchfck.tasks.families.edit.answer import EditFamily
-
-    return EditFamily()
-
-
-@ASKERS.offer("T3")
-def _edit_asker() -> "Asker":
-    from benchfck.tasks.families.edit.questions import EditAsker
-
-    return EditAsker()
+def _asker(name: str) -> "Asker":
+    match name:
+        case "T1":
+            from benchfck.tasks.families.state.questions import StateAsker as kind
+        case "T2":
+            from benchfck.tasks.families.function.questions import FunctionAsker as kind
+        case "T3":
+            from benchfck.tasks.families.edit.questions import EditAsker as kind
+        case "T4":
+            from benchfck.tasks.families.output.questions import OutputAsker as kind
+        case "T5":
+            from benchfck.tasks.families.input.questions import InputAsker as kind
+    return kind()
 
 
-@FAMILIES.offer("T4")
-def _output_family() -> "Family[Any]":
-    from benchfck.tasks.families.output.answer import OutputFamily
-
-    return OutputFamily()
-
-
-@ASKERS.offer("T4")
-def _output_asker() -> "Asker":
-    from benchfck.tasks.families.output.questions import OutputAsker
-
-    return OutputAsker()
-
-
-@FAMILIES.offer("T5")
-def _input_family() -> "Family[Any]":
-    from benchfck.tasks.families.input.answer import InputFamily
-
-    return InputFamily()
-
-
-@ASKERS.offer("T5")
-def _input_asker() -> "Asker":
-    from benchfck.tasks.families.input.questions import InputAsker
-
-    return InputAsker()
+for _name in ("T1", "T2", "T3", "T4", "T5"):
+    FAMILIES.offer(_name)(partial(_family, _name))
+    ASKERS.offer(_name)(partial(_asker, _name))

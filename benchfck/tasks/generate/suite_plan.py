@@ -169,9 +169,6 @@ class SuitePlan:
             return f"it is only for {', '.join(constructor.spec.families or ())}"
         return constructor.objection(tier.dials)
 
-    def templates_of(self, family: str) -> list[Template]:
-        return [template for template in self.templates if template.family == family]
-
     @cached_property
     def reference_encoding(self) -> EncodingSpec | None:
         """What other encodings are compared with, and twins are written in."""

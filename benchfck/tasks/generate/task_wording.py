@@ -30,7 +30,7 @@ def word_tasks(asked: ItemQuestions, listing: Listing, twin: str = "") -> Iterat
             # Padding does work that the dials do not count.
             dials = {} if candidate.padded else (question.case or candidate.cases[0]).dials
             variables = plan.askers[family].variables(question, listing)
-            for template in plan.templates_of(family):
+            for template in (each for each in plan.templates if each.family == family):
                 parts = [item.item_id, f"{family}.{number}", encoding + (twin and f"~{twin}"), template.id]
                 shown = {}
                 if template.examples:

@@ -45,11 +45,6 @@ def with_whole(procedure: Procedure, whole: Block) -> Procedure:
     return nodes.new_procedure(procedure.name, procedure.arguments, procedure.type, whole)
 
 
-def with_each_body(program: Program, change: Callable[[Block], Block]) -> Program:
-    procedures = tuple(with_whole(procedure, change(procedure.whole)) for procedure in program.procedures)
-    return replace(program, procedures=procedures, body=change(program.body))
-
-
 def with_own_jumps(block: Block, instead: Callable[[nodes.Break | nodes.Continue], Block]) -> Block:
     """A loop's body, with other statements for each `break` and `continue` of that loop."""
     changed: list[nodes.Statement] = []
