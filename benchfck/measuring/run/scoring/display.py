@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from benchfck.base.columns import columns
 from benchfck.measuring.run.scoring.doubts import DOUBTS
@@ -41,16 +42,6 @@ def cost_line(summary: Summary) -> str:
     return f"cost: {'; '.join(parts)}" if parts else ""
 
 
-def thinking_counts(summary: Summary) -> str:
-    """What shows under which condition the model was measured. Empty if the summary is too old to say."""
-    if summary.showed_thinking is None:
-        return ""
-    line = f"{summary.showed_thinking:,} of {summary.responses:,} replies showed thinking"
-    if summary.prefilled:
-        line += f"; {summary.continued_prefill:,} of {summary.prefilled:,} continued the prefill"
-    return line
-
-
 def overview(info: RunInfo, summary: Summary) -> str:
     heading = f"{info.model} on suite {summary.suite_id[:12]}: {summary.responses:,}"
     if info.adaptive:
@@ -62,21 +53,21 @@ def overview(info: RunInfo, summary: Summary) -> str:
     else:
         coverage = share(summary.responses, summary.expected)
         lines = [f"{heading} of {summary.expected:,} responses (coverage {coverage})", *_table(summary)]
+    return "\n".join(filter(None, [*lines, *_thinking_lines(info, summary), cost_line(summary)]))
+
+
+def _thinking_lines(info: RunInfo, summary: Summary) -> Iterator[str]:
+    """Whether the model was measured with thinking or without."""
     if info.source != "control":
-        lines.append(thinking_counts(summary))
-    return "\n".join(filter(None, [*lines, _thinking_line(summary), cost_line(summary)]))
-
-
-def _thinking_line(summary: Summary) -> str:
-    """Empty unless a reply to a direct task reasoned, or may have."""
-    tallies = (tally for tally in summary.tallies if tally.parser == PARSERS[0])
-    reasoned = sum(tally.outcomes.get("reasoned", 0) for tally in tallies)
-    if not (reasoned or summary.unwitnessed):
-        return ""
-    return (
-        f"direct answers: {reasoned:,} thought first, and count as wrong; "
-        f"for {summary.unwitnessed:,}, the server did not say whether the model thought"
-    )
+        continued = f"; {summary.continued_prefill:,} of {summary.prefilled:,} continued the prefill"
+        thought = f"{summary.showed_thinking:,} of {summary.responses:,} replies showed thinking"
+        yield thought + continued if summary.prefilled else thought
+    reasoned = sum(each.outcomes.get("reasoned", 0) for each in summary.tallies if each.parser == PARSERS[0])
+    if reasoned or summary.unwitnessed:
+        yield (
+            f"direct answers: {reasoned:,} thought first, and count as wrong; "
+            f"for {summary.unwitnessed:,}, the server did not say whether the model thought"
+        )
 
 
 def _table(summary: Summary) -> list[str]:

@@ -1,6 +1,5 @@
 """Scoring a run from its raw replies, in the suite's order and one reply at a time."""
 
-import hashlib
 import json
 import math
 from collections import Counter, defaultdict
@@ -39,27 +38,23 @@ def score_run(writer: RunWriter) -> Summary:
     folder = writer.run.folder
     with replacing(folder / records.SCORES) as scores, replacing(folder / records.DIAGNOSIS) as diagnosis:
         summary = derive(writer.run, scores.write, diagnosis.write)
+    summary.files = {name: sha256_file(folder / name) for name in writer.run.hashed_files}
     with replacing(folder / records.SUMMARY) as file:
         file.write(json_document(json.loads(to_line(summary))))
     return summary
 
 
 def derive(run: StoredRun, write_score: Sink, write_diagnosis: Sink) -> Summary:
-    """Everything that follows from the replies. Each line goes to its sink as it is made."""
+    """All that follows from the replies, but the files' hashes. Each line goes to its sink as it is made."""
     scoring = _Scoring(run)
-    scores_hash, diagnosis_hash = hashlib.sha256(), hashlib.sha256()
     for _, group in groupby(scoring.rows(), lambda row: row.task.item_id):
         rows = list(group)
         for row in rows:
-            for line in (to_line(row.strict_exact), to_line(row.permissive_extract)):
-                scores_hash.update(line)
-                write_score(line)
-        for line in map(to_line, earliest_failures(rows)):
-            diagnosis_hash.update(line)
-            write_diagnosis(line)
-    files = {name: sha256_file(run.folder / name) for name in run.recorded_files}
-    files |= {records.SCORES: scores_hash.hexdigest(), records.DIAGNOSIS: diagnosis_hash.hexdigest()}
-    return scoring.summary(files)
+            write_score(to_line(row.strict_exact))
+            write_score(to_line(row.permissive_extract))
+        for diagnosis in earliest_failures(rows):
+            write_diagnosis(to_line(diagnosis))
+    return scoring.summary()
 
 
 class _Scoring:
@@ -151,7 +146,7 @@ class _Scoring:
             costs["dollars_source"] = "both" if len(self._dollars) > 1 else next(iter(self._dollars))
         return costs
 
-    def summary(self, files: dict[str, str]) -> Summary:
+    def summary(self) -> Summary:
         tallies = [
             Tally(family=f, encoding=e, twin=twin, parser=parser, outcomes=outcome_counts(counts))
             for (f, e, twin), both in sorted(self._outcomes.items())
@@ -160,7 +155,7 @@ class _Scoring:
         totals: dict[str, Any] = {name: self._totals[name] for name in (*_TOTALS, *_COUNTS)}
         return Summary(
             suite_id=self._run.suite.suite_id,
-            files=files,
+            files={},
             expected=sum(strict.total() for strict, _ in self._outcomes.values()),
             tallies=tallies,
             parser_version=self._parser_version,

@@ -24,7 +24,7 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
         stored = read_summary(folder)
     except InputError as error:
         raise CheckFailed(str(error)) from None
-    for name in (*run.recorded_files, records.SCORES, records.DIAGNOSIS):
+    for name in run.hashed_files:
         if not (folder / name).is_file():
             raise CheckFailed(f"{folder / name} is missing")
     scores = _Comparison(ScoreRow, folder / records.SCORES)
@@ -33,7 +33,7 @@ def verify_run(folder: Path, suite: Path | None = None) -> str:
     scores.expect_end()
     diagnosis.expect_end()
     # Records are compared by value, so that a later release may add fields. The hashes cover the bytes.
-    for name in fresh.files:
+    for name in run.hashed_files:
         if sha256_file(folder / name) != stored.files.get(name):
             raise CheckFailed(f"{folder / name} has changed since the run was scored")
     fresh.files, fresh.parser_version = stored.files, stored.parser_version

@@ -67,7 +67,7 @@ class RunWriter:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         for name, kind in _LOGS.items():
-            if name in run.recorded_files or (run.folder / name).exists():
+            if name in run.hashed_files or (run.folder / name).exists():
                 _mend(run.folder / name, kind)
         _sync_folder(run.folder)
 

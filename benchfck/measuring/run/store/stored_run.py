@@ -116,7 +116,7 @@ class StoredRun:
         if not self.is_scored:
             raise InputError(f"{self.folder}: the run is not scored yet\n  hint: {self.scoring_command}")
         summary = read_summary(self.folder)
-        for name in (*self.recorded_files, records.SCORES, records.DIAGNOSIS):
+        for name in self.hashed_files:
             path = self.folder / name
             if not path.is_file() or sha256_file(path) != summary.files.get(name):
                 raise CheckFailed(
@@ -130,9 +130,10 @@ class StoredRun:
         return f"`benchfck score {self.suite.folder} {replies} -o {self.folder}` scores what is stored"
 
     @property
-    def recorded_files(self) -> list[str]:
-        """The files that the scores follow from."""
-        return [records.RUN, records.RESPONSES, *([records.CHOICES] if self.info.adaptive else [])]
+    def hashed_files(self) -> list[str]:
+        """The scores, and the files that they follow from."""
+        choices = [records.CHOICES] if self.info.adaptive else []
+        return [records.RUN, records.RESPONSES, *choices, records.SCORES, records.DIAGNOSIS]
 
     def asked_repeats(self) -> Callable[[IndexEntry], Sequence[int]]:
         """A function from a task to the repeats of it that the run asks for."""
