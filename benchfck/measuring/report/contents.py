@@ -55,7 +55,7 @@ def contents_of(report: Report, views: Sequence[RunView]) -> Contents:
 def contents_of_run(view: RunView) -> Contents:
     pairs, sentences = comparisons.pairs_within(view), list(findings.horizons_of_run(view))
     are_few = len(sentences) <= _MOST_SENTENCES
-    horizons, rungs = tables.horizon_table(view), tables.by_difficulty([view])
+    horizons, rungs = tables.ranking_table(rankings_of([view])), tables.by_difficulty([view])
     # Whoever asked for the chance of the key is looking for the table of rungs.
     leading = [horizons] * (not are_few) + [rungs] * bool(view.run.key_probabilities)
     compared = (comparisons.kinds, comparisons.groups, comparisons.key_positions, comparisons.parsers)

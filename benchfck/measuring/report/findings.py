@@ -32,7 +32,7 @@ _CONTROLS = {
 
 def _reach(horizon: Horizon | HorizonPart, unit: str) -> str:
     """Such as "work 76 (95% interval 55 to 102)", "92 steps (…)" or "under depth 1 (the easiest asked)"."""
-    value, detail = wording.crossing(horizon, horizon.crossing)
+    value, detail = wording.crossing(horizon)
     value = re.sub(r"[\d.,]+", rf"\g<0> {unit}" if unit.endswith("s") else rf"{unit} \g<0>", value)
     return f"{value} ({'95% interval ' if horizon.crossing.steps else ''}{detail})"
 

@@ -9,7 +9,7 @@ from benchfck.measuring.report.ranking import Ranking, letters
 from benchfck.measuring.report.report_records import Accuracy, Horizon, HorizonPart, Where
 from benchfck.measuring.report.table_formats import ReportTable, TableCell, TableRow
 from benchfck.measuring.report.views import FAILURES, KEY_CHANCE, Link, RunHorizon, RunView, steadiest_measure
-from benchfck.measuring.statistics.horizon import Crossing, Ratio
+from benchfck.measuring.statistics.horizon import Ratio
 from benchfck.measuring.statistics.intervals import IntervalEstimate
 
 INTERVALS = "In brackets are 95% intervals."
@@ -32,9 +32,8 @@ def share_cell(share: IntervalEstimate | float | None, link: Link | None = None)
     return None if share is None else TableCell(wording.percent(share), values={"": share})
 
 
-def horizon_cell(horizon: Horizon | HorizonPart, at: Crossing | None = None) -> TableCell:
-    at = at or horizon.crossing
-    value, interval = wording.crossing(horizon, at)
+def horizon_cell(horizon: Horizon | HorizonPart) -> TableCell:
+    at, (value, interval) = horizon.crossing, wording.crossing(horizon)
     value += "†" if isinstance(horizon, Horizon) and horizon.limits else ""
     numbers = {"": at.steps, "_low": at.low, "_high": at.high, "_status": at.status}
     return TableCell(value, "" if interval.endswith("asked") else interval, numbers)
@@ -48,24 +47,6 @@ def accuracy_cells(view: RunView, cell: Accuracy) -> TableRow:
 def _note(horizon: Horizon) -> TableCell:
     thought = [f"{count:,} thought first"] if (count := horizon.witnesses.get("reasoned")) else []
     return TableCell("; ".join([*findings.doubts(horizon), *thought]))
-
-
-def _caption(runs: Sequence[RunHorizon]) -> str:
-    return f"{INTERVALS} {wording.LIMITED}" if any(run.horizon.limits for run in runs) else INTERVALS
-
-
-def horizon_table(view: RunView) -> ReportTable:
-    rows = (
-        {
-            **run.factors,
-            "horizon": horizon_cell(run.horizon),
-            "horizon at 80%": horizon_cell(run.horizon, run.horizon.crossings[1]),
-            "fit on easiest tasks": share_cell(run.horizon.ceiling),
-            "note": _note(run.horizon),
-        }
-        for run in view.horizons
-    )
-    return ReportTable("horizons", "Horizons, at 50% and at 80%", _caption(view.horizons), rows)
 
 
 def _mean(view: RunView, where: Where, amount: str) -> float | None:
@@ -85,6 +66,10 @@ def cost_measure(runs: Sequence[RunHorizon]) -> tuple[str, list[float | None]]:
     return "output tokens per reply", tokens
 
 
+def _run_cell(view: RunView) -> TableRow:
+    return {"run": TableCell(view.label.label, link=view.own_link)}
+
+
 def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
     rung, _ = run.on_rungs(measure)[0]
     share, blind = run.view.measured(rung, measure)
@@ -94,8 +79,10 @@ def _on_easiest(run: RunHorizon, measure: str) -> TableRow:
 
 
 def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
+    """Of one run, it is the table of its horizons."""
     ranked = [(ranking, run) for ranking in rankings for run in ranking.runs]
     runs = [run for _, run in ranked]
+    has_several = len({run.view for run in runs}) > 1
     measure, costs = cost_measure(runs)
     # The easiest tasks give a number to a run that has no horizon.
     any_under = any(run.horizon.crossing.status == "below_range" for run in runs)
@@ -103,7 +90,7 @@ def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
     rows = (
         {
             **run.factors,
-            "run": TableCell(run.view.label.label, link=run.view.own_link),
+            **(_run_cell(run.view) if has_several else {}),
             "horizon": horizon_cell(run.horizon),
             "groups": TableCell(letters(run.groups) if len(ranking.runs) > 1 else ""),
             **(_on_easiest(run, steadiest) if steadiest else {}),
@@ -113,12 +100,14 @@ def ranking_table(rankings: Sequence[Ranking]) -> ReportTable:
         for (ranking, run), cost in zip(ranked, costs, strict=True)
     )
     caption = {
-        _caption(runs): True,
+        INTERVALS: True,
+        wording.LIMITED: any(run.horizon.limits for run in runs),
         LETTERS: len(runs) > len(rankings),
         "Letters hold only among rows of the same tasks.": len(runs) > len(rankings) > 1,
         wording.KEY_CHANCE: steadiest == KEY_CHANCE,
     }
-    return ReportTable("ranking", "Ranking", wording.those_that_apply(caption), rows)
+    name = "ranking" if has_several else "horizons"
+    return ReportTable(name, name.capitalize(), wording.those_that_apply(caption), rows)
 
 
 def what_happened(views: Sequence[RunView]) -> ReportTable:
@@ -130,7 +119,7 @@ def what_happened(views: Sequence[RunView]) -> ReportTable:
             [cell] = view.by(*where, **where)
             yield {
                 **view.factors(where),
-                **({"run": TableCell(view.label.label, link=view.own_link)} if len(views) > 1 else {}),
+                **(_run_cell(view) if len(views) > 1 else {}),
                 "requests": number_cell(cell.expected, view.link(where)),
                 "accuracy": share_cell(cell.accuracy),
                 "blind guess": share_cell(cell.baseline) if cell.accuracy else None,

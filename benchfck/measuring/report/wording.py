@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from benchfck.measuring.report.report_records import Horizon, HorizonPart, Limit
-from benchfck.measuring.statistics.horizon import Crossing, Ratio
+from benchfck.measuring.statistics.horizon import Ratio
 from benchfck.measuring.statistics.intervals import IntervalEstimate
 from benchfck.tasks.suite.suite_records import STEPS
 
@@ -92,9 +92,9 @@ def spelt_out(factors: Mapping[str, str]) -> str:
     return " ".join([*terms, *(f"{name.capitalize()}: {value}." for name, value in factors.items())])
 
 
-def crossing(horizon: Horizon | HorizonPart, at: Crossing) -> tuple[str, str]:
+def crossing(horizon: Horizon | HorizonPart) -> tuple[str, str]:
     """The value, and its interval or the reason that there is none."""
-    first, last = f"{horizon.first_step:,}", f"{horizon.last_step:,}"
+    at, first, last = horizon.crossing, f"{horizon.first_step:,}", f"{horizon.last_step:,}"
     if at.steps is not None:
         low = amount(at.low) if at.low else f"under {first}"
         high = amount(at.high) if at.high else f"over {last}"
