@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING, Any
 from benchfck.base.registry import Registry
 
 if TYPE_CHECKING:
+    from benchfck.measuring.report.measures.baselines import Baselines
+    from benchfck.measuring.report.method import ReportMethod
+    from benchfck.measuring.run.policies.ladders import PolicyRules
     from benchfck.tasks.answers.family import Family
+    from benchfck.tasks.answers.scoring import ParserRules
     from benchfck.tasks.generate.asker import Asker
     from benchfck.tasks.generate.hooks import BuildHook
     from benchfck.tasks.suite.kinds import SuiteKind
@@ -21,3 +25,11 @@ ASKERS: Registry[str, "Asker"] = Registry()
 BUILD_HOOKS: Registry[str, "BuildHook"] = Registry()
 # By the `kind` in a suite's manifest.
 SUITE_KINDS: Registry[str, "SuiteKind"] = Registry()
+
+# By the version that a stored file names: the rules of earlier releases.
+EARLIER_PARSERS: Registry[int, "ParserRules"] = Registry()
+EARLIER_POLICIES: Registry[int, "PolicyRules"] = Registry()
+EARLIER_METHODS: Registry[int, "ReportMethod"] = Registry()
+EARLIER_BASELINES: Registry[int, "type[Baselines]"] = Registry()
+# A function that gives the fields in which a run's summary differed from today's.
+EARLIER_SUMMARIES: Registry[int, Any] = Registry()

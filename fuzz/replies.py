@@ -9,9 +9,8 @@ import driver
 
 with driver.instrumented():
     from benchfck.tasks.answers.family_names import FAMILIES, new_key
-    from benchfck.tasks.answers.parser_versions import PARSER_VERSION
     from benchfck.tasks.answers.reasoning import MARKS
-    from benchfck.tasks.answers.scoring import UNCONFIRMED, score_reply
+    from benchfck.tasks.answers.scoring import PARSER_VERSION, UNCONFIRMED, score_reply
     from benchfck.tasks.suite.suite_records import to_line
 
 KEYS = [

@@ -12,7 +12,7 @@ from benchfck.api.run_options import run_options
 from benchfck.api.run_sources import check_before_compiling
 from benchfck.api.run_suite import Listener, RunResult, carry_out
 from benchfck.api.write_report import report_runs
-from benchfck.base.errors import InputError
+from benchfck.base.errors import ANOTHER_FOLDER, InputError
 from benchfck.base.files import read_bytes, replacing
 from benchfck.base.hashing import canonical_json, json_document, sha256
 from benchfck.base.specs import load_document
@@ -25,7 +25,6 @@ from benchfck.tasks.suite.suite_records import MANIFEST, PROGRAMS, from_line
 REQUESTS = 120
 # Says what DIR/suite is compiled from, so that the same command goes on with the same seed.
 _RECORD = "measure.json"
-_ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
 @dataclass(kw_only=True)
@@ -88,12 +87,12 @@ def suite_folder(source: SuiteSource, folder: Path, jobs: int | None, listener: 
 def _settled(wanted: SuiteSource, folder: Path) -> SuiteSource:
     """`wanted` with its seed: the one that it names, the one that the folder has, or a fresh one."""
     path, compiled = folder / _RECORD, (folder / "suite" / MANIFEST).exists()
-    hint = f"{_ANOTHER_FOLDER}, or give {folder / 'suite'} as the suite"
+    hint = f"{ANOTHER_FOLDER}, or give {folder / 'suite'} as the suite"
     if path.exists():
         try:
             stored = from_line(SuiteSource, read_bytes(path, 100_000))
         except ValidationError:
-            raise InputError(f"{path}: benchfck did not write this file{_ANOTHER_FOLDER}") from None
+            raise InputError(f"{path}: benchfck did not write this file{ANOTHER_FOLDER}") from None
         if wanted.spec_sha256 == stored.spec_sha256 and wanted.seed in (None, stored.seed):
             return replace(wanted, seed=stored.seed)
         if compiled:

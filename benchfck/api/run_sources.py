@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchfck.api.run_options import price_of
-from benchfck.measuring.controls import ControlProvider, control_selection
-from benchfck.measuring.controls.replies import control_families
+from benchfck.measuring.controls import ControlProvider, control_families, control_selection
 from benchfck.measuring.run.options import RunOptions
 from benchfck.measuring.run.policies.policy import select
 from benchfck.measuring.run.providers.apis import api_key, checked_url, require_packages, wire_format

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from benchfck.api.run_options import run_options
 from benchfck.api.run_sources import describe, provider_for
-from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.errors import CheckFailed, InputError, inert
 from benchfck.measuring.run.budget import Allowance
 from benchfck.measuring.run.loop import Advance, RunLimits, RunLoop
 from benchfck.measuring.run.options import RunOptions
@@ -117,7 +117,7 @@ def carry_out(
         listener.warn(loop.paused_by)
     if loop.failures or loop.stopped_by:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in loop.failures.most_common())
-        cause = display.inert(loop.stopped_by or f"some requests brought no reply ({kinds})")
+        cause = inert(loop.stopped_by or f"some requests brought no reply ({kinds})")
         where = f"the failures are in {folder / ERRORS}; " if loop.failures else ""
         advice = loop.advice or f"{where}the same command asks only for what is missing"
         result.failure = f"{cause}\n  hint: {advice}"

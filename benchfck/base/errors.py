@@ -1,10 +1,14 @@
 """Errors meant for users. Each is one finished message, so it crosses process borders intact."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 _EXCERPT_WIDTH = 100
+# What could move the cursor, retitle the window or reorder the lines around it.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
 class BenchfckError(Exception):
@@ -49,6 +53,11 @@ class Source:
         shown = lines[line - 1][start : start + _EXCERPT_WIDTH]
         quoted = "  | " + "".join(c if c.isprintable() else " " for c in shown)
         return [quoted, "  | " + " " * (column - 1 - start) + "^"] if column else [quoted]
+
+
+def inert(text: str) -> str:
+    """The text with its control characters spelt out, so that a terminal only shows it."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def hint_line(hint: str) -> str:

@@ -1,6 +1,7 @@
 """The command line: arguments and wiring. Commands import what they need when they run."""
 
 import gc
+import io
 import os
 import sys
 from typing import Any
@@ -53,6 +54,8 @@ def tune_process() -> None:
 
 def main() -> None:
     tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Arabic labels, in a console that lacks them
     try:
         build_app()(prog_name="benchfck")
     except BenchfckError as error:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from benchfck.base.errors import CheckFailed
-from benchfck.cli.progress import progress
+from benchfck.cli.terminal import progress, show
 
 app = typer.Typer()
 golden = typer.Typer(help="Compare what the compiler makes with stored copies.", no_args_is_help=True)
@@ -43,9 +43,8 @@ def check(
 ) -> None:
     """Check one spec, and show a sample of what it gives."""
     from benchfck.addons.checking import check_file
-    from benchfck.measuring.run.scoring.display import inert
 
-    print(inert("\n".join(check_file(file, kind, suite, run))))
+    show("\n".join(check_file(file, kind, suite, run)))
 
 
 @app.command("list")

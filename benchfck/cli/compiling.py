@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from benchfck.cli.progress import progress
+from benchfck.base.errors import inert
+from benchfck.cli.terminal import progress
 
 app = typer.Typer()
 
@@ -72,7 +73,6 @@ def show(
 ) -> None:
     """Print a task's prompt, its answer, and the run that gives it."""
     from benchfck.addons.audit.show import show_task
-    from benchfck.measuring.run.scoring.display import inert
     from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
     print(inert(show_task(FrozenSuite(suite), task)))

@@ -1,7 +1,5 @@
 """`benchfck report` and `benchfck study`."""
 
-import io
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +7,7 @@ from typing import Annotated
 import typer
 
 from benchfck.base.errors import InputError
-from benchfck.cli.progress import progress
+from benchfck.cli.terminal import progress, show, warn
 
 app = typer.Typer()
 
@@ -60,7 +58,6 @@ def report(
     write = partial(report_study, studies[0]) if studies else partial(report_runs, runs)
     parser = "strict_exact" if strict else "permissive_extract"
     written = write(output, suites=suite or (), keys=not no_keys, figures=figures, parser=parser)
-    _print_any_letter()
     print(headline(written.contents, all_tables=tables))
     print("Numbers:", *(["in each run's report/"] if studies else written.data_files[-2:]))
     if figures:
@@ -84,16 +81,8 @@ def study(
     """Run many models and settings on one suite, and rank them. The same command resumes."""
     from benchfck.addons.study.conducting import conduct_study
     from benchfck.api.run_suite import Listener
-    from benchfck.measuring.run.scoring.display import inert
 
-    _print_any_letter()
-    listener = Listener(lambda warning: print(f"warning: {inert(warning)}", file=sys.stderr), progress)
+    listener = Listener(warn, progress)
     result = conduct_study(file, output, seed=seed, jobs=jobs, dry_run=dry_run, listener=listener)
-    if result.text:
-        print(result.text, flush=True)
+    show(result.text)
     result.check()
-
-
-def _print_any_letter() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Arabic labels, in a console that lacks them

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, Any
 
 import typer
 
-from benchfck.cli.progress import progress
 from benchfck.cli.run_flags import flag_of, takes_run_options, with_one_model
+from benchfck.cli.terminal import progress, show, warn
 from benchfck.cli.training import write_tasks
 from benchfck.measuring.run.options import checked_name
-from benchfck.tasks.answers.parser_versions import PARSER_VERSION
 
 app = typer.Typer()
 export = typer.Typer(help="Write a suite out for another tool.", no_args_is_help=True)
@@ -36,15 +35,12 @@ def run(suite: Suite, output: Output, **given: Any) -> None:
 
     options = run_options(**with_one_model(given))
     with _resumable():
-        result = carry_out(FrozenSuite(suite), output, options, Listener(_warn, progress))
-    if result.text:
-        _show(result.text)
+        result = carry_out(FrozenSuite(suite), output, options, Listener(warn, progress))
+    show(result.text)
     if options.batch and not options.dry_run:
         command = shlex.join(["benchfck", "score", str(suite), "RESULTS.jsonl", "-o", str(output)])
-        _show(
-            f"submit each file, then: {command}" if result.text else "every response is stored already",
-            sys.stderr,
-        )
+        advice = f"submit each file, then: {command}" if result.text else "every response is stored already"
+        print(advice, file=sys.stderr)
     result.check()
 
 
@@ -79,9 +75,8 @@ def measure(
 
     with _resumable():
         source = SuiteSource(spec=spec, seed=seed, count=count)
-        result = measure_model(source, output, jobs, with_one_model(given), Listener(_warn, progress))
-    if result.text:
-        _show(result.text)
+        result = measure_model(source, output, jobs, with_one_model(given), Listener(warn, progress))
+    show(result.text)
     result.check()
 
 
@@ -113,12 +108,13 @@ def score(
     from benchfck.api import run_suite as running
     from benchfck.api.run_options import price_of
     from benchfck.measuring.run.exchange.importing import imported
+    from benchfck.tasks.answers.scoring import PARSER_VERSION
     from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
     frozen, name = FrozenSuite(suite), model and checked_name(model)
     version = {None: None, True: PARSER_VERSION, False: frozen.parser_version}[newest_parser]
     with imported(frozen, responses, output, name, parser_version=version, price=price_of(price)) as writer:
-        _show(running.score(writer, _warn).text)
+        show(running.score(writer, warn).text)
 
 
 @app.command()
@@ -135,7 +131,7 @@ def trace(
     from benchfck.measuring.run.store.stored_run import StoredRun
 
     for block in tracing.trace(StoredRun(run, suite), name):
-        _show(block)
+        show(block)
 
 
 @export.command("lm-eval")
@@ -149,9 +145,9 @@ def export_lm_eval(
     from benchfck.addons.adapters.lm_eval_export import export_tasks
     from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
-    _show(export_tasks(FrozenSuite(suite), output))
+    show(export_tasks(FrozenSuite(suite), output))
     if not find_spec("lm_eval"):
-        _warn('lm-evaluation-harness is not installed; in a clone of benchfck, run: pip install ".[lm-eval]"')
+        warn('lm-evaluation-harness is not installed; in a clone of benchfck, run: pip install ".[lm-eval]"')
 
 
 export.command("tasks")(write_tasks)
@@ -163,16 +159,5 @@ def _resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        _show("\ninterrupted: every reply so far is stored, and the same command resumes", sys.stderr)
+        print("\ninterrupted: every reply so far is stored, and the same command resumes", file=sys.stderr)
         raise typer.Exit(130) from None
-
-
-def _show(text: str, file: TextIO | None = None) -> None:
-    from benchfck.measuring.run.scoring.display import inert
-
-    encoding = (file or sys.stdout).encoding or "utf-8"
-    print(inert(text).encode(encoding, "backslashreplace").decode(encoding), file=file)
-
-
-def _warn(message: str) -> None:
-    _show(f"warning: {message}", sys.stderr)

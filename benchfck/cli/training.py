@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from benchfck.base.errors import InputError
-from benchfck.cli.progress import progress
+from benchfck.cli.terminal import progress
 
 # A worker takes about as long to start as this many easy tasks take to make.
 _TASKS_PER_WORKER = 1_000

@@ -11,8 +11,7 @@ from question_files import build
 from benchfck import Suite, reward
 from benchfck.tasks.answers.conformance import departures
 from benchfck.tasks.answers.family_names import FAMILIES, new_key
-from benchfck.tasks.answers.parser_versions import PARSER_VERSION
-from benchfck.tasks.answers.scoring import score_reply
+from benchfck.tasks.answers.scoring import PARSER_VERSION, score_reply
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import PARSERS
 

@@ -15,7 +15,7 @@ from benchfck.addons.study.study_spec import Study, load_study
 from benchfck.api.measure import SuiteSource, suite_folder
 from benchfck.api.run_suite import Listener, RunResult, score
 from benchfck.api.write_report import report_runs
-from benchfck.base.errors import InputError
+from benchfck.base.errors import ANOTHER_FOLDER, InputError
 from benchfck.base.files import replacing
 from benchfck.measuring.report.horizon_rows import horizons_csv, rows_of
 from benchfck.measuring.report.terminal import headline
@@ -29,8 +29,6 @@ from benchfck.tasks.suite.suite_records import MANIFEST
 
 if TYPE_CHECKING:
     from benchfck.measuring.page.report_writer import WrittenReport
-
-_ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
 def conduct_study(
@@ -51,13 +49,13 @@ def conduct_study(
 
 def _claim(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: a study is a folder, and this is a file{_ANOTHER_FOLDER}")
+        raise InputError(f"{folder}: a study is a folder, and this is a file{ANOTHER_FOLDER}")
     if stored.is_study(folder):
         stored.read_study(folder)  # another tool may have a file of that name
         return
     for name in (MANIFEST, RUN, stored.RUNS, stored.HORIZONS, stored.PAGE):
         if (folder / name).exists():
-            raise InputError(f"{folder}: it is not a study, and already holds {name}{_ANOTHER_FOLDER}")
+            raise InputError(f"{folder}: it is not a study, and already holds {name}{ANOTHER_FOLDER}")
     folder.mkdir(parents=True, exist_ok=True)
     stored.write_study(folder, [])
 

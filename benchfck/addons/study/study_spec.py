@@ -16,7 +16,7 @@ from benchfck.base.errors import InputError, hint_line
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.base.specs import SeedValue, folder_of, merge, resolve, shipped_specs, validate
 from benchfck.base.toml import Document, read_toml
-from benchfck.measuring.controls.replies import control_families
+from benchfck.measuring.controls import control_families
 from benchfck.measuring.report.run_labels import RunLabel, names_of, spelt
 from benchfck.measuring.run.options import FILTERS, RunOptions
 from benchfck.measuring.run.providers.apis import checked_url, wire_format

@@ -6,7 +6,6 @@ old rule in a subclass under `legacy/reports/`.
 
 from collections.abc import Callable, Sequence
 
-from benchfck.measuring.report.earlier_methods import EARLIER_BASELINES
 from benchfck.measuring.report.measures.baselines import Baselines, Scores
 from benchfck.measuring.report.report_records import METHOD, Identity, Where
 from benchfck.measuring.run.store.run_records import Response, ScoreRow
@@ -14,6 +13,7 @@ from benchfck.measuring.run.usage import usage_of
 from benchfck.measuring.statistics.horizon import Decline, fit_decline
 from benchfck.measuring.statistics.intervals import Floats, Numbers
 from benchfck.measuring.statistics.priors import LONG_LADDER, SHORT_LADDER, Prior
+from benchfck.registries import EARLIER_BASELINES
 from benchfck.tasks.answers.json_answers import NUMBER
 from benchfck.tasks.answers.scoring import PARSERS, Parser
 from benchfck.tasks.suite.frozen_suite import FrozenSuite

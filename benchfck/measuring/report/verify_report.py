@@ -8,7 +8,6 @@ from typing import Any
 
 from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 from benchfck.measuring.report import report_records as records
-from benchfck.measuring.report.earlier_methods import EARLIER_METHODS
 from benchfck.measuring.report.method import NEWEST_METHOD, ReportMethod
 from benchfck.measuring.report.report_records import Report
 from benchfck.measuring.report.scored_rows import Explain, RunRows, load_rows
@@ -16,6 +15,7 @@ from benchfck.measuring.report.summary import compare, summarize
 from benchfck.measuring.report.tidy import tidy_csv
 from benchfck.measuring.report.wording import printable
 from benchfck.measuring.run.store.stored_run import StoredRun
+from benchfck.registries import EARLIER_METHODS
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import from_line
 

@@ -5,13 +5,10 @@ import threading
 from typing import NamedTuple
 
 from benchfck.base.messages import Message
+from benchfck.measuring.run import spending
 from benchfck.measuring.run.spending import (
     Charge,
-    billable_tries,
-    cost_of,
     money,
-    most_of,
-    priced,
     system_tokens,
 )
 from benchfck.measuring.run.store.run_records import Response, Try
@@ -94,7 +91,7 @@ class Budget:
         return bool(self._allowances)
 
     def bill_of(self, run: StoredRun) -> Bill:
-        tasks, tries = {task.task_id: task for task in run.tasks()}, billable_tries(run)
+        tasks, tries = {task.task_id: task for task in run.tasks()}, spending.billable_tries(run)
         costs = []
         for reply in run.responses():
             if reply.task_id in tasks:
@@ -120,7 +117,7 @@ class Budget:
 
     def cost_of(self, task: TaskInfo, reply: Response, reserved: Charge) -> Charge:
         """What a reply counts for. Later reservations allow for a server that bills so again."""
-        usage, cost = usage_of(reply), cost_of(self._info, task, reply)
+        usage, cost = usage_of(reply), spending.cost_of(self._info, task, reply)
         if usage.input_tokens:
             rate = usage.input_tokens / (task.prompt_tokens + system_tokens(self._info))
             self._rates[task.encoding] = max(rate, self._rates.get(task.encoding, 1))
@@ -128,7 +125,7 @@ class Budget:
         if not usage.is_whole:
             return Charge(max(cost.tokens, reserved.tokens), max(cost.dollars or 0, reserved.dollars or 0))
         read, written = usage.input_tokens or 0, usage.output_tokens or 0
-        expected = priced(self._info.price, read, written, cache_writes=read).dollars
+        expected = spending.priced(self._info.price, read, written, cache_writes=read).dollars
         if expected and cost.dollars:
             self._markup = max(self._markup, cost.dollars / expected)
         return cost
@@ -141,7 +138,7 @@ class Budget:
         return sum(len(message["content"].encode()) for message in messages) + _TEMPLATE_TOKENS + turns
 
     def _most(self, attempt: Try) -> Charge:
-        tokens, dollars = most_of(self._info.price, attempt)
+        tokens, dollars = spending.most_of(self._info.price, attempt)
         return Charge(tokens, (dollars or 0) * self._markup)
 
     def _amount(self, allowance: Allowance, cost: Charge) -> float:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from benchfck.base.errors import CheckFailed
 from benchfck.base.messages import Message, prefill_of
+from benchfck.measuring.run import thinking_watch
 from benchfck.measuring.run.budget import FREE, Allowance, Budget, OverBudget, Reservation
 from benchfck.measuring.run.policies.policy import Policy, Request
 from benchfck.measuring.run.providers.endings import standardize
@@ -19,11 +20,8 @@ from benchfck.measuring.run.store.run_records import ERRORS, TRIES, Failure, Res
 from benchfck.measuring.run.store.run_writer import RunWriter
 from benchfck.measuring.run.store.stored_run import frozen_messages
 from benchfck.measuring.run.thinking_watch import (
-    NO_THINKING,
-    PREFILL_ADVICE,
     DirectWatch,
     NoThinkingWatch,
-    blames_prefill,
 )
 from benchfck.measuring.run.usage import usage_of
 
@@ -183,7 +181,7 @@ class RunLoop:
         for doubt in found:
             self._warn_once(doubt, f"in the reply to {task.task_id}, {DOUBTS[doubt]}")
         if self._no_thinking.has_seen_enough(task, reply):
-            self._warn(NO_THINKING)
+            self._warn(thinking_watch.NO_THINKING)
         if self._watch.has_seen_enough(task, reply):
             self._stop(self._watch.finding(), self._watch.advice())
 
@@ -194,11 +192,11 @@ class RunLoop:
         self._done += 1
         if failure.kind != "too_long":
             self._failures_in_a_row += 1
-        advice = PREFILL_ADVICE if had_prefill and failure.kind == "rejected" else ""
+        advice = thinking_watch.PREFILL_ADVICE if had_prefill and failure.kind == "rejected" else ""
         if failure.kind in _FATAL:
             advice = _NO_ECHO if failure.kind == "unsupported" else ""
             self._stop(f"{_FATAL[failure.kind]}: {failure.cause}", advice)
-        elif advice and blames_prefill(failure):
+        elif advice and thinking_watch.blames_prefill(failure):
             self._stop(f"the server refused the prefill: {failure.cause}", advice)
         elif self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
             self._stop(f"{MAX_FAILURES_IN_A_ROW} requests in a row failed: {failure.cause}", advice)

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from benchfck.tasks.answers.family_names import FAMILIES, new_key
-from benchfck.tasks.answers.parser_versions import PARSER_VERSION
-from benchfck.tasks.answers.scoring import PARSERS, score_reply
+from benchfck.tasks.answers.scoring import PARSER_VERSION, PARSERS, score_reply
 
 _RULES = {
     "reasoning": "Blocks such as <think>, <seed:think> or [THINK], and reasoning channels, are removed "

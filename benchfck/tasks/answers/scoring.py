@@ -7,13 +7,15 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
 
 from benchfck.base.json_lines import to_line
+from benchfck.registries import EARLIER_PARSERS
 from benchfck.tasks.answers import reasoning, surroundings
 from benchfck.tasks.answers.family import Family, Outcome, Verdict
 from benchfck.tasks.answers.family_names import family_named, key_from_line
 from benchfck.tasks.answers.own_prompt import mark_of
-from benchfck.tasks.answers.parser_versions import EARLIER_PARSERS, PARSER_VERSION
 from benchfck.tasks.answers.task_records import FrozenTask, Key
 
+# Raise it whenever any reply would be read differently, and keep the old rules in `legacy`.
+PARSER_VERSION = 4
 Parser = Literal["strict_exact", "permissive_extract"]
 PARSERS: tuple[Parser, ...] = get_args(Parser)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)

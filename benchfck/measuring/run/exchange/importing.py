@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
-from benchfck.base.errors import InputError
+from benchfck.base.errors import ANOTHER_FOLDER, InputError
 from benchfck.measuring.run.exchange.reply_files import entries
 from benchfck.measuring.run.options import MAX_REPEATS
 from benchfck.measuring.run.providers.endings import standardize
@@ -84,8 +84,7 @@ def _add(writer: RunWriter, path: Path, incoming: _Incoming, spool: IO[bytes]) -
     for slot, (number, mark) in incoming.replies.items():
         if stored.get(slot, mark) != mark:
             raise InputError(
-                f"{path}:{number}: {folder} already holds a different response to {slot[0]}"
-                "\n  hint: choose another folder with -o"
+                f"{path}:{number}: {folder} already holds a different response to {slot[0]}{ANOTHER_FOLDER}"
             )
     spool.seek(0)
     writer.append(line for slot, line in zip(incoming.replies, spool, strict=True) if slot not in stored)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from benchfck.base.hashing import sha256
-from benchfck.measuring.run.earlier_rules import EARLIER_POLICIES
 from benchfck.measuring.run.policies.policy import Request
 from benchfck.measuring.run.store.run_records import Selection, Slot
 from benchfck.measuring.statistics import placement
+from benchfck.registries import EARLIER_POLICIES
 from benchfck.tasks.suite.conditions import condition_of
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import SET_DIALS, IndexEntry

@@ -1,6 +1,5 @@
 """Results as plain text."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,14 +9,6 @@ from benchfck.measuring.run.spending import money
 from benchfck.measuring.run.store.run_records import RunInfo, Summary
 from benchfck.tasks.answers.family import Outcome
 from benchfck.tasks.answers.scoring import PARSERS, outcome_counts
-
-# What could move the cursor, retitle the window or reorder the lines around it.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def inert(text: str) -> str:
-    """The text with its control characters spelt out, so that a terminal only shows it."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def share(part: int, whole: int) -> str:

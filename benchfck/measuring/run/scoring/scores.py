@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby
 from typing import Any
@@ -12,7 +12,6 @@ from benchfck.base.errors import CheckFailed
 from benchfck.base.files import replacing
 from benchfck.base.hashing import json_document, sha256_file
 from benchfck.measuring.run import spending
-from benchfck.measuring.run.scoring.diagnosis import earliest_failures
 from benchfck.measuring.run.scoring.doubts import DOUBTS, doubts
 from benchfck.measuring.run.scoring.judging import judge, shows_thinking, witness_of
 from benchfck.measuring.run.store import run_records as records
@@ -22,8 +21,7 @@ from benchfck.measuring.run.store.stored_run import Scored, StoredRun, frozen_me
 from benchfck.measuring.run.usage import usage_of
 from benchfck.tasks.answers.conformance import departures
 from benchfck.tasks.answers.family import Outcome, Verdict
-from benchfck.tasks.answers.parser_versions import PARSER_VERSION
-from benchfck.tasks.answers.scoring import PARSERS, Parser, continues_prefill, outcome_counts
+from benchfck.tasks.answers.scoring import PARSER_VERSION, PARSERS, Parser, continues_prefill, outcome_counts
 from benchfck.tasks.suite.suite_records import PARSERS as FROZEN_PARSERS
 from benchfck.tasks.suite.suite_records import IndexEntry, Key, from_line, to_line
 
@@ -52,9 +50,36 @@ def derive(run: StoredRun, write_score: Sink, write_diagnosis: Sink) -> Summary:
         for row in rows:
             write_score(to_line(row.strict_exact))
             write_score(to_line(row.permissive_extract))
-        for diagnosis in earliest_failures(rows):
+        for diagnosis in _earliest_failures(rows):
             write_diagnosis(to_line(diagnosis))
     return scoring.summary()
+
+
+def _earliest_failures(rows: Iterable[Scored]) -> Iterator[records.Diagnosis]:
+    """Where each ladder of one item's T1 probes first goes wrong, under each parser."""
+    ladders: dict[object, list[tuple[IndexEntry, ScoreRow]]] = defaultdict(list)
+    for task, *scores in rows:
+        if task.step:
+            for score in scores:
+                ladders[task.encoding, task.template_id, score.repeat, score.parser].append((task, score))
+    for ladder in ladders.values():
+        last_correct = None
+        for task, score in sorted(ladder, key=lambda probe: probe[0].step):
+            if not score.correct:
+                yield records.Diagnosis(
+                    item_id=task.item_id,
+                    encoding=task.encoding,
+                    template_id=task.template_id,
+                    repeat=score.repeat,
+                    parser=score.parser,
+                    task_id=task.task_id,
+                    step=task.step,
+                    outcome=score.outcome,
+                    wrong_fields=score.details.get("wrong_fields"),
+                    last_correct_step=last_correct,
+                )
+                break
+            last_correct = task.step
 
 
 class _Scoring:

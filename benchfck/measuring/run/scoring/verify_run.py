@@ -7,11 +7,11 @@ from typing import Any
 
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.hashing import sha256_file
-from benchfck.measuring.run.earlier_rules import EARLIER_SUMMARIES
 from benchfck.measuring.run.scoring.scores import derive
 from benchfck.measuring.run.store import run_records as records
 from benchfck.measuring.run.store.run_records import Diagnosis, ScoreRow, Summary
 from benchfck.measuring.run.store.stored_run import StoredRun, read_lines, read_summary
+from benchfck.registries import EARLIER_SUMMARIES
 from benchfck.tasks.suite.suite_records import from_line, to_line
 
 

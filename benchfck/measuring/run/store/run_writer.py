@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from benchfck.base.errors import CheckFailed, InputError
+from benchfck.base.errors import ANOTHER_FOLDER, CheckFailed, InputError
 from benchfck.base.files import replacing
 from benchfck.base.hashing import canonical_json, json_document
 from benchfck.measuring.run.store import run_records as records
@@ -23,8 +23,6 @@ from benchfck.measuring.run.store.run_records import (
     Response,
     RunInfo,
     Slot,
-    Try,
-    Widening,
 )
 from benchfck.measuring.run.store.stored_run import StoredRun, read_lines, read_run_info
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -35,7 +33,7 @@ _LOGS = {
     records.RESPONSES: Response,
     records.ERRORS: Failure,
     records.CHOICES: ChosenTask,
-    records.TRIES: Try,
+    records.TRIES: records.Try,
 }
 # What `benchfck report` writes into a run's folder.
 _REPORTS = ("report.html", "comparison.html", "report")
@@ -44,7 +42,6 @@ _RESTATED = ("price", "context", "parser_version")
 _NO_IDENTITY = (*_RESTATED, "format_version", "suite_paths", "benchfck_version", "created", "widenings")
 # Where a model's layers are put may change too, so that a run that ran out of memory can go on.
 _PLACEMENT = "the setting device_map"
-_ANOTHER_FOLDER = "\n  hint: choose another folder with -o"
 
 
 def fingerprint(response: Response) -> int:
@@ -75,7 +72,7 @@ class RunWriter:
         """Add serialized responses. With `sync`, they are on the disk when this returns."""
         self._add(records.RESPONSES, lines, sync)
 
-    def note(self, name: str, record: Failure | ChosenTask | Try, *, sync: bool = True) -> None:
+    def note(self, name: str, record: Failure | ChosenTask | records.Try, *, sync: bool = True) -> None:
         self._add(name, [to_line(record)], sync)
 
     def _add(self, name: str, lines: Iterable[bytes], sync: bool) -> None:
@@ -140,7 +137,7 @@ def settle(folder: Path, wanted: RunInfo) -> tuple[RunInfo, bool]:
     if stored.source != "batch" and (not replies.exists() or not replies.stat().st_size):
         return fresh, False
     changes = "; ".join(_changes(widened, wanted))
-    raise InputError(f"{folder}: it holds a different run: {changes}{_ANOTHER_FOLDER}")
+    raise InputError(f"{folder}: it holds a different run: {changes}{ANOTHER_FOLDER}")
 
 
 def _widened(folder: Path, stored: RunInfo, wanted: RunInfo, now: str) -> RunInfo:
@@ -149,7 +146,7 @@ def _widened(folder: Path, stored: RunInfo, wanted: RunInfo, now: str) -> RunInf
     adaptive = stored.adaptive
     if adaptive and wanted.adaptive:
         adaptive = replace(adaptive, requests=max(adaptive.requests, wanted.adaptive.requests))
-    widening = Widening(
+    widening = records.Widening(
         at=now,
         selection=stored.selection,
         requests=stored.adaptive.requests if stored.adaptive else None,
@@ -186,19 +183,19 @@ def _identity(info: RunInfo) -> dict[str, str]:
 def refuse_frozen_folder(folder: Path, suite: FrozenSuite) -> None:
     """A new file there would make the suite fail its hashes."""
     if any(folder.resolve().is_relative_to(suite.folder.resolve() / half) for half in ("public", "private")):
-        raise InputError(f"{folder}: this is inside the suite's frozen files{_ANOTHER_FOLDER}")
+        raise InputError(f"{folder}: this is inside the suite's frozen files{ANOTHER_FOLDER}")
 
 
 def refuse_foreign_folder(folder: Path, suite: FrozenSuite) -> None:
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: a run is a folder, and this is a file{_ANOTHER_FOLDER}")
+        raise InputError(f"{folder}: a run is a folder, and this is a file{ANOTHER_FOLDER}")
     refuse_frozen_folder(folder, suite)
     if (folder / records.RUN).exists():
         read_run_info(folder)  # another tool may have a file of that name
         return
     for name in (MANIFEST, records.RUN, records.BATCH, *_LOGS, *_DERIVED, *_REPORTS):
         if os.path.lexists(folder / name):
-            raise InputError(f"{folder}: it is not a run, and already holds {name}{_ANOTHER_FOLDER}")
+            raise InputError(f"{folder}: it is not a run, and already holds {name}{ANOTHER_FOLDER}")
 
 
 def _append(path: Path, lines: Iterable[bytes], sync: bool) -> None:

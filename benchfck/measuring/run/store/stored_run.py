@@ -14,14 +14,10 @@ from benchfck.base.json_lines import read_versioned
 from benchfck.base.messages import Message, messages_sha256
 from benchfck.measuring.run.store import run_records as records
 from benchfck.measuring.run.store.run_records import (
-    ChosenTask,
-    Diagnosis,
-    Failure,
     Response,
     RunInfo,
     ScoreRow,
     Summary,
-    Try,
 )
 from benchfck.tasks.answers.scoring import PARSERS, Parser
 from benchfck.tasks.suite.frozen_suite import FrozenSuite, read_manifest
@@ -149,22 +145,22 @@ class StoredRun:
         """The tasks that the run asks for, in the suite's order. Of an adaptive run, those that it chose."""
         return filter(self.asked_repeats(), self.suite.index())
 
-    def choices(self) -> Iterator[ChosenTask]:
-        return self._records(ChosenTask, records.CHOICES)
+    def choices(self) -> Iterator[records.ChosenTask]:
+        return self._records(records.ChosenTask, records.CHOICES)
 
-    def tries(self) -> Iterator[Try]:
-        return self._records(Try, records.TRIES)
+    def tries(self) -> Iterator[records.Try]:
+        return self._records(records.Try, records.TRIES)
 
     def responses(self) -> Iterator[Response]:
         """In the order of their arrival."""
         return self._records(Response, records.RESPONSES)
 
-    def failures(self) -> Iterator[Failure]:
+    def failures(self) -> Iterator[records.Failure]:
         """Every request that failed for good, even if a later one for the same task did not."""
-        return self._records(Failure, records.ERRORS)
+        return self._records(records.Failure, records.ERRORS)
 
-    def diagnoses(self) -> Iterator[Diagnosis]:
-        return self._records(Diagnosis, records.DIAGNOSIS)
+    def diagnoses(self) -> Iterator[records.Diagnosis]:
+        return self._records(records.Diagnosis, records.DIAGNOSIS)
 
     def scored(self) -> Iterator[Scored]:
         """Each repeat of each task of `tasks()`, so one item's rows are together."""

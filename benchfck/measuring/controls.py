@@ -1,20 +1,25 @@
-"""What each control replies."""
+"""Controls: respondents that need no network, and whose scores are known in advance."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from benchfck.base.errors import InputError, hint_line, suggest
+from benchfck.base.messages import Message
 from benchfck.base.seeds import Rng
+from benchfck.measuring.run.policies.policy import Request
+from benchfck.measuring.run.providers.provider import Provider, Result
+from benchfck.measuring.run.store.run_records import Response, Selection
 from benchfck.registries import ASKERS
 from benchfck.tasks.answers.family import MOST_COMMON
 from benchfck.tasks.answers.family_names import FAMILIES
 from benchfck.tasks.answers.json_answers import NUMBER, output_answer
 from benchfck.tasks.families.output.answer import OutputFamily, OutputKey
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
-from benchfck.tasks.suite.suite_records import IndexEntry
+from benchfck.tasks.suite.suite_records import KEYS, IndexEntry
 
 _MACHINES = ("pointer-off-by-one", "no-wrap")
 _SLIP = re.compile(r"slip-every-([1-9][0-9]{0,8})")
@@ -43,6 +48,28 @@ def control_families(name: str) -> list[str]:
         *dict.fromkeys(sum(guesses.values(), ())),
     ]
     raise InputError(f"--control {name}: there is no such control{hint_line(suggest(name, known))}")
+
+
+def control_selection(name: str, suite: FrozenSuite, selection: Selection) -> Selection:
+    """The part of `selection` that the control has answers for."""
+    known = control_families(name)
+    suite.path(KEYS)
+    asked = {str(task.family) for task in suite.index() if selection.holds(task)}
+    if asked and asked.isdisjoint(known):
+        raise InputError(f"--control {name}: it answers only {', '.join(known)}, and no such task is asked")
+    return selection if asked.issubset(known) else replace(selection, families=sorted(asked & {*known}))
+
+
+class ControlProvider(Provider):
+    free = True
+
+    def __init__(self, name: str, suite: FrozenSuite) -> None:
+        super().__init__()
+        self._reply_to = control_replier(name, suite)
+
+    def answer(self, request: Request, messages: list[Message]) -> Result:
+        task = request.task
+        return Response(task_id=task.task_id, repeat=request.repeat, response=self._reply_to(task))
 
 
 def control_replier(name: str, suite: FrozenSuite) -> Callable[[IndexEntry], str]:

@@ -1,18 +1,28 @@
-"""Progress on stderr: a bar on a terminal, and an occasional line in a log."""
+"""Writing to the terminal: results on stdout, and warnings and progress on stderr."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from benchfck.base.errors import inert
 from benchfck.base.notices import watching
 
 _SECONDS_BETWEEN_LINES = 5
 
 
+def show(text: str) -> None:
+    if text:
+        print(inert(text), flush=True)
+
+
+def warn(message: str) -> None:
+    print(f"warning: {inert(message)}", file=sys.stderr)
+
+
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields a function to call with the amount done and the total."""
+    """Yields a function to call with the amount done and the total. A log gets lines, and not a bar."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
