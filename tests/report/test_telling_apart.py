@@ -60,11 +60,6 @@ def share(name, found):
     return np.mean(found)
 
 
-def margin(target, studies):
-    """Two standard errors. The test works at its targets, so a finite simulation falls on either side."""
-    return 2 * np.sqrt(target * (1 - target) / studies)
-
-
 @in_full(3, 200)
 def test_three_small_models_are_told_apart(rng, studies):
     found = [verdicts(in_depth(rng, SMALL, MEDIUM, LARGE)) for _ in range(studies)]
@@ -73,15 +68,14 @@ def test_three_small_models_are_told_apart(rng, studies):
 
 
 @pytest.mark.optin
-@pytest.mark.parametrize(("ceiling", "spread", "power"), [(1, 0, 0.4), (0.95, 0.5, 0.35)])
+@pytest.mark.parametrize(("ceiling", "spread", "power"), [(1, 0, 0.33), (0.95, 0.5, 0.26)])
 def test_work_300_against_200(rng, ceiling, spread, power):
+    """More power than this costs more than 5% of false separations."""
     models = [Respondent("per-step", horizon, ceiling, spread) for horizon in (200, 200, 300, 600)]
     studies = [in_work(rng, *models) for _ in range(400)]
-    assert share(
-        "300 over 200", [(1, 0) in verdicts([s[n], s[2]]) for s in studies for n in (0, 1)]
-    ) >= power - margin(power, 400)
+    assert share("300 over 200", [(1, 0) in verdicts([s[n], s[2]]) for s in studies for n in (0, 1)]) >= power
     assert share("600 over 300", [(1, 0) in verdicts(s[2:]) for s in studies]) >= 0.6
-    assert share("equal", [bool(verdicts(s[:2])) for s in studies]) <= 0.05 + margin(0.05, 400)
+    assert share("equal", [bool(verdicts(s[:2])) for s in studies]) <= 0.05
 
 
 @pytest.mark.optin
@@ -90,7 +84,13 @@ def test_equal_models_are_seldom_told_apart_however_many_there_are(rng, model):
     runs, draws = in_depth(rng, *[model] * 200), random.Random(1)
     for count in (2, 8):
         found = [bool(verdicts(draws.sample(runs, count))) for _ in range(1000)]
-        assert share(f"{count} equal", found) <= 0.05 + margin(0.05, 1000)
+        assert share(f"{count} equal", found) <= 0.05
+
+
+def test_a_plain_gap_stands_among_eight_short_runs(rng):
+    """With 48 requests each, and a floor of guessing that the fits put at different heights."""
+    found = verdicts(in_depth(rng, *[(0.84, 0.06)] * 3, *[(0.08,)] * 5, requests=48))
+    assert found == {(strong, weak) for strong in range(3) for weak in range(3, 8)}
 
 
 def test_repeats_of_a_reply_tell_no_more_apart():

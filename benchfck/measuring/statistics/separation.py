@@ -13,8 +13,9 @@ from benchfck.measuring.statistics.intervals import UPPER_TAIL, Floats, Numbers
 from benchfck.measuring.statistics.significance import holm, rung_by_rung_p
 
 SIGNIFICANT = 0.05
-# Two curves cross if that of the lower horizon is anywhere this much higher.
-_CROSSING_GAP = 0.05
+# Two curves cross if that of the lower horizon anywhere leads by this much accuracy, and by this share of
+# the other's greatest lead. Less than that is noise, as between two floors of guessing.
+_CROSSING_GAP, _CROSSING_SHARE = 0.05, 0.25
 
 
 class Contender(NamedTuple):
@@ -45,7 +46,8 @@ def _p_of_replies(higher: Contender, lower: Contender) -> float:
     low, high = lower.place / 2, higher.place * 2
     along, accuracy = lower.curve
     shared = (along >= max(low, higher.curve[0, 0])) & (along <= min(high, higher.curve[0, -1]))
-    if (accuracy - np.interp(along, *higher.curve) > _CROSSING_GAP)[shared].any():
+    lead = (np.interp(along, *higher.curve) - accuracy)[shared]
+    if -lead.min(initial=0) > max(_CROSSING_GAP, _CROSSING_SHARE * lead.max(initial=0)):
         return 1.0
     rung, correct, item = np.hstack([higher.replies, lower.replies])
     is_first, near = np.arange(len(rung)) < higher.replies.shape[1], (rung >= low) & (rung <= high)

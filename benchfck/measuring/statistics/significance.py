@@ -10,8 +10,6 @@ from benchfck.measuring.statistics.intervals import Floats, Numbers
 # Bounds the size of the null distribution.
 _LARGEST_WEIGHT = 60
 _NEGLIGIBLE = 1e-150
-# Counts of replies are whole numbers, so a little is taken off their excess. Simulation set the amount.
-_CONTINUITY = 0.25
 
 
 def sign_flip_p(differences: Floats) -> float:
@@ -41,19 +39,22 @@ def sign_flip_p(differences: Floats) -> float:
 
 
 def rung_by_rung_p(is_first: Floats, correct: Floats, rungs: Numbers, items: Numbers) -> float:
-    """Mantel and Haenszel's test, with a variance that is clustered by item. Takes an entry for each reply.
+    """Mantel and Haenszel's test, with the correction for continuity. Takes an entry for each reply.
 
     It is two-sided, but gives 1 unless it is the first run that is right more often.
     """
     rung = np.unique(rungs, return_inverse=True)[1]
-    size = np.bincount(rung)[rung]
-    side, score = (column - np.bincount(rung, column)[rung] / size for column in (is_first, correct))
-    excess = (side * score).sum() - _CONTINUITY
-    if excess <= 0:
+    size = np.bincount(rung)
+    side, score = (column - (np.bincount(rung, column) / size)[rung] for column in (is_first, correct))
+    excess = side * score
+    if excess.sum() <= 0.5:
         return 1.0
-    by_item = np.bincount(items, side * score * np.sqrt(size / np.maximum(size - 1, 1)))
-    freedom = np.count_nonzero(by_item) - 1
-    return float(2 * scipy.special.stdtr(freedom, -excess / np.linalg.norm(by_item))) if freedom else 1.0
+    variance = (np.bincount(rung, side**2) * np.bincount(rung, score**2) / np.maximum(size - 1, 1)).sum()
+    # One run's replies about one item count for less if they agree.
+    by_item = np.bincount(2 * items + is_first.astype(np.intp), excess)
+    variance *= max(1, (by_item**2).sum() / (excess**2).sum())
+    freedom = max(1, np.count_nonzero(by_item) - 1)
+    return float(2 * scipy.special.stdtr(freedom, (0.5 - excess.sum()) / np.sqrt(variance)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
