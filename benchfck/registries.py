@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from benchfck.base.registry import Registry
 
 if TYPE_CHECKING:
-    from benchfck.measuring.report.measures.baselines import Baselines
-    from benchfck.measuring.report.method import ReportMethod
+    from benchfck.measuring.report.method import Baselines, ReportMethod
     from benchfck.measuring.run.policies.ladders import PolicyRules
     from benchfck.tasks.answers.family import Family
     from benchfck.tasks.answers.scoring import ParserRules

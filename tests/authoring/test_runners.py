@@ -14,7 +14,8 @@ from benchfck.base.errors import Source
 from benchfck.base.specs import load_document
 from benchfck.toolchain.encodings.codec import usual_codec
 from benchfck.toolchain.encodings.encoding_spec import load_encoding
-from benchfck.toolchain.encodings.runner import Ran, Runner, run_text
+from benchfck.toolchain.encodings.runner import Ran, run_text
+from benchfck.toolchain.encodings.runner_spec import Runner
 from benchfck.toolchain.ir.checker import load_program
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -12,7 +12,7 @@ from benchfck.toolchain.encodings.encoding_spec import load_encoding
 from benchfck.toolchain.encodings.legend import legend
 from benchfck.toolchain.encodings.source.ops import EXTRAS, OPS, Term
 from benchfck.toolchain.encodings.source.to_program import ToProgram
-from benchfck.toolchain.encodings.source.wrapping import LanguageRules, Wrapper
+from benchfck.toolchain.encodings.source.wrapping import Wrapper
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.value_ranges import bounds
 from benchfck.toolchain.ir.walker import walk
@@ -187,9 +187,7 @@ def test_an_op_that_is_not_handled_is_an_error(monkeypatch):
     with pytest.raises(AssertionError, match="halt"):
         ToProgram([Term("halt")], syntax, {})
     with pytest.raises(AssertionError, match="halt"):
-        Wrapper(LanguageRules(syntax.forms, False, False, False), {}, {}, reading=False).block(
-            [Term("halt")], {}
-        )
+        Wrapper(codec_of("python").spec, {}, {}, idiomatic=False, reading=False).block([Term("halt")], {})
 
 
 @pytest.mark.parametrize("operator", ["+", "-", "*", "&", "|", "^", "//", "%", "<<", ">>"])

@@ -10,7 +10,7 @@ from benchfck.measuring.page import report_writer
 from benchfck.measuring.report.contents import contents_of
 from benchfck.measuring.report.opening import open_runs
 from benchfck.measuring.report.run_labels import labels_of, names_of
-from benchfck.measuring.report.scored_rows import load_rows
+from benchfck.measuring.report.scored_rows import RunRows
 from benchfck.measuring.report.summary import compare, summarize
 from benchfck.measuring.report.terminal import headline
 from benchfck.measuring.report.views import RunView
@@ -114,7 +114,7 @@ def write_report(folders, page=None, suites=(), **options):
 def contents_for(*folders: Path, labels=None):
     """What a report says, without the time that its page takes."""
     runs = open_runs(folders)
-    labels, rows = labels or labels_of(runs), [load_rows(run) for run in runs]
+    labels, rows = labels or labels_of(runs), [RunRows(run) for run in runs]
     report = compare(names_of(labels), rows, [summarize(run) for run in rows])
     return contents_of(
         report, [RunView(*run, PERMISSIVE) for run in zip(report.runs, rows, labels, strict=True)]
@@ -137,7 +137,7 @@ def always_right(task, key, repeat):
 def report_of(*folders: Path, explain=None):
     """The numbers of a report, without the time that its page takes."""
     runs = open_runs(folders)
-    rows = [load_rows(run, explain) for run in runs]
+    rows = [RunRows(run, explain) for run in runs]
     return compare(names_of(labels_of(runs)), rows, [summarize(run) for run in rows])
 
 

@@ -19,9 +19,9 @@ from respondents import (
     whole_ladder,
 )
 
+from benchfck.measuring.report.measures.slips import work_between_slips
 from benchfck.measuring.statistics.horizon import fit_decline
 from benchfck.measuring.statistics.priors import SHORT_LADDER
-from benchfck.measuring.statistics.slip_rate import work_between_slips
 
 # A shape, a ceiling, the spread of programs, a floor, and a careless stretch of work.
 TWO_MODES = ("two-modes", 1, 0.5)
@@ -124,6 +124,6 @@ def test_the_work_between_slips_is_covered_though_replies_stop(rng, mean, runs):
     for _ in range(runs):
         work = np.minimum(2 ** rng.uniform(4, 14, 120), 4000)
         found.append(work_between_slips(work, rng.exponential(mean, 120) < work, np.arange(120)))
-    coverage = np.mean([(at.low or 0) <= mean <= (at.high or np.inf) for at in found])
+    coverage = np.mean([(low or 0) <= mean <= (high or np.inf) for _, low, high in found])
     print(f"\nslips every {mean}: coverage {coverage:.1%}", end="")
     assert coverage >= 0.9

@@ -10,8 +10,8 @@ from planted_ladders import planted_ladder, slipping_at
 from planted_runs import contents_for, headline_of, planted_run, summary_of, table_in, write_report
 
 from benchfck import run_suite
+from benchfck.addons.study.horizon_table import rows_of
 from benchfck.measuring.page.figures.plots import plots_of
-from benchfck.measuring.report.horizon_rows import rows_of
 from benchfck.measuring.report.ranking import letters
 from benchfck.measuring.report.run_labels import RunLabel
 from benchfck.measuring.report.verify_report import verify_reports

@@ -22,8 +22,8 @@ from question_files import HEADER, build
 from scipy import stats
 from scipy.special import expit
 
+from benchfck.measuring.page.report_writer import without_keys
 from benchfck.measuring.report import wording
-from benchfck.measuring.report.publishing import without_keys
 from benchfck.tasks.families.state.answer import state_answer
 
 T1, T2, T3 = ({"family": family} for family in ("T1", "T2", "T3"))

@@ -14,7 +14,8 @@ from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.compiler.population import random_program
 from benchfck.toolchain.encodings.codec import usual_codec
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding
-from benchfck.toolchain.encodings.runner import Ran, Runner, run_text
+from benchfck.toolchain.encodings.runner import Ran, run_text
+from benchfck.toolchain.encodings.runner_spec import Runner
 from benchfck.toolchain.encodings.source.source_codec import SourceCodec
 from benchfck.toolchain.ir.checker import load_program
 from benchfck.toolchain.ir.evaluation import Unfinished

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from benchfck.addons.study import accounts
 from benchfck.addons.study import folder as stored
 from benchfck.addons.study import running_cells as cells
+from benchfck.addons.study.horizon_table import horizons_csv, rows_of
 from benchfck.addons.study.placing import Job, placed_jobs
 from benchfck.addons.study.study_spec import Study, load_study
 from benchfck.api.measure import SuiteSource, suite_folder
@@ -17,7 +18,6 @@ from benchfck.api.run_suite import Listener, RunResult, score
 from benchfck.api.write_report import report_runs
 from benchfck.base.errors import ANOTHER_FOLDER, InputError
 from benchfck.base.files import replacing
-from benchfck.measuring.report.horizon_rows import horizons_csv, rows_of
 from benchfck.measuring.report.terminal import headline
 from benchfck.measuring.report.wording import printable
 from benchfck.measuring.run.budget import Allowance, dollars_spent

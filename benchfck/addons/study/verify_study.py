@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from benchfck.addons.study import folder as stored
+from benchfck.addons.study.horizon_table import horizons_csv, rows_of, view_of
 from benchfck.addons.study.study_spec import StudySpec, load_study
 from benchfck.base.columns import columns
 from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.toml import read_toml
 from benchfck.measuring.report import report_records as records
-from benchfck.measuring.report.horizon_rows import horizons_csv, rows_of, view_of
 from benchfck.measuring.report.opening import open_runs
 from benchfck.measuring.report.wording import counted, printable
 from benchfck.tasks.suite.suite_records import from_line

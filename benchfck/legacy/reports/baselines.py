@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from benchfck.measuring.report.measures.baselines import Baselines
+from benchfck.measuring.report.method import Baselines
 from benchfck.tasks.answers.family import MOST_COMMON
 from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
@@ -26,10 +26,9 @@ class BaselinesFromKeys(Baselines):
                     rung[question] = key.answer, family_named(task.family).guesses(task, key)
         for family, rungs in probes.items():
             for step, questions in rungs.items():
-                common = _most_common([key for key, _ in questions.values()])
-                self._of_rung[family, None, STEPS, step] = {MOST_COMMON: common} | _scores(
-                    [*questions.values()]
-                )
+                guessed = [*questions.values()]
+                common = {MOST_COMMON: _most_common(key for key, _ in guessed)}
+                self._of_rung[family, None, STEPS, step] = common | _scores(guessed)
             everywhere = _scores([each for questions in rungs.values() for each in questions.values()])
             self._of_family[family] = everywhere | {**self._of_family.get(family, {})}
 

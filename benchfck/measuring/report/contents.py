@@ -48,17 +48,13 @@ class Contents:
         return [wording.HORIZON, *map(wording.defined, units)] if units else []
 
 
-def contents_of(report: Report, views: Sequence[RunView]) -> Contents:
-    return contents_of_run(views[0]) if len(views) == 1 else _contents_of_several(report, views)
-
-
 def contents_of_run(view: RunView) -> Contents:
     pairs, sentences = comparisons.pairs_within(view), list(findings.horizons_of_run(view))
     are_few = len(sentences) <= _MOST_SENTENCES
     horizons, rungs = tables.ranking_table(rankings_of([view])), tables.by_difficulty([view])
     # Whoever asked for the chance of the key is looking for the table of rungs.
     leading = [horizons] * (not are_few) + [rungs] * bool(view.run.key_probabilities)
-    compared = (comparisons.kinds, comparisons.groups, comparisons.key_positions, comparisons.parsers)
+    compared = (tables.kinds, tables.groups, tables.key_positions, tables.parsers)
     return Contents(
         title=f"{view.name} on {view.run.identity.suite_name}",
         answer=[*(sentences if are_few else sentences[:1]), *findings.accuracies_of_run(view)],
@@ -76,8 +72,10 @@ def contents_of_run(view: RunView) -> Contents:
     )
 
 
-def _contents_of_several(report: Report, views: Sequence[RunView]) -> Contents:
-    """Without horizons, the table of what happened is the ranking."""
+def contents_of(report: Report, views: Sequence[RunView]) -> Contents:
+    """Of several runs without horizons, the table of what happened is the ranking."""
+    if len(views) == 1:
+        return contents_of_run(views[0])
     rankings, pairs = rankings_of(views), comparisons.pairs_between(report, views)
     pairs += [pair for view in views for pair in comparisons.pairs_within(view) if pair.horizons]
     by_accuracy = sorted(views, key=lambda view: [-c.accuracy.value for c in view.by("family") if c.accuracy])

@@ -33,11 +33,17 @@ UNITS = (STEPS, *SET_DIALS, *DIALS)
 
 
 @dataclass(slots=True, kw_only=True)
-class Accuracy:
-    """Shares are of the replies that came; `coverage` says how many of the expected ones that is."""
+class ParsedRecord:
+    """A row about some tasks, as one parser scored them."""
 
     parser: Parser
     where: Where
+
+
+@dataclass(slots=True, kw_only=True)
+class Accuracy(ParsedRecord):
+    """Shares are of the replies that came; `coverage` says how many of the expected ones that is."""
+
     items: int
     expected: int
     responses: int
@@ -82,11 +88,9 @@ class HorizonPart:
 
 
 @dataclass(slots=True, kw_only=True)
-class Horizon:
+class Horizon(ParsedRecord):
     """`where` has a template if the run has more than one for the family, and a kind if kinds are apart."""
 
-    parser: Parser
-    where: Where
     items: int
     responses: int
     # These two, the crossings and the curve are in `unit`.
@@ -134,11 +138,9 @@ class Horizon:
 
 
 @dataclass(slots=True, kw_only=True)
-class HorizonRatio:
+class HorizonRatio(ParsedRecord):
     """`second`'s 50% horizon over `first`'s. They are two encodings, two templates, or two runs."""
 
-    parser: Parser
-    where: Where
     unit: str
     kind: RatioKind
     first: str
@@ -152,11 +154,9 @@ class HorizonRatio:
 
 
 @dataclass(slots=True, kw_only=True)
-class Contrast:
+class Contrast(ParsedRecord):
     """`second` minus `first`, over the questions that were answered in both."""
 
-    parser: Parser
-    where: Where
     kind: ContrastKind
     first: str
     second: str
@@ -202,11 +202,9 @@ class ReplyCost:
 
 
 @dataclass(slots=True, kw_only=True)
-class Agreement:
+class Agreement(ParsedRecord):
     """A set is the replies to one question that differ only in `across`. Sets with a gap are left out."""
 
-    parser: Parser
-    where: Where
     across: Across
     items: int
     sets: int
@@ -218,9 +216,7 @@ class Agreement:
 
 
 @dataclass(slots=True, kw_only=True)
-class ChosenLabel:
-    parser: Parser
-    where: Where
+class ChosenLabel(ParsedRecord):
     label: str
     items: int
     responses: int
@@ -240,11 +236,9 @@ class ParserGap:
 
 
 @dataclass(slots=True, kw_only=True)
-class StillRight:
+class StillRight(ParsedRecord):
     """Of the replies whose task prints a number after about this much work, those that are right up to it."""
 
-    parser: Parser
-    where: Where
     # The power of two at or below the work, and the geometric mean of the work itself.
     work_from: int
     mean_work: float
@@ -256,11 +250,9 @@ class StillRight:
 
 
 @dataclass(slots=True, kw_only=True)
-class Slips:
+class Slips(ParsedRecord):
     """The mean work between slips. A reply that stops, or is cut off, counts up to where it got."""
 
-    parser: Parser
-    where: Where
     items: int
     # The replies that show a number, and those among them that have a wrong one.
     responses: int
@@ -274,11 +266,9 @@ class Slips:
 
 
 @dataclass(slots=True, kw_only=True)
-class WrongShare:
+class WrongShare(ParsedRecord):
     """The failures with one ending, or the wrong answers of one kind or with one field wrong."""
 
-    parser: Parser
-    where: Where
     label: str
     items: int
     # The failures that were looked at, and those among them that have the label.
@@ -288,11 +278,9 @@ class WrongShare:
 
 
 @dataclass(slots=True, kw_only=True)
-class FirstFailures:
+class FirstFailures(ParsedRecord):
     """diagnosis.jsonl in brief. A ladder is one program's probes, in one encoding, template and repeat."""
 
-    parser: Parser
-    where: Where
     items: int
     ladders: int
     failed: int

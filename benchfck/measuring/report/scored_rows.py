@@ -1,6 +1,6 @@
 """A run as columns of numbers, one row for each response that it asked for, and ways to group them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +11,11 @@ from benchfck.measuring.report.method import NEWEST_METHOD, ReportMethod
 from benchfck.measuring.report.report_records import Where
 from benchfck.measuring.run.store.run_records import RESPONSES, Response, ScoreRow, Slot
 from benchfck.measuring.run.store.stored_run import StoredRun, read_lines
-from benchfck.measuring.statistics.intervals import Floats, IntervalEstimate, Numbers, share_interval
+from benchfck.measuring.statistics.intervals import Floats, IntervalEstimate, Numbers, share_by_item
 from benchfck.tasks.answers.family_names import family_named
 from benchfck.tasks.answers.scoring import OUTCOMES, PARSERS, UNCONFIRMED, Parser
 from benchfck.tasks.suite.conditions import condition_of
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import DIALS, SET_DIALS, STEPS, IndexEntry, Key, rung_of
 
 Mask = NDArray[np.bool_]
@@ -49,70 +50,76 @@ class Factor:
         return self.values[self.codes[row]] if self.codes[row] >= 0 else None
 
     def equals(self, value: str | int) -> Mask:
-        mask: Mask = self.codes == (self.values.index(value) if value in self.values else -2)
-        return mask
+        return np.equal(self.codes, self.values.index(value) if value in self.values else -2)
 
 
-@dataclass(frozen=True)
 class RunRows:
-    run: StoredRun
-    method: ReportMethod
-    tasks: list[IndexEntry]
-    keys: list[Key]
-    factors: dict[str, Factor]
-    # Numbered over the whole suite, so that runs of one suite agree.
-    item: Numbers
-    question: Numbers
-    repeat: Numbers
-    # For steps and each dial: the task's own value, or 0. The factor of that name holds its rung.
-    difficulty: dict[str, Numbers]
-    outcome: dict[Parser, Numbers]
-    # The scores of the wrong answers, by row.
-    wrong: dict[Parser, dict[int, ScoreRow]]
-    mistake: Factor
-    # Under a direct template: one of WITNESSES.
-    witness: Factor
-    # Equal where the answers mean the same.
-    answer: dict[Parser, Numbers]
-    # Where prompts offer labels to choose from: the longest list, and the one that each reply chose.
-    labels: list[str]
-    chosen: dict[Parser, Factor]
-    # NaN where the server did not say.
-    amounts: dict[str, Floats]
-    # The chance that the model gives to the key, or NaN.
-    key_chance: Floats
-    # The byte of responses.jsonl at which the reply starts.
-    reply_offset: Numbers
-    # The server did not say that the reply was finished, nor that a limit cut it off.
-    unconfirmed: Mask
+    def __init__(
+        self, run: StoredRun, explain: Explain | None = None, method: ReportMethod = NEWEST_METHOD
+    ) -> None:
+        self.run, self.method, self.adaptive = run, method, run.info.adaptive is not None
+        key_of = {key.task_id: key for key in run.suite.keys()}  # noqa: SIM118
+        tasks: list[IndexEntry] = []
+        repeats, lines, witnesses = [], [], []
+        verdicts: dict[Parser, list[tuple[int, int, str | None]]] = {parser: [] for parser in PARSERS}
+        # The scores of the wrong answers, by row.
+        self.wrong: dict[Parser, dict[int, ScoreRow]] = {parser: {} for parser in PARSERS}
+        for row, (task, *scores) in enumerate(run.scored()):
+            tasks.append(task)
+            repeats.append(scores[0].repeat)
+            witnesses.append(scores[0].witness)
+            lines.append(scores[0].response_line or 0)
+            for parser, score in zip(PARSERS, scores, strict=True):
+                verdicts[parser].append(_verdict(score, key_of[task.task_id]))
+                if score.outcome == "wrong":
+                    self.wrong[parser][row] = score
 
-    @property
-    def adaptive(self) -> bool:
-        return self.run.info.adaptive is not None
+        self.tasks, self.keys = tasks, [key_of[task.task_id] for task in tasks]
+        # Where prompts offer labels to choose from: the longest list.
+        self.labels = max((list(_labels(key)) for key in key_of.values()), key=len, default=[])
+        key_labels = [key.answer if _labels(key) else None for key in self.keys]
+        self.factors = _factors(run.suite, tasks) | {"key_label": Factor.of(key_labels, self.labels)}
+        # Items are numbered over the whole suite, so that runs of one suite agree.
+        items: dict[str, int] = {}
+        for entry in run.suite.index():
+            items.setdefault(entry.item_id, len(items))
+        self.item = _column(items[task.item_id] for task in tasks)
+        self.question, self.repeat = _column(task.question for task in tasks), _column(repeats)
+        # For steps and each dial: the task's own value, or 0. The factor of that name holds its rung.
+        self.difficulty = {dial: _column(getattr(task, dial) or 0 for task in tasks) for dial in _ALL_DIALS}
+        self.difficulty[STEPS] = _column(task.step for task in tasks)
+        # Everything but length twins.
+        self.plain: Mask = self.factors["twin"].codes < 0
+        # Tasks that come in no tiers of difficulty have no horizon, so their wordings are pooled.
+        self.in_tiers = bool(self.factors["tier"].values)
 
-    @property
-    def answered(self) -> Mask:
-        mask: Mask = self.outcome[PARSERS[0]] != MISSING
-        return mask
+        self.outcome = {parser: _column(v[0] for v in verdicts[parser]) for parser in PARSERS}
+        self.answered: Mask = self.outcome[PARSERS[0]] != MISSING
+        self.truncated: Mask = self.outcome[PARSERS[0]] == OUTCOMES.index("truncated")
+        # Equal where the answers mean the same.
+        self.answer = {parser: _column(v[1] for v in verdicts[parser]) for parser in PARSERS}
+        self.chosen = {parser: Factor.of([v[2] for v in verdicts[parser]], self.labels) for parser in PARSERS}
+        # Under a direct template: one of WITNESSES.
+        self.witness = Factor.of(witnesses)
+        explained = explain(run) if explain else {}
+        mistakes = [explained.get((task.task_id, n)) for task, n in zip(tasks, repeats, strict=True)]
+        for row, score in self.wrong["permissive_extract"].items():
+            mistakes[row] = method.mistake(score, mistakes[row])
+        self.mistake = Factor.of(mistakes)
 
-    @property
-    def truncated(self) -> Mask:
-        mask: Mask = self.outcome[PARSERS[0]] == OUTCOMES.index("truncated")
-        return mask
-
-    @property
-    def plain(self) -> Mask:
-        """Everything but length twins."""
-        return self.factors["twin"].codes < 0
-
-    @property
-    def in_tiers(self) -> bool:
-        """Tasks that come in no tiers of difficulty have no horizon, so their wordings are pooled."""
-        return bool(self.factors["tier"].values)
+        *reported, key_logprob, unconfirmed, offsets = _reported(run, method)[lines].T
+        self.amounts: dict[str, Floats] = {"prompt_tokens": np.array([t.prompt_tokens for t in tasks], float)}
+        # NaN where the server did not say.
+        self.amounts.update(zip(_REPORTED, reported, strict=True))
+        # The chance that the model gives to the key, or NaN.
+        self.key_chance: Floats = np.exp(np.minimum(key_logprob, 0))
+        # The server did not say that the reply was finished, nor that a limit cut it off.
+        self.unconfirmed: Mask = unconfirmed.astype(bool)
+        # The byte of responses.jsonl at which the reply starts.
+        self.reply_offset: Numbers = offsets.astype(np.intp)
 
     def correct(self, parser: Parser, at: Numbers) -> Mask:
-        mask: Mask = self.outcome[parser][at] == CORRECT
-        return mask
+        return np.equal(self.outcome[parser][at], CORRECT)
 
     def varies(self, factor: str) -> bool:
         return len(self.factors[factor].values) > 1
@@ -151,16 +158,14 @@ class RunRows:
 
     def answered_of(self, groups: Groups) -> Groups:
         """Narrows them to the replies that came."""
-        answered = self.answered
-        return ((where, at[answered[at]]) for where, at in groups if answered[at].any())
+        return ((where, at[self.answered[at]]) for where, at in groups if self.answered[at].any())
 
     def item_count(self, at: Numbers) -> int:
         return len(np.unique(self.item[at]))
 
     def share(self, at: Numbers, hits: NDArray[Any], totals: NDArray[Any] | None = None) -> IntervalEstimate:
         """The share of hits among these rows, clustered by item."""
-        item = numbered(self.item[at])
-        return share_interval(np.bincount(item, hits).astype(float), np.bincount(item, totals).astype(float))
+        return share_by_item(hits, self.item[at], totals)
 
 
 def numbered(*columns: Numbers) -> Numbers:
@@ -172,78 +177,27 @@ def numbered(*columns: Numbers) -> Numbers:
     return number
 
 
-def load_rows(
-    run: StoredRun, explain: Explain | None = None, method: ReportMethod = NEWEST_METHOD
-) -> RunRows:
-    suite = run.suite
-    key_of = {key.task_id: key for key in suite.keys()}  # noqa: SIM118
-    tasks: list[IndexEntry] = []
-    repeats, lines, witnesses = [], [], []
-    verdicts: dict[Parser, list[tuple[int, int, str | None]]] = {parser: [] for parser in PARSERS}
-    wrong: dict[Parser, dict[int, ScoreRow]] = {parser: {} for parser in PARSERS}
-    for row, (task, *scores) in enumerate(run.scored()):
-        tasks.append(task)
-        repeats.append(scores[0].repeat)
-        witnesses.append(scores[0].witness)
-        lines.append(scores[0].response_line or 0)
-        for parser, score in zip(PARSERS, scores, strict=True):
-            verdicts[parser].append(_verdict(score, key_of[task.task_id]))
-            if score.outcome == "wrong":
-                wrong[parser][row] = score
+def _column(values: Iterable[int]) -> Numbers:
+    return np.fromiter(values, np.intp)
 
-    keys = [key_of[task.task_id] for task in tasks]
-    labels = max((list(_labels(key)) for key in key_of.values()), key=len, default=[])
+
+def _factors(suite: FrozenSuite, tasks: Sequence[IndexEntry]) -> dict[str, Factor]:
+    """What a task is about, how it is asked, and its rung in each unit."""
     encodings, twins = [task.encoding for task in tasks], [task.twin or None for task in tasks]
-    kinds = [task.kind for task in tasks]
+    order_of_kinds = [task.kind for task in suite.index()] if suite.keeps_kinds_apart else None
     factors = {
         "family": Factor.of([task.family for task in tasks]),
         "encoding": Factor.of(encodings, encodings),
         "template": Factor.of([task.template_id for task in tasks], list(suite.templates)),
-        "kind": Factor.of(kinds, [task.kind for task in suite.index()] if suite.keeps_kinds_apart else None),
+        "kind": Factor.of([task.kind for task in tasks], order_of_kinds),
         "twin": Factor.of(twins, twins),
-        "key_label": Factor.of([key.answer if _labels(key) else None for key in keys], labels),
     }
-    explained = explain(run) if explain else {}
-    mistakes = [explained.get((task.task_id, repeat)) for task, repeat in zip(tasks, repeats, strict=True)]
-    for row, score in wrong["permissive_extract"].items():
-        mistakes[row] = method.mistake(score, mistakes[row])
-    items: dict[str, int] = {}
-    for entry in suite.index():
-        items.setdefault(entry.item_id, len(items))
-    *reported, key_logprob, unconfirmed, offsets = _reported(run, method)[lines].T
-    return RunRows(
-        run=run,
-        method=method,
-        tasks=tasks,
-        keys=keys,
-        factors=factors | _factors_of_items(tasks, suite.validation),
-        item=np.array([items[task.item_id] for task in tasks], np.intp),
-        question=np.array([task.question for task in tasks], np.intp),
-        repeat=np.array(repeats, np.intp),
-        difficulty={STEPS: np.array([task.step for task in tasks], np.intp)}
-        | {dial: np.array([getattr(task, dial) or 0 for task in tasks], np.intp) for dial in _ALL_DIALS},
-        wrong=wrong,
-        witness=Factor.of(witnesses),
-        mistake=Factor.of(mistakes),
-        outcome={parser: np.array([v[0] for v in verdicts[parser]], np.intp) for parser in PARSERS},
-        answer={parser: np.array([v[1] for v in verdicts[parser]], np.intp) for parser in PARSERS},
-        labels=labels,
-        chosen={parser: Factor.of([v[2] for v in verdicts[parser]], labels) for parser in PARSERS},
-        amounts={"prompt_tokens": np.array([task.prompt_tokens for task in tasks], float)}
-        | dict(zip(_REPORTED, reported, strict=True)),
-        key_chance=np.exp(np.minimum(key_logprob, 0)),
-        unconfirmed=unconfirmed.astype(bool),
-        reply_offset=offsets.astype(np.intp),
-    )
-
-
-def _factors_of_items(tasks: Sequence[IndexEntry], validation: Mapping[str, Any]) -> dict[str, Factor]:
-    """What a task is about, and its rung in each unit."""
     own = [family_named(task.family).factors(task) for task in tasks]
-    factors = {name: Factor.of([each.get(name) for each in own]) for name in ("tier", "constructor", "group")}
+    for name in ("tier", "constructor", "group"):
+        factors[name] = Factor.of([each.get(name) for each in own])
     factors[STEPS] = Factor.of([rung_of(task.step) if task.step else None for task in tasks])
     for dial in _ALL_DIALS:
-        tiers = validation["tiers"] if dial in validation.get("dials", ()) else []
+        tiers = suite.validation["tiers"] if dial in suite.validation.get("dials", ()) else []
         rungs = {tier["tier"]: tier[dial] for tier in tiers}
         factors[dial] = Factor.of([rungs.get(task.tier) for task in tasks])
     return factors

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchfck.measuring.report.measures.accuracy import accuracies
-from benchfck.measuring.report.measures.agreement import agreements
-from benchfck.measuring.report.measures.contrasts import contrasts_between, contrasts_within
-from benchfck.measuring.report.measures.cost import costs
+from benchfck.measuring.report.measures.accuracy import accuracies, costs, key_probabilities
+from benchfck.measuring.report.measures.agreement import agreements, chosen_labels, parser_gaps
+from benchfck.measuring.report.measures.contrasts import (
+    contrasts_between,
+    contrasts_within,
+    ratios_between,
+    ratios_within,
+)
 from benchfck.measuring.report.measures.failures import causes, first_failures, mistakes, wrong_fields
 from benchfck.measuring.report.measures.horizons import horizons
-from benchfck.measuring.report.measures.key_probabilities import key_probabilities
-from benchfck.measuring.report.measures.ratios import ratios_between, ratios_within
-from benchfck.measuring.report.measures.reading import chosen_labels, parser_gaps
 from benchfck.measuring.report.measures.slips import slips, still_right
 from benchfck.measuring.report.report_records import Identity, Report, RunReport
 from benchfck.measuring.report.scored_rows import RunRows
-from benchfck.tasks.suite.suite_records import PARSERS
 
 
 def summarize(rows: RunRows) -> RunReport:
@@ -51,27 +51,27 @@ def summarize(rows: RunRows) -> RunReport:
         unconfirmed=int((rows.truncated & rows.unconfirmed).sum()),
         system=info.system,
         dollars=scoring.dollars,
-        frozen_parser_version=suite.document(PARSERS)["version"],
+        frozen_parser_version=suite.parser_version,
         levels={encoding["name"]: encoding["level"] for encoding in validation.get("encodings", [])},
     )
-    fits = horizons(rows)
+    fits = list(horizons(rows))
     return RunReport(
         name=info.model,
         identity=identity,
         accuracy=accuracies(rows),
         horizons=fits,
         contrasts=contrasts_within(rows),
-        cost=costs(rows),
+        cost=list(costs(rows)),
         agreement=agreements(rows),
         chosen_labels=chosen_labels(rows),
         parser_gaps=parser_gaps(rows),
         horizon_ratios=ratios_within(fits),
-        still_right=still_right(rows),
-        mistakes=mistakes(rows),
-        wrong_fields=wrong_fields(rows),
-        first_failures=first_failures(rows),
-        causes=causes(rows),
-        slips=slips(rows),
+        still_right=list(still_right(rows)),
+        mistakes=list(mistakes(rows)),
+        wrong_fields=list(wrong_fields(rows)),
+        first_failures=list(first_failures(rows)),
+        causes=list(causes(rows)),
+        slips=list(slips(rows)),
         key_probabilities=list(key_probabilities(rows)),
     )
 

@@ -37,10 +37,6 @@ class TableCell:
     values: Mapping[str, object] = field(default_factory=dict)
     link: Link | None = None
 
-    @property
-    def is_number(self) -> bool:
-        return not isinstance(self.values.get("", ""), str)
-
     def __str__(self) -> str:
         return printable(f"{self.text} ({self.detail})" if self.detail else self.text)
 
@@ -76,7 +72,8 @@ class ReportTable:
 
     @property
     def numeric_columns(self) -> list[bool]:
-        return [any(cell.is_number for cell in cells) for cells in self.columns.values()]
+        values = ([cell.values.get("", "") for cell in cells] for cells in self.columns.values())
+        return [not all(isinstance(value, str) for value in column) for column in values]
 
     def as_text(self) -> str:
         lines = columns([list(map(printable, self.columns)), *self.rows])

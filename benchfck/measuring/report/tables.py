@@ -1,4 +1,4 @@
-"""The tables: how far each run gets, what happened where it failed, and what it cost."""
+"""The tables: how far each run gets, what happened and what it cost. One with nothing to say has no rows."""
 
 from collections.abc import Iterator, Sequence
 
@@ -168,3 +168,57 @@ def cost_table(view: RunView) -> ReportTable:
     ]
     rows = ({**view.factors(where), **cells} for where, cells in costs if any(cells.values()))
     return ReportTable("cost", "Cost of a reply", "Means. Tokens are as the server counted them.", rows)
+
+
+def kinds(view: RunView) -> ReportTable:
+    rows = (
+        {
+            **run.factors,
+            "kind": TableCell(part.label),
+            "replies": number_cell(part.responses),
+            "horizon": horizon_cell(part),
+            "over the mix": estimate_cell(wording.ratio(part.ratio), part.ratio) if part.ratio else None,
+        }
+        for run in view.horizons
+        for part in run.horizon.kinds
+    )
+    caption = f"Each kind’s own horizon. A kind with few replies is left out. {INTERVALS}"
+    return ReportTable("kinds", "Kinds of algorithm", caption, rows)
+
+
+def _accuracy_by(view: RunView, factor: str) -> list[TableRow]:
+    cells = view.by("family", factor)
+    return [{**view.factors(cell.where), **accuracy_cells(view, cell)} for cell in cells if len(cells) > 1]
+
+
+def groups(view: RunView) -> ReportTable:
+    return ReportTable("groups", "Groups compared", INTERVALS, _accuracy_by(view, "group"))
+
+
+def key_positions(view: RunView) -> ReportTable:
+    chosen = {row.label: row.chosen for row in view.own(view.run.chosen_labels) if len(row.where) == 1}
+    rows = (
+        {**row, "chosen": share_cell(chosen.get(str(row["key_label"])))}
+        for row in _accuracy_by(view, "key_label")
+    )
+    caption = f"Accuracy where the key has this label, and the share of replies that chose it. {INTERVALS}"
+    return ReportTable("key-positions", "The key’s position", caption, rows)
+
+
+def parsers(view: RunView) -> ReportTable:
+    """By template where there are several, since a wording may invite more than the bare answer."""
+    gaps = [gap for gap in view.run.parser_gaps if "template" in gap.where] or view.run.parser_gaps
+    right = {(cell.parser, *cell.where.items()): cell.correct for cell in view.run.accuracy}
+    rows = (
+        {
+            **view.factors(gap.where),
+            "parser": "both",
+            "replies": number_cell(gap.responses),
+            "right if strict": number_cell(right["strict_exact", *gap.where.items()]),
+            "right if permissive": number_cell(right["permissive_extract", *gap.where.items()]),
+        }
+        for gap in gaps
+        if any(gap.gap.value for gap in gaps)
+    )
+    caption = "Strict takes only a bare answer. Permissive takes the last answer, whatever is around it."
+    return ReportTable("parsers", "The two parsers", caption, rows)

@@ -10,7 +10,7 @@ from benchfck.base.errors import BenchfckError, CheckFailed, InputError
 from benchfck.measuring.report import report_records as records
 from benchfck.measuring.report.method import NEWEST_METHOD, ReportMethod
 from benchfck.measuring.report.report_records import Report
-from benchfck.measuring.report.scored_rows import Explain, RunRows, load_rows
+from benchfck.measuring.report.scored_rows import Explain, RunRows
 from benchfck.measuring.report.summary import compare, summarize
 from benchfck.measuring.report.tidy import tidy_csv
 from benchfck.measuring.report.wording import printable
@@ -38,7 +38,7 @@ def verify_reports(
         return ""
     run = StoredRun(run_folder, suite)
     document, recorded = _read(own)
-    rows = load_rows(run, explain, _method_of(recorded))
+    rows = RunRows(run, explain, _method_of(recorded))
     summary = summarize(rows)
     if recorded.runs[0].identity.files != summary.identity.files:
         hint = f"`benchfck report {run_folder}` brings it up to date"
@@ -54,12 +54,12 @@ def _verify_comparison(path: Path, rows: RunRows, explain: Explain | None) -> st
     if len(recorded.run_paths) != len(recorded.runs):
         raise CheckFailed(f"{path}: it does not say where its runs are")
     method = _method_of(recorded)
-    runs = [rows if rows.method is method else load_rows(rows.run, explain, method)]
+    runs = [rows if rows.method is method else RunRows(rows.run, explain, method)]
     for place, other in zip(recorded.run_paths[1:], recorded.runs[1:], strict=True):
         folder = rows.run.folder.resolve() / place
         suite = rows.run.suite if other.identity.suite_id == rows.run.suite.suite_id else None
         try:
-            runs.append(load_rows(StoredRun(folder, suite), explain, method))
+            runs.append(RunRows(StoredRun(folder, suite), explain, method))
         except BenchfckError:
             # A run stays verifiable when it is handed on without the ones that it was compared with.
             return f"{path.name} is not checked, because the run at {place!r} cannot be opened"

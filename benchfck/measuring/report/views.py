@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from benchfck.base.hashing import canonical_json, sha256
 from benchfck.measuring.report.method import stopped_short
-from benchfck.measuring.report.report_records import Accuracy, Horizon, RunReport, Where
+from benchfck.measuring.report.report_records import Accuracy, Horizon, ParsedRecord, RunReport, Where
 from benchfck.measuring.report.run_labels import RunLabel, spelt
 from benchfck.measuring.report.scored_rows import RunRows
 from benchfck.measuring.statistics.intervals import IntervalEstimate, Numbers
@@ -38,13 +38,7 @@ _BY_OUTCOME = {
     "reasoned": "thought first",
     "missing": "no reply",
 }
-
-
-class _OfOneParser(Protocol):
-    parser: Parser
-
-
-Record = TypeVar("Record", bound=_OfOneParser)
+Record = TypeVar("Record", bound=ParsedRecord)
 
 
 @dataclass(frozen=True)

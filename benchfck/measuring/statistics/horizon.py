@@ -14,7 +14,7 @@ from benchfck.measuring.statistics.intervals import (
     Floats,
     IntervalEstimate,
     Numbers,
-    share_interval,
+    share_by_item,
 )
 from benchfck.measuring.statistics.posterior import Posterior
 from benchfck.measuring.statistics.priors import LONG_LADDER, SHORT_LADDER, Prior
@@ -89,7 +89,7 @@ def fit_decline(
     """Takes one entry for each reply. `difficulty` is its task's steps, or its value of a dial."""
     fit = fit_past_any_dip(difficulty, correct, items, levels, prior)
     hardest = difficulty >= _HARDEST * difficulty.max()
-    at_least = _share(correct[hardest], np.unique(items[hardest], return_inverse=True)[1]).low
+    at_least = share_by_item(correct[hardest], items[hardest]).low
     # A model that is clearly over the level on the hardest tasks is past them, with or without a fall.
     crossings = [
         Crossing(at.level, "above_range") if at.status == "undetermined" and at_least > at.level else at
@@ -172,12 +172,8 @@ def fit_curves(
     return Decline(crossings, intercept, slope, ceiling, points, two_falls)
 
 
-def _share(correct: Floats, items: Numbers) -> IntervalEstimate:
-    return share_interval(np.bincount(items, correct).astype(float), np.bincount(items).astype(float))
-
-
 def _flat(difficulty: Floats, correct: Floats, items: Numbers, levels: tuple[float, ...]) -> Decline:
-    share = _share(correct, items)
+    share = share_by_item(correct, items)
     status: Status = "undetermined"
     if share.value <= _FAILS_THROUGHOUT:
         status = "below_range"

@@ -1,6 +1,7 @@
 """95% intervals for a share, for a mean chance and for a paired difference, from one total per item."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,12 @@ def share_interval(hits: Floats, totals: Floats) -> IntervalEstimate:
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     low, high = 0 if share == 0 else centre - margin, 1 if share == 1 else centre + margin
     return IntervalEstimate(float(share), float(low), float(high))
+
+
+def share_by_item(hits: NDArray[Any], items: Numbers, totals: NDArray[Any] | None = None) -> IntervalEstimate:
+    """Takes an entry for each reply."""
+    item = np.unique(items, return_inverse=True)[1]
+    return share_interval(np.bincount(item, hits).astype(float), np.bincount(item, totals).astype(float))
 
 
 def mean_chance_interval(chances: Floats, items: Numbers) -> IntervalEstimate:

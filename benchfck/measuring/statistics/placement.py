@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchfck.measuring.statistics.curves import Curves
 from benchfck.measuring.statistics.intervals import Floats
+from benchfck.measuring.statistics.priors import Curves
 
 NAME = "least-variance"
 # No task is more than this many times as hard as the hardest that was answered correctly.

@@ -1,6 +1,7 @@
-"""The declaration of an encoding."""
+"""The declaration of an encoding, and what it inherits through `extends`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -17,11 +18,10 @@ from benchfck.base.errors import suggest
 from benchfck.base.specs import AnyCase, Invalid, Name, Spec, validate
 from benchfck.base.toml import Document
 from benchfck.toolchain.encodings.ambiguity import ANGLES, OPERAND
-from benchfck.toolchain.encodings.inheriting import with_what_holds, without_inherited_extras
 from benchfck.toolchain.encodings.runner_spec import Runner
 from benchfck.toolchain.encodings.source.fitting import Limits
 from benchfck.toolchain.encodings.source.language import Language, language_of
-from benchfck.toolchain.encodings.source.ops import OPS, SHUFFLED, Allowance
+from benchfck.toolchain.encodings.source.ops import EXTRAS, OPS, SHUFFLED, Allowance
 from benchfck.toolchain.encodings.source.syntax import PLACEHOLDER, Syntax
 from benchfck.toolchain.machine.program import Carrier
 
@@ -52,6 +52,7 @@ _KEY_LEVELS: dict[str, tuple[Level, ...]] = {
 _FROZEN_KEYS = {"name", "description", "level", "separator", "shuffle", "comments", "carrier", "row_prefix"}
 _FROZEN_KEYS |= {"ops", "mnemonics"}
 _BRACKETS = (ANGLES, "«»", "⟨⟩", "⟦⟧")
+_NOT_SYNTAX = {"name", "description", "legend", "reserved", "runner", "idiomatic", "allows", "limits"}
 
 
 class LegendSpec(Spec):
@@ -217,17 +218,7 @@ class EncodingSpec(Spec):
         """The forms of an encoding below the source level."""
         from benchfck.toolchain.encodings.row_forms import RowForms  # source text needs none of the tape
 
-        carrier = "omitted" if self.level == "cells" else self.carrier
-        return RowForms(
-            self.level == "tape",
-            self.ops,
-            self.mnemonics,
-            self.shuffle,
-            self.row_prefix,
-            self.separator,
-            self.indent,
-            carrier,
-        )
+        return RowForms(self)
 
     @cached_property
     def language(self) -> Language:
@@ -254,9 +245,47 @@ def _texts_in(value: Any) -> list[str]:
 def load_encoding(document: Document) -> EncodingSpec:
     if len(document.origins) < 2:
         return validate(EncodingSpec, document)
-    document = with_what_holds(document)
+    document = _with_what_holds(document)
     try:
         return EncodingSpec.model_validate(document.data)
     except ValidationError:
         # Its own forms may clash with an inherited one that it can do without, as `^` for `multiply` does.
-        return validate(EncodingSpec, without_inherited_extras(document))
+        return validate(EncodingSpec, _without_inherited_extras(document))
+
+
+def _with_what_holds(document: Document) -> Document:
+    """Some keys hold only for the forms beside them, so `extends` does not always pass them on."""
+    data = dict(document.data)
+    if data.get("shuffle") is True and document.distance("runner") > document.distance("shuffle"):
+        data.pop("runner", None)
+    if isinstance(data.get("ops"), dict) and data["ops"].get("wrap") == "":
+        shifts = [op for op in ("safe_shift_left", "safe_shift_right") if document.distance("ops", op)]
+        data["ops"] = {op: form for op, form in data["ops"].items() if op not in shifts}
+    if isinstance(data.get("legend"), dict):
+        data["legend"] = _legend_that_holds(document)
+    return replace(document, data=data)
+
+
+def _legend_that_holds(document: Document) -> dict[str, Any]:
+    """That the program is Python 3 would be untrue in a file that extends `python` and changes `add`."""
+    legend, distance = dict(document.data["legend"]), document.distance
+    changes = document.data.keys() - _NOT_SYNTAX
+    for key in {"text", "omit"} & legend.keys():
+        if any(distance(change) < distance("legend", key) for change in changes):
+            del legend[key]
+    if "text" in legend and any(distance("legend", key) < distance("legend", "text") for key in legend):
+        del legend["text"]
+    if legend.get("placeholders") == ANGLES and distance("legend", "placeholders"):
+        del legend["placeholders"]
+    return legend
+
+
+def _without_inherited_extras(document: Document) -> Document:
+    """The spec without the inherited forms that a rewrite of the program can stand in for."""
+    data = dict(document.data)
+    if isinstance(data.get("allows"), list) and document.distance("allows"):
+        data["allows"] = [allowance for allowance in data["allows"] if allowance != "array_of"]
+    if isinstance(data.get("ops"), dict):
+        inherited = [op for op in EXTRAS if document.distance("ops", op)]
+        data["ops"] = {op: form for op, form in data["ops"].items() if op not in inherited}
+    return replace(document, data=data)

@@ -1,10 +1,11 @@
-"""Printing and parsing Brainfuck as tokens or rows, with one item's permutation applied."""
+"""Printing and parsing Brainfuck as tokens or rows under one item's permutation, and showing an edit."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
+from typing import TypedDict
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _TOO_MANY = MAX_INSTRUCTIONS + 1
 _TOO_LONG = f"the program passes the limit of {MAX_INSTRUCTIONS:,} instructions"
 # Stands, while reading, for a loop's end that only the indentation shows. No form can hold it.
 _UNSEEN_END = "\r"
+_MIN_CONTEXT_UNITS = 3
+_MIN_CONTEXT_CHARACTERS = 12
 
 
 class RowCodec(ABC):
@@ -214,3 +217,30 @@ class ExplicitCodec(RowCodec):
                 open_loops.append(column)
             yield offset, unit
         yield from [(offset, _UNSEEN_END)] * (len(open_loops) - 1)
+
+
+class ShownEdit(TypedDict):
+    offset: int
+    old: str
+    new: str
+    before: str
+    after: str
+
+
+def show_edit(codec: RowCodec, program: str, text: str, edited: str) -> ShownEdit:
+    """The units that differ, and enough units around them that the passage occurs only once in `text`."""
+    units, new, separator = codec.units(program), codec.units(edited), codec.spec.separator
+    changed = np.flatnonzero((units != new).any(axis=0))
+    start, end = int(changed[0]), int(changed[-1]) + 1
+    old = codec.write(units[:, start:end])
+    reach = _MIN_CONTEXT_UNITS
+    while True:
+        before = codec.write(units[:, max(0, start - reach) : start]) + (separator if start else "")
+        after = (separator if end < units.shape[1] else "") + codec.write(units[:, end : end + reach])
+        passage = before + old + after
+        enough = max(len(before), len(after)) >= _MIN_CONTEXT_CHARACTERS
+        if reach >= units.shape[1] or (enough and text.find(passage) == text.rfind(passage)):
+            offset = text.find(passage) + len(before)
+            replacement = codec.write(new[:, start:end])
+            return ShownEdit(offset=offset, old=old, new=replacement, before=before, after=after)
+        reach += (reach + 1) // 2

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from benchfck.base.errors import suggest
 from benchfck.base.specs import Invalid
 from benchfck.toolchain.encodings.ambiguity import OPERAND, Form, refuse_ambiguity
+from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
 from benchfck.toolchain.machine.explicit import MOVE
 from benchfck.toolchain.machine.program import ADD, CLOSE, INPUT, OPEN, OUTPUT, SUBTRACT, Carrier
 
@@ -26,30 +26,17 @@ ROW_KINDS = {
 _IN_BRACES = re.compile(r"\{(\w+)\}")
 
 
-@dataclass(frozen=True)
 class RowForms:
-    is_tape: bool
-    ops: Mapping[str, Sequence[str]]
-    mnemonics: Mapping[str, str]
-    shuffle: bool
-    row_prefix: str
-    separator: str
-    indent: str
-    carrier: Carrier
-
-    @property
-    def known_ops(self) -> dict[str, int]:
-        return TAPE_KINDS if self.is_tape else ROW_KINDS
-
-    @property
-    def kinds(self) -> dict[str, int]:
-        """The ops that programs use, each with its instruction."""
-        return {op: kind for op, kind in self.known_ops.items() if op != "move" or self.carrier != "omitted"}
-
-    @property
-    def closed_by_indent(self) -> bool:
-        """A loop has no last row, and ends where its indented rows do."""
-        return bool(self.indent) and self.ops["jump_if_nonzero"] == [""]
+    def __init__(self, spec: EncodingSpec) -> None:
+        self.ops: Mapping[str, Sequence[str]] = spec.ops
+        self.is_tape, self.mnemonics, self.shuffle = spec.level == "tape", spec.mnemonics, spec.shuffle
+        self.row_prefix, self.separator, self.indent = spec.row_prefix, spec.separator, spec.indent
+        self.carrier: Carrier = "omitted" if spec.level == "cells" else spec.carrier
+        self.known_ops = TAPE_KINDS if self.is_tape else ROW_KINDS
+        # The ops that programs use, each with its instruction.
+        self.kinds = {op: k for op, k in self.known_ops.items() if op != "move" or self.carrier != "omitted"}
+        # A loop has no last row, and ends where its indented rows do.
+        self.closed_by_indent = bool(self.indent) and self.ops.get("jump_if_nonzero") == [""]
 
     def operands(self, op: str) -> list[str]:
         kind = self.known_ops[op]

@@ -15,8 +15,6 @@ from typing import IO, NamedTuple
 from benchfck.base.errors import InputError
 from benchfck.toolchain.encodings.runner_spec import Runner
 
-__all__ = ["Ran", "Runner", "run_text"]
-
 _MAX_OUTPUT_BYTES = 1_000_000
 _COMPLAINT_BYTES = 1500
 _SECONDS_FOR_LAST_WORDS = 1

@@ -1,14 +1,16 @@
-"""Accuracy in every cell, beside the best baseline."""
+"""What is measured in each cell: accuracy beside the best baseline, the chance of the key, and the cost."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from benchfck.measuring.report.measures.baselines import Scores
-from benchfck.measuring.report.report_records import UNITS, Accuracy, Where
-from benchfck.measuring.report.scored_rows import MISSING, RunRows
-from benchfck.measuring.statistics.intervals import Numbers
+from benchfck.measuring.report.method import Scores
+from benchfck.measuring.report.report_records import UNITS, Accuracy, Amount, KeyProbability, ReplyCost, Where
+from benchfck.measuring.report.scored_rows import MISSING, RunRows, numbered
+from benchfck.measuring.statistics.intervals import Floats, Numbers, mean_chance_interval
 from benchfck.tasks.answers.scoring import OUTCOMES, PARSERS, Parser, outcome_counts
+from benchfck.tasks.suite.conditions import condition_of
 
 BREAKDOWNS = ("template", "tier", "constructor", "group", "key_label")
 
@@ -61,4 +63,42 @@ def _accuracy(rows: RunRows, parser: Parser, where: Where, expected: Numbers, bl
         baseline=None if best is None else blind[best],
         baseline_name=best,
         mean_step=float(2 ** np.log2(rows.difficulty[unit][measured]).mean()) if unit else None,
+    )
+
+
+def key_probabilities(rows: RunRows) -> Iterator[KeyProbability]:
+    """A row for each rung, or else for each condition. It varies far less from task to task than a score."""
+    if np.isnan(rows.key_chance).all():
+        return
+    suite, answers = rows.run.suite, defaultdict[object, Counter[str]](Counter)
+    for task, key in zip(suite.index(), suite.keys(), strict=True):
+        answers[task.tier, *condition_of(suite, task).values()][key.answer] += 1
+    for where, asked in [cell for unit in UNITS for cell in rows.conditions(unit)] or rows.conditions():
+        if len(at := asked[~np.isnan(rows.key_chance[asked])]):
+            first = rows.tasks[at[0]]
+            counts = answers[first.tier, *condition_of(suite, first).values()]
+            pairs = counts.total() * (counts.total() - 1)
+            yield KeyProbability(
+                where=where,
+                items=rows.item_count(at),
+                responses=len(at),
+                probability=mean_chance_interval(rows.key_chance[at], numbered(rows.item[at])),
+                baseline=sum(n * (n - 1) for n in counts.values()) / pairs if pairs else None,
+            )
+
+
+def costs(rows: RunRows) -> Iterator[ReplyCost]:
+    groupings = [("family", "encoding"), ("family", "encoding", "twin")]
+    groupings += [("family", factor) for factor in ("template", "tier") if rows.varies(factor)]
+    for names in groupings:
+        for where, at in rows.answered_of(rows.cells(*names)):
+            known = {name: column[at][~np.isnan(column[at])] for name, column in rows.amounts.items()}
+            amounts = {name: _amount(values) for name, values in known.items() if len(values)}
+            yield ReplyCost(where=where, responses=len(at), amounts=amounts)
+
+
+def _amount(values: Floats) -> Amount:
+    median, p95 = np.percentile(values, [50, 95]).tolist()
+    return Amount(
+        responses=len(values), total=float(values.sum()), mean=float(values.mean()), median=median, p95=p95
     )

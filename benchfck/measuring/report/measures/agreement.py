@@ -1,9 +1,9 @@
-"""Whether a model answers one question alike across repeats, rotations and templates."""
+"""How steady the answers are across repeats, rotations and templates, the labels, and the two parsers."""
 
 import numpy as np
 
-from benchfck.measuring.report.report_records import Across, Agreement, Where
-from benchfck.measuring.report.scored_rows import NO_ANSWER, RunRows, numbered
+from benchfck.measuring.report.report_records import Across, Agreement, ChosenLabel, ParserGap, Where
+from benchfck.measuring.report.scored_rows import NO_ANSWER, Groups, RunRows, numbered
 from benchfck.measuring.statistics.intervals import Floats, Numbers
 from benchfck.tasks.answers.scoring import PARSERS, Parser
 
@@ -55,3 +55,39 @@ def _agreement(
         same_verdict=rows.share(one_row_of_each, _pairs(right) + _pairs(sizes - right), _pairs(sizes)),
         all_correct=rows.share(one_row_of_each, right == sizes),
     )
+
+
+def _by_family_and_template(rows: RunRows) -> Groups:
+    yield from rows.answered_of(rows.cells("family"))
+    if len(rows.factors["template"].values) > len(rows.factors["family"].values):
+        yield from rows.answered_of(rows.cells("family", "template"))
+
+
+def chosen_labels(rows: RunRows) -> list[ChosenLabel]:
+    return [
+        ChosenLabel(
+            parser=parser,
+            where=where,
+            label=label,
+            items=rows.item_count(at),
+            responses=len(at),
+            chosen=rows.share(at, rows.chosen[parser].equals(label)[at]),
+            keyed=float(rows.factors["key_label"].equals(label)[at].mean()),
+        )
+        for parser in PARSERS
+        for where, at in _by_family_and_template(rows)
+        for label in rows.labels
+    ]
+
+
+def parser_gaps(rows: RunRows) -> list[ParserGap]:
+    # Whatever the strict parser credits, the permissive one does too, so the gap is a plain share.
+    return [
+        ParserGap(
+            where=where,
+            items=rows.item_count(at),
+            responses=len(at),
+            gap=rows.share(at, rows.correct("permissive_extract", at) & ~rows.correct("strict_exact", at)),
+        )
+        for where, at in _by_family_and_template(rows)
+    ]

@@ -1,46 +1,56 @@
-"""Paired contrasts: the same questions under two conditions, within a run or between runs."""
+"""Two conditions compared, within a run or between runs: on the same questions, and by their horizons."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
-from typing import Any, NamedTuple
+from dataclasses import replace
+from itertools import combinations, product
+from typing import Any, TypeVar
 
 import numpy as np
 
-from benchfck.measuring.report.measures.ratios import pairs_of_runs
-from benchfck.measuring.report.report_records import Contrast, ContrastKind, Unpaired
+from benchfck.measuring.report.method import ReportMethod
+from benchfck.measuring.report.report_records import (
+    Contrast,
+    ContrastKind,
+    Horizon,
+    HorizonRatio,
+    RatioKind,
+    RunReport,
+    Unpaired,
+    Where,
+)
 from benchfck.measuring.report.scored_rows import Mask, RunRows, numbered
+from benchfck.measuring.statistics.horizon import ratio_of
 from benchfck.measuring.statistics.intervals import Floats, Numbers, difference_interval
 from benchfck.measuring.statistics.significance import holm, sign_flip_p
 from benchfck.tasks.answers.scoring import PARSERS
 
 # The levels at which a program is Brainfuck underneath.
 _TAPE_LEVELS = {"tape", "explicit"}
+T = TypeVar("T")
+
+_MOST_RUNS_PAIRED = 20
+_FACTORS: tuple[RatioKind, ...] = ("encoding", "template")
 
 
-class _Side(NamedTuple):
-    name: str
-    rows: RunRows
-    at: Numbers
-
-
-def _side(name: str | int, rows: RunRows, mask: Mask) -> _Side:
-    return _Side(str(name), rows, np.flatnonzero(mask & rows.answered))
+class _Side:
+    def __init__(self, name: str | int, rows: RunRows, asked: Mask) -> None:
+        self.name, self.rows, self.at = str(name), rows, np.flatnonzero(asked & rows.answered)
 
 
 def contrasts_within(rows: RunRows) -> list[Contrast]:
     """An adaptive run gives each encoding other tasks, so it has only the ratios of its horizons."""
     if rows.adaptive:
         return []
-    found = []
+    found: list[Contrast] = []
     for family in map(str, rows.factors["family"].values):
         tasks = rows.factors["family"].equals(family)
         for kind, first, second in _encoding_pairs(rows, tasks):
             found += _contrast(kind, family, first, second, "template")
         templates = rows.factors["template"]
-        sides = [_side(name, rows, tasks & rows.plain & templates.equals(name)) for name in templates.values]
+        sides = [_Side(name, rows, tasks & rows.plain & templates.equals(name)) for name in templates.values]
         for first, second in combinations(sides, 2):
             found += _contrast("template", family, first, second, "encoding")
-    return _corrected(found)
+    return list(_corrected(found))
 
 
 def contrasts_between(runs: Mapping[str, RunRows]) -> tuple[list[Contrast], list[Unpaired]]:
@@ -54,13 +64,13 @@ def contrasts_between(runs: Mapping[str, RunRows]) -> tuple[list[Contrast], list
             found += shared
         else:
             unpaired.append(Unpaired(first=first, second=second, reason="no_common_task"))
-    return _corrected(found), unpaired
+    return list(_corrected(found)), unpaired
 
 
 def _run_contrasts(pair: Mapping[str, RunRows]) -> Iterator[Contrast]:
     for family in map(str, next(iter(pair.values())).factors["family"].values):
         first, second = (
-            _side(name, rows, rows.plain & rows.factors["family"].equals(family))
+            _Side(name, rows, rows.plain & rows.factors["family"].equals(family))
             for name, rows in pair.items()
         )
         yield from _contrast("run", family, first, second, "encoding", "template")
@@ -71,10 +81,10 @@ def _encoding_pairs(rows: RunRows, tasks: Mask) -> Iterator[tuple[ContrastKind, 
     encodings, validation = rows.factors["encoding"], rows.run.suite.validation
     reference = validation.get("reference_encoding", "")
     properties = {encoding["name"]: encoding for encoding in validation.get("encodings", [])}
-    sides = {name: _side(name, rows, tasks & rows.plain & encodings.equals(name)) for name in properties}
+    sides = {name: _Side(name, rows, tasks & rows.plain & encodings.equals(name)) for name in properties}
     others = [name for name in properties if name != reference]
     for name in others if reference in properties else ():
-        twin = _side(f"{reference} padded to {name}", rows, tasks & rows.factors["twin"].equals(name))
+        twin = _Side(f"{reference} padded to {name}", rows, tasks & rows.factors["twin"].equals(name))
         yield _kind(properties[reference], properties[name]), sides[reference], sides[name]
         yield "length_matched", twin, sides[name]
         yield "length", sides[reference], twin
@@ -94,10 +104,10 @@ def _kind(first: Mapping[str, Any], second: Mapping[str, Any]) -> ContrastKind:
     return "raw" if {first["level"], second["level"]} <= _TAPE_LEVELS else "level"
 
 
-def _contrast(kind: ContrastKind, family: str, first: _Side, second: _Side, *held: str) -> list[Contrast]:
+def _contrast(kind: ContrastKind, family: str, first: _Side, second: _Side, *held: str) -> Iterator[Contrast]:
     """A pair is one question of one item, alike in the `held` factors. Repeats are averaged first."""
     if not (len(first.at) and len(second.at)):
-        return []
+        return
     sides = first, second
     item = np.concatenate([side.rows.item[side.at] for side in sides])
     question = np.concatenate([side.rows.question[side.at] for side in sides])
@@ -106,7 +116,7 @@ def _contrast(kind: ContrastKind, family: str, first: _Side, second: _Side, *hel
     counts = [np.bincount(place, minlength=pair.max() + 1) for place in places]
     both = (counts[0] > 0) & (counts[1] > 0)
     if not both.any():
-        return []
+        return
 
     def means(columns: Sequence[Floats | Mask]) -> list[Floats]:
         sums = [np.bincount(place, column, len(both)) for place, column in zip(places, columns, strict=True)]
@@ -117,28 +127,24 @@ def _contrast(kind: ContrastKind, family: str, first: _Side, second: _Side, *hel
     cluster = numbered(item_of_pair[both])
     pairs = np.bincount(cluster).astype(float)
     tokens = means([side.rows.amounts["prompt_tokens"][side.at] for side in sides])
-    found = []
     for parser in PARSERS:
         before, after = means([side.rows.correct(parser, side.at) for side in sides])
         # Means of repeats can cancel to a rounding error, which must not count as a difference.
         differences = np.bincount(cluster, after - before).astype(float).round(9)
-        found.append(
-            Contrast(
-                parser=parser,
-                where={"family": family},
-                kind=kind,
-                first=first.name,
-                second=second.name,
-                items=len(pairs),
-                pairs=len(cluster),
-                first_accuracy=float(before.mean()),
-                second_accuracy=float(after.mean()),
-                difference=difference_interval(differences, pairs),
-                token_ratio=float(tokens[1].sum() / max(1, tokens[0].sum())),
-                p=sign_flip_p(differences),
-            )
+        yield Contrast(
+            parser=parser,
+            where={"family": family},
+            kind=kind,
+            first=first.name,
+            second=second.name,
+            items=len(pairs),
+            pairs=len(cluster),
+            first_accuracy=float(before.mean()),
+            second_accuracy=float(after.mean()),
+            difference=difference_interval(differences, pairs),
+            token_ratio=float(tokens[1].sum() / max(1, tokens[0].sum())),
+            p=sign_flip_p(differences),
         )
-    return found
 
 
 def _shared_codes(sides: Sequence[_Side], name: str) -> Numbers:
@@ -152,12 +158,56 @@ def _shared_codes(sides: Sequence[_Side], name: str) -> Numbers:
     return np.concatenate(columns)
 
 
-def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
+def _corrected(contrasts: list[Contrast]) -> Iterator[Contrast]:
     """Holm's correction, over all of one parser's contrasts."""
-    ordered = []
     for parser in PARSERS:
         tests = [contrast for contrast in contrasts if contrast.parser == parser]
         for contrast, adjusted in zip(tests, holm([test.p for test in tests]), strict=True):
-            contrast.p_holm = adjusted
-        ordered += tests
-    return ordered
+            yield replace(contrast, p_holm=adjusted)
+
+
+def pairs_of_runs(runs: Sequence[T]) -> Iterator[tuple[T, T]]:
+    """Every pair. A hundred runs have 4,950 of them, so many runs are each set against the first only."""
+    if len(runs) <= _MOST_RUNS_PAIRED:
+        return combinations(runs, 2)
+    return ((runs[0], other) for other in runs[1:])
+
+
+def ratios_within(found: Sequence[Horizon]) -> list[HorizonRatio]:
+    """Of the horizons that differ in just one factor."""
+    return [
+        _ratio(factor, a, b, [str(a.where[factor]), str(b.where[factor])])
+        for factor in _FACTORS
+        for a, b in combinations(found, 2)
+        if (a.parser, a.unit, _without(factor, a)) == (b.parser, b.unit, _without(factor, b))
+    ]
+
+
+def _without(factor: str, horizon: Horizon) -> Where:
+    return {name: value for name, value in horizon.where.items() if name != factor}
+
+
+def ratios_between(runs: Sequence[RunReport], method: ReportMethod) -> list[HorizonRatio]:
+    return [
+        _ratio("run", a, b, [first.name, second.name], first.identity.suite_id == second.identity.suite_id)
+        for first, second in pairs_of_runs(runs)
+        for a, b in product(first.horizons, second.horizons)
+        if (a.parser, a.unit) == (b.parser, b.unit)
+        and method.has_ratio(first.identity, second.identity, a.where, b.where)
+    ]
+
+
+def _ratio(
+    kind: RatioKind, first: Horizon, second: Horizon, names: Sequence[str], same_suite: bool = True
+) -> HorizonRatio:
+    return HorizonRatio(
+        parser=first.parser,
+        where={name: value for name, value in first.where.items() if second.where[name] == value},
+        unit=first.unit,
+        kind=kind,
+        first=names[0],
+        second=names[1],
+        ratio=ratio_of(first.crossing, second.crossing),
+        same_suite=same_suite,
+        limited=bool(first.limits or second.limits),
+    )

@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from benchfck.measuring.report.method import STOPPED_EARLY
-from benchfck.measuring.report.report_records import Cause, Ending, FirstFailures, Where, WrongShare
+from benchfck.measuring.report.report_records import Cause, Ending, FirstFailures, WrongShare
 from benchfck.measuring.report.scored_rows import Mask, RunRows, numbered
 from benchfck.measuring.run.store.run_records import Diagnosis
 from benchfck.measuring.run.usage import output_limit
-from benchfck.measuring.statistics.intervals import Numbers
 from benchfck.tasks.answers.scoring import OUTCOMES, PARSERS, Parser
 from benchfck.tasks.suite.suite_records import STEPS
 
@@ -65,31 +65,25 @@ def endings(rows: RunRows, parser: Parser, stopped: list[Stopped]) -> dict[int, 
     return found
 
 
-def causes(rows: RunRows) -> list[WrongShare]:
+def causes(rows: RunRows) -> Iterator[WrongShare]:
     stopped = stopped_by_limits(rows)
-    found: list[WrongShare] = []
     for parser in PARSERS if rows.in_tiers else ():
         labels = {row: {str(ending)} for row, ending in endings(rows, parser, stopped).items()}
-        found += _shares_by_label(rows, parser, labels)
-    return found
+        yield from _shares_by_label(rows, parser, labels)
 
 
-def mistakes(rows: RunRows) -> list[WrongShare]:
+def mistakes(rows: RunRows) -> Iterator[WrongShare]:
     names, codes = rows.mistake.values, rows.mistake.codes
-    found: list[WrongShare] = []
     for parser in rows.method.mistake_parsers:
         labels = {row: {str(names[codes[row]])} for row in rows.wrong[parser] if codes[row] >= 0}
-        found += _shares_by_label(rows, parser, labels)
-    return found
+        yield from _shares_by_label(rows, parser, labels)
 
 
-def wrong_fields(rows: RunRows) -> list[WrongShare]:
-    found: list[WrongShare] = []
+def wrong_fields(rows: RunRows) -> Iterator[WrongShare]:
     for parser in PARSERS:
         named = {row: score.details.get("wrong_fields") for row, score in rows.wrong[parser].items()}
         labels = {row: _fields(names) for row, names in named.items() if names}
-        found += _shares_by_label(rows, parser, labels)
-    return found
+        yield from _shares_by_label(rows, parser, labels)
 
 
 def _fields(names: Iterable[str] | None) -> set[str]:
@@ -114,39 +108,31 @@ def _shares_by_label(rows: RunRows, parser: Parser, labels: Mapping[int, set[str
             )
 
 
-def first_failures(rows: RunRows) -> list[FirstFailures]:
+def first_failures(rows: RunRows) -> Iterator[FirstFailures]:
     """An adaptive run skips most of a program's probes, so its first failures say nothing."""
     if rows.adaptive:
-        return []
+        return
     family = {task.task_id: task.family for task in rows.tasks}
-    failures = defaultdict(list)
+    by_cell: dict[tuple[object, ...], list[Diagnosis]] = defaultdict(list)
     for failure in rows.run.diagnoses():
-        failures[failure.parser, family.get(failure.task_id), failure.encoding].append(failure)
-    return [
-        _first_failures(
-            rows, parser, where, at, failures[parser, str(where["family"]), str(where["encoding"])]
+        by_cell[failure.parser, family.get(failure.task_id), failure.encoding].append(failure)
+    for parser, (where, at) in product(PARSERS, rows.answered_of(rows.cells("family", "encoding"))):
+        if not rows.difficulty[STEPS][at].any():
+            continue
+        failures = by_cell[parser, where["family"], where["encoding"]]
+        ladder = numbered(rows.item[at], rows.factors["template"].codes[at], rows.repeat[at])
+        steps = [failure.step for failure in failures]
+        yield FirstFailures(
+            parser=parser,
+            where=where,
+            items=rows.item_count(at),
+            ladders=int(ladder.max()) + 1,
+            failed=len(failures),
+            at_first_probe=sum(failure.last_correct_step is None for failure in failures),
+            steps=np.percentile(steps, [25, 50, 75], method="inverted_cdf").tolist() if steps else [],
+            outcomes=_counted(failure.outcome for failure in failures),
+            wrong_fields=_counted(name for failure in failures for name in _fields(failure.wrong_fields)),
         )
-        for parser in PARSERS
-        for where, at in rows.answered_of(rows.cells("family", "encoding"))
-        if rows.difficulty[STEPS][at].any()
-    ]
-
-
-def _first_failures(
-    rows: RunRows, parser: Parser, where: Where, at: Numbers, failures: list[Diagnosis]
-) -> FirstFailures:
-    steps = [failure.step for failure in failures]
-    return FirstFailures(
-        parser=parser,
-        where=where,
-        items=rows.item_count(at),
-        ladders=int(numbered(rows.item[at], rows.factors["template"].codes[at], rows.repeat[at]).max()) + 1,
-        failed=len(failures),
-        at_first_probe=sum(failure.last_correct_step is None for failure in failures),
-        steps=np.percentile(steps, [25, 50, 75], method="inverted_cdf").tolist() if steps else [],
-        outcomes=_counted(failure.outcome for failure in failures),
-        wrong_fields=_counted(name for failure in failures for name in _fields(failure.wrong_fields)),
-    )
 
 
 def _counted(names: Iterable[str]) -> dict[str, int]:

@@ -23,9 +23,8 @@ _TELLING_SHARE = 0.05
 _REPLIES_FOR_A_KIND = 30
 
 
-def horizons(rows: RunRows) -> list[Horizon]:
+def horizons(rows: RunRows) -> Iterator[Horizon]:
     stopped, mixes = stopped_by_limits(rows), _mixes(rows)
-    found = []
     for parser in PARSERS:
         failures = endings(rows, parser, stopped)
         for where, asked in rows.conditions():
@@ -37,8 +36,7 @@ def horizons(rows: RunRows) -> list[Horizon]:
                 horizon.endings = dict(counts.most_common())
                 mix = mixes[unit, *condition_of(rows.run.suite, rows.tasks[asked[0]]).values()]
                 horizon.partial_mix = _partial_mix(horizon, mix)
-                found.append(horizon)
-    return found
+                yield horizon
 
 
 def horizon_of(rows: RunRows, parser: Parser, where: Where, unit: str, at: Numbers) -> Horizon:

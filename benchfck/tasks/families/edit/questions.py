@@ -16,7 +16,7 @@ from benchfck.tasks.generate.flawed_runs import WrongAnswer
 from benchfck.tasks.generate.listing import Listing
 from benchfck.tasks.generate.suite_spec import SuiteSpec
 from benchfck.tasks.generate.traces.tape_trace import TapeTrace
-from benchfck.toolchain.encodings.edits import show_edit
+from benchfck.toolchain.encodings.row_codec import show_edit
 from benchfck.toolchain.machine import stepper
 from benchfck.toolchain.machine.flawed import Flaw, FlawedMachine
 from benchfck.toolchain.machine.lane_plan import plan_program

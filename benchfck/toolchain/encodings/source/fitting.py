@@ -1,6 +1,6 @@
 """Fitting a program to what one language can write."""
 
-from itertools import count
+from itertools import accumulate, count
 
 from pydantic import Field
 
@@ -79,11 +79,8 @@ def require_within(limits: Limits, program: Program, text: str, encoding: str) -
         _require("loops", loops, limits.loops, encoding)
         _require("blocks", blocks, limits.blocks, encoding)
     if limits.brackets and text.count("(") + text.count("[") > limits.brackets:
-        depth = deepest = 0
-        for character in text:
-            depth += (character in "([") - (character in ")]")
-            deepest = max(deepest, depth)
-        _require("brackets", deepest, limits.brackets, encoding)
+        depths = accumulate((character in "([") - (character in ")]") for character in text)
+        _require("brackets", max(depths), limits.brackets, encoding)
 
 
 def _require(what: str, depth: int, limit: int | None, encoding: str) -> None:

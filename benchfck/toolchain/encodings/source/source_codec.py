@@ -10,7 +10,7 @@ from benchfck.toolchain.encodings.source.fitting import fitted, has_moving_stop,
 from benchfck.toolchain.encodings.source.ops import Term, Unreadable, terms_in
 from benchfck.toolchain.encodings.source.to_program import ToProgram
 from benchfck.toolchain.encodings.source.to_terms import ToTerms
-from benchfck.toolchain.encodings.source.wrapping import LanguageRules, Wrapper
+from benchfck.toolchain.encodings.source.wrapping import Wrapper
 from benchfck.toolchain.ir.calls import CallGraph
 from benchfck.toolchain.ir.checker import check_program
 from benchfck.toolchain.ir.constructs import constructs_in
@@ -31,10 +31,9 @@ class SourceCodec:
     """`symbols` gives each shuffled op the form that stands for it. It is empty without a shuffle."""
 
     def __init__(self, spec: EncodingSpec, symbols: Mapping[str, str]) -> None:
-        self.spec, self.symbols = spec, dict(symbols)
-        self._language = spec.language
-        self.syntax = self._language.syntax
-        self._shown_as = {op: self.syntax.owners[form] for op, form in symbols.items()}
+        self.spec, self.symbols, self.syntax = spec, dict(symbols), spec.language.syntax
+        owners = {form: op for op, form in self.syntax.forms.items()}
+        self._shown_as = {op: owners[form] for op, form in symbols.items()}
         self._meanings = {shown: op for op, shown in self._shown_as.items()}
 
     def print(self, program: Program) -> str:
@@ -49,16 +48,11 @@ class SourceCodec:
         procedures, body = terms.procedures, terms.body
         if "wrap" in self.syntax.forms:
             seen = _seen(program, terms.origins, patience=1) if idiomatic else {}
-            wrapper = Wrapper(self._rules(idiomatic), terms.lengths, seen, reading=False)
+            wrapper = Wrapper(self.spec, terms.lengths, seen, idiomatic=idiomatic, reading=False)
             procedures, body = wrapper.block(procedures, {}), wrapper.block(body, {})
-        text = self._language.printer.program(procedures, body, self._shown_as)
+        text = self.spec.language.printer.program(procedures, body, self._shown_as)
         require_within(self.spec.limits, program, text, self.spec.name)
         return Printout(text, program, is_rewritten)
-
-    def _rules(self, idiomatic: bool) -> LanguageRules:
-        floors = idiomatic and "floored_remainder" in self.spec.allows
-        masks = idiomatic and not floors and "bitwise" in self.syntax.constructs
-        return LanguageRules(self.syntax.forms, self.spec.stores_wrap, floors, masks)
 
     def parse(self, source: Source) -> Program:
         """The IR that the text stands for."""
@@ -90,7 +84,7 @@ class SourceCodec:
     def _read(self, source: Source) -> tuple[list[Term], ToProgram]:
         if len(source.text) > MAX_SOURCE_CHARACTERS:
             raise source.error(f"the program passes the limit of {MAX_SOURCE_CHARACTERS:,} characters", 1)
-        terms = self._language.parser.parse(source.text)
+        terms = self.spec.language.parser.parse(source.text)
         return terms, ToProgram(terms, self.syntax, self._meanings)
 
     def _require_same_meaning(self, program: Program) -> None:
@@ -105,12 +99,12 @@ class SourceCodec:
                 raise Unreadable("this loop's bound may change while it runs", loop.offset, "copy it first")
 
     def _require_wraps(self, terms: list[Term], read: ToProgram) -> None:
-        rules, lengths = self._rules(idiomatic=True), CallGraph(read.program).lengths
+        lengths = CallGraph(read.program).lengths
         try:
-            Wrapper(rules, lengths, {}, reading=True).block(terms, {})
+            Wrapper(self.spec, lengths, {}, idiomatic=True, reading=True).block(terms, {})
         except Unreadable:  # only now is it worth running every input
             seen = _seen(read.program, read.origins, patience=2)
-            Wrapper(rules, lengths, seen, reading=True).block(terms, {})
+            Wrapper(self.spec, lengths, seen, idiomatic=True, reading=True).block(terms, {})
 
 
 def _seen(program: Program, origins: Mapping[int, Expression], patience: int) -> dict[int, Seen]:

@@ -43,11 +43,6 @@ class Syntax:
         tiers = ([op for op in tier if op in self.forms] for tier in self.precedence)
         return [tier for tier in tiers if tier]
 
-    @cached_property
-    def owners(self) -> dict[str, str]:
-        """Each form's op."""
-        return {form: op for op, form in self.forms.items()}
-
     def level(self, op: str) -> int:
         """How tightly the op binds. One that `precedence` leaves out binds as tightly as a number."""
         return next((level for level, tier in enumerate(self.tiers) if op in tier), len(self.tiers))

@@ -6,11 +6,19 @@ input, what was seen there narrows each range.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from benchfck.base.plain import record
-from benchfck.toolchain.encodings.source.facts import BYTE, Facts, forget, given
-from benchfck.toolchain.encodings.source.ops import ARITHMETIC, BITWISE, COMPARISONS, LOGIC, Term, Unreadable
+from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
+from benchfck.toolchain.encodings.source.ops import (
+    ARITHMETIC,
+    BITWISE,
+    COMPARISONS,
+    LOGIC,
+    Term,
+    Unreadable,
+    terms_in,
+)
 from benchfck.toolchain.ir.value_ranges import Range, Seen, bounds
 
 _NUMERIC = ARITHMETIC | BITWISE
@@ -18,6 +26,10 @@ _TESTS = {*COMPARISONS, *LOGIC, "not", "u8", "true", "false"}
 _LARGEST = 2**31 - 1  # what a C int holds
 _LONGEST_SHIFT = 23  # of a byte, within a C int
 _NEVER = (1, 0)  # the range of what never runs, which passes every test below
+# The ranges of variables that have not changed since they were tested.
+Facts = dict[str, Range]
+
+BYTE = (0, 255)
 
 
 @record(slots=True)
@@ -32,30 +44,25 @@ class Value:
         return self.range[0] >= 0 and self.range[1] <= 255
 
 
-class LanguageRules(NamedTuple):
-    """What the language does by itself."""
-
-    ops: Collection[str]
-    stores_wrap: bool
-    # The remainder of a negative number is not negative.
-    floors: bool
-    # Failing that, `(j - 1) & 31` may be written for `(j - 1) % 32`.
-    masks: bool
-
-
 class Wrapper:
     """Adds the wraps that a program needs or, when `reading`, refuses a program that lacks one."""
 
     def __init__(
         self,
-        rules: LanguageRules,
+        spec: EncodingSpec,
         passed: Mapping[tuple[str, str], Collection[int]],
         seen: Mapping[int, Seen],
         *,
+        idiomatic: bool,
         reading: bool,
     ) -> None:
         """`passed` has the lengths that each procedure's array arguments get. `seen` is by a term's id."""
-        self._rules, self._passed, self._seen, self._reading = rules, passed, seen, reading
+        self._passed, self._seen, self._reading = passed, seen, reading
+        self._ops, self._stores_wrap = spec.language.syntax.forms, spec.stores_wrap
+        # The remainder of a negative number is not negative.
+        self._floors = idiomatic and "floored_remainder" in spec.allows
+        # Failing that, `(j - 1) & 31` may be written for `(j - 1) % 32`.
+        self._masks = idiomatic and not self._floors and "bitwise" in spec.language.syntax.constructs
         # The shortest and longest that each array may be, and which of them are arguments.
         self._lengths: dict[str, Range] = {}
         self._arguments: set[str] = set()
@@ -117,7 +124,7 @@ class Wrapper:
 
     def _stored(self, term: Term, facts: Facts) -> Term:
         value = self._value(term, facts)
-        return value.term if self._rules.stores_wrap else self._byte(value).term
+        return value.term if self._stores_wrap else self._byte(value).term
 
     def _byte(self, value: Value) -> Value:
         if value.is_byte:
@@ -140,7 +147,7 @@ class Wrapper:
         wrap_suffices = value.as_byte[1] < shortest and not _divides_256(lengths)
         if shortest == 256 or wrap_suffices:
             return Term("wrap", (value.term,))
-        if array not in self._arguments or "length" not in self._rules.ops:
+        if array not in self._arguments or "length" not in self._ops:
             length = Term("number", (shortest,))
         return self._binary(Term("remainder"), value, self._value(length, facts)).term
 
@@ -186,7 +193,7 @@ class Wrapper:
             if not self._may_stay_unwrapped(operator, left, right):
                 left = self._byte(left)
             is_unsafe = right.range[0] == 0 if operator in ("//", "%") else right.range[1] > _LONGEST_SHIFT
-            if is_unsafe and f"safe_{op}" in self._rules.ops:
+            if is_unsafe and f"safe_{op}" in self._ops:
                 op = f"safe_{op}"
                 problem = "this divisor may be 0" if operator in ("//", "%") else "this shift may be too long"
                 self._refuse(right.term, problem, op)
@@ -198,12 +205,12 @@ class Wrapper:
 
     def _needs_mask(self, left: Value, right: Value) -> bool:
         is_plain = right.term.op in ("number", "length") and _divides_256(right.range)
-        return self._rules.masks and not self._reading and left.range[0] < 0 and is_plain
+        return self._masks and not self._reading and left.range[0] < 0 and is_plain
 
     def _may_stay_unwrapped(self, operator: str, left: Value, right: Value) -> bool:
         """Wrapping changes no remainder by a divisor of 256, and no low bit of a shift to the left."""
         if operator == "%":
-            return _divides_256(right.range) and (left.range[0] >= 0 or self._rules.floors)
+            return _divides_256(right.range) and (left.range[0] >= 0 or self._floors)
         return operator == "<<" and left.range[0] >= 0
 
 
@@ -229,3 +236,30 @@ def _narrowed(value: Value, seen: Seen, from_bytes: bool) -> Value:
     if not seen.low <= high % 256 <= seen.high:
         high -= (high - seen.high) % 256
     return Value(value.term, (low, high), as_byte)
+
+
+def given(condition: Term, facts: Facts) -> Facts:
+    """The facts where the condition holds. Only a variable compared with a number tells anything."""
+    op, parts = condition.op, condition.parts
+    if op == "and":
+        return given(parts[1], given(parts[0], facts))
+    if op not in COMPARISONS or (parts[0].op, parts[1].op) != ("variable", "number"):
+        return dict(facts)
+    name, number = parts[0].parts[0], parts[1].parts[0]
+    low, high = facts.get(name, BYTE)
+    low, high = {
+        "not_equal": (low + 1 if number == low else low, high - 1 if number == high else high),
+        "less": (low, min(high, number - 1)),
+        "less_equal": (low, min(high, number)),
+        "greater": (max(low, number + 1), high),
+        "greater_equal": (max(low, number), high),
+    }.get(op, (low, high))
+    return facts | {name: (low, high)} if low <= high else dict(facts)
+
+
+def forget(facts: Facts, block: list[Term]) -> None:
+    """Drop what the block may make untrue."""
+    if facts:
+        for term in terms_in(block):
+            if term.op in ("let", "assign", "input"):
+                facts.pop(term.parts[0], None)
