@@ -201,10 +201,9 @@ def _folder_name(entry: RunLabel) -> str:
 
 
 def _suite(document: Document, spec: StudySpec) -> str:
-    is_shipped = spec.suite.strip().casefold() in shipped_specs("suite")
-    path = folder_of(document, ("suite",)) / spec.suite.replace("\\", "/")
-    if is_shipped:
+    if spec.suite.strip().casefold() in shipped_specs("suite"):
         return spec.suite
+    path = folder_of(document, ("suite",)) / spec.suite.replace("\\", "/")
     if not (path / MANIFEST).is_file():
         resolve(document, ("suite",), spec.suite, "suite")
     return str(path)

@@ -77,9 +77,8 @@ def write_report(
         numbers |= _data_files(run.folder / records.FOLDER / records.ONE_RUN, Report(runs=[single]))
     if len(runs) > 1 and not labels:
         paths = [Path(os.path.relpath(run.folder.resolve(), first.resolve())).as_posix() for run in runs]
-        numbers |= _data_files(
-            first / records.FOLDER / records.SEVERAL_RUNS, replace(report, run_paths=paths)
-        )
+        stem = first / records.FOLDER / records.SEVERAL_RUNS
+        numbers |= _data_files(stem, replace(report, run_paths=paths))
     for path in numbers:
         _check_replaceable(path)
 

@@ -49,6 +49,10 @@ def _measures(about: CsvRow, **measures: IntervalEstimate | float | None) -> Ite
         yield about | {"measure": measure} | numbers
 
 
+def _estimate(measure: str, value: float | None, low: float | None, high: float | None) -> CsvRow:
+    return {"measure": measure, "value": value, "low": low, "high": high}
+
+
 def _about(table: str, record: Any, n: int | None, **more: object) -> CsvRow:
     optional = {name: getattr(record, name, None) for name in ("parser", "items")}
     # The column `kind` says what kind of row it is.
@@ -76,10 +80,10 @@ def _horizon(h: Horizon) -> Iterator[CsvRow]:
     doubts["the mix is not whole"] = h.partial_mix
     flags += "".join(f"; {doubt}" for doubt, holds in doubts.items() if holds)
     for at in h.crossings:
-        numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status + flags}
-        yield about | {"measure": f"steps_at_{at.level * 100:.0f}"} | numbers
+        measure = f"steps_at_{at.level * 100:.0f}"
+        yield about | _estimate(measure, at.steps, at.low, at.high) | {"note": at.status + flags}
     if h.ceiling is not None:
-        yield about | {"measure": "ceiling", "value": h.ceiling, "low": h.ceiling_low, "high": h.ceiling_high}
+        yield about | _estimate("ceiling", h.ceiling, h.ceiling_low, h.ceiling_high)
     if h.work_per_1k_tokens is not None:
         yield from _measures(about, work_per_1k_tokens=h.work_per_1k_tokens)
     for limit in h.limits:
@@ -92,8 +96,7 @@ def _horizon(h: Horizon) -> Iterator[CsvRow]:
         for part in parts:
             own = about | {"kind": kind, "label": part.label, "items": part.items, "n": part.responses}
             at = part.crossing
-            numbers = {"value": at.steps, "low": at.low, "high": at.high, "note": at.status}
-            yield own | {"measure": "part_at_50"} | numbers
+            yield own | _estimate("part_at_50", at.steps, at.low, at.high) | {"note": at.status}
             yield own | {"measure": "ratio"} | (asdict(part.ratio) if part.ratio else {})
 
 
@@ -112,12 +115,7 @@ def _failures(run: RunReport) -> Iterator[CsvRow]:
             yield from _measures(about, left_out=s.left_out)
     for slips in run.slips:
         about = _about("slips", slips, slips.responses)
-        yield about | {
-            "measure": "work_between",
-            "value": slips.work_between,
-            "low": slips.low,
-            "high": slips.high,
-        }
+        yield about | _estimate("work_between", slips.work_between, slips.low, slips.high)
         yield from _measures(about, slips=slips.slips, work_seen=slips.work_seen)
     for table, shares in (
         ("cause", run.causes),

@@ -29,12 +29,10 @@ def verify_reports(
     run_folder: Path, suite: Path | FrozenSuite | None = None, explain: Explain | None = None
 ) -> str:
     """One line on what was checked, or "" if there is no report. Raises CheckFailed at a difference."""
-    own, comparison = (
-        run_folder / records.FOLDER / f"{stem}.json" for stem in (records.ONE_RUN, records.SEVERAL_RUNS)
-    )
-    if not any(
-        path.with_suffix(suffix).exists() for path in (own, comparison) for suffix in (".json", ".csv")
-    ):
+    own = run_folder / records.FOLDER / f"{records.ONE_RUN}.json"
+    comparison = own.with_stem(records.SEVERAL_RUNS)
+    has_own, has_comparison = (p.exists() or p.with_suffix(".csv").exists() for p in (own, comparison))
+    if not (has_own or has_comparison):
         return ""
     run = StoredRun(run_folder, suite)
     document, recorded = _read(own)
@@ -44,7 +42,7 @@ def verify_reports(
         hint = f"`benchfck report {run_folder}` brings it up to date"
         raise CheckFailed(f"{own}: the run has changed since this report\n  hint: {hint}")
     line = f"{_check(own, document, recorded, Report(runs=[summary])):,} reported numbers match the rows"
-    if comparison.exists() or comparison.with_suffix(".csv").exists():
+    if has_comparison:
         line += "; " + _verify_comparison(comparison, rows, explain)
     return line
 

@@ -16,7 +16,6 @@ from benchfck.measuring.report.report_records import (
     RatioKind,
     RunReport,
     Unpaired,
-    Where,
 )
 from benchfck.measuring.report.scored_rows import Mask, RunRows, numbered
 from benchfck.measuring.statistics.horizon import ratio_of
@@ -179,12 +178,8 @@ def ratios_within(found: Sequence[Horizon]) -> list[HorizonRatio]:
         _ratio(factor, a, b, [str(a.where[factor]), str(b.where[factor])])
         for factor in _FACTORS
         for a, b in combinations(found, 2)
-        if (a.parser, a.unit, _without(factor, a)) == (b.parser, b.unit, _without(factor, b))
+        if (a.parser, a.unit) == (b.parser, b.unit) and a.where | {factor: ""} == b.where | {factor: ""}
     ]
-
-
-def _without(factor: str, horizon: Horizon) -> Where:
-    return {name: value for name, value in horizon.where.items() if name != factor}
 
 
 def ratios_between(runs: Sequence[RunReport], method: ReportMethod) -> list[HorizonRatio]:

@@ -197,7 +197,9 @@ class Wrapper:
                 op = f"safe_{op}"
                 problem = "this divisor may be 0" if operator in ("//", "%") else "this shift may be too long"
                 self._refuse(right.term, problem, op)
-        low, high = bounds(operator, _as_taken(operator, left), right.range)
+        # A negative number's floored remainder may be any.
+        taken = BYTE if operator == "%" and left.range[0] < 0 else left.range
+        low, high = bounds(operator, taken, right.range)
         if max(-low, high) > _LARGEST:
             left, right = self._byte(left), self._byte(right)
             low, high = bounds(operator, left.range, right.range)
@@ -216,11 +218,6 @@ class Wrapper:
 
 def _divides_256(divisor: Range) -> bool:
     return 0 < divisor[0] == divisor[1] and 256 % divisor[0] == 0
-
-
-def _as_taken(operator: str, left: Value) -> Range:
-    """A negative number's floored remainder may be any."""
-    return BYTE if operator == "%" and left.range[0] < 0 else left.range
 
 
 def _narrowed(value: Value, seen: Seen, from_bytes: bool) -> Value:
