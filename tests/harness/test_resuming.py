@@ -114,7 +114,7 @@ def test_a_full_disk_stops_the_run_resumably(ask, run, monkeypatch):
     [
         (["--no-prefill"], "no_prefill was not set"),
         (["--api", "responses"], 'api was not set, and is now "responses"'),
-        (["--temperature", "1"], "temperature was not set, and is now 1.0"),
+        (["--temperature", "1"], "temperature was not set, and is now 1"),
         (["--param", "seed=1"], "seed was not set"),
         (["--system", "Be brief."], "system was not set"),
         (["--repeats", "2", "--temperature", "1"], "different run: the setting temperature"),
