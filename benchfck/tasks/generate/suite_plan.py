@@ -211,8 +211,13 @@ def _whose_turn(constructors: Sequence[Constructor], turn: int, tier: int) -> Co
     return own[own_turn % len(own)]
 
 
-@lru_cache(maxsize=4)
 def _from_json(text: str) -> SuitePlan:
+    """`datasets` pickles with dill, which finds a plain function by name and fails on a cached one."""
+    return _cached_plan(text)
+
+
+@lru_cache(maxsize=4)
+def _cached_plan(text: str) -> SuitePlan:
     return load_plan(Document(json.loads(text)))
 
 
