@@ -83,7 +83,7 @@ def inspect_eval(suite, server, folder, *more):
         *(
             "inspect",
             "eval",
-            "benchfck/tasks/suite",
+            "benchfck/suite",
             "-T",
             f"path={suite.folder}",
             "--model",

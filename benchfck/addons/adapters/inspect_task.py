@@ -1,4 +1,4 @@
-"""Inspect AI's entry point: `inspect eval benchfck/tasks/suite -T path=DIR`."""
+"""Inspect AI's entry point: `inspect eval benchfck/suite -T path=DIR`."""
 
 import json
 from dataclasses import asdict
