@@ -51,7 +51,7 @@ def median(*arguments: object) -> Cost:
 def commands(scratch: Path) -> None:
     command("compile", "quick", "-o", scratch / "quick")  # fills numba's cache
     print("--help:", median("--help"))
-    for name in ("quick", "release", "ladder", "ladder-depth", "workloads"):
+    for name in ("quick", "release", "ladder", "depth-profile", "workloads"):
         cost = command("compile", name, "--jobs", 1, "-o", scratch / name)
         megabytes = sum(path.stat().st_size for path in (scratch / name).rglob("*")) / 1e6
         print(f"compile {name} --jobs 1: {cost}; {megabytes:.0f} MB on disk")
