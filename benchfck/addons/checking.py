@@ -69,7 +69,7 @@ def audit_suite(folder: Path) -> Iterator[str]:
     """The validation report, and then CheckFailed if the suite misses a threshold."""
     from benchfck.addons.audit.audit import check_report
     from benchfck.addons.audit.variety import variety_report
-    from benchfck.tasks.generate.frozen_parts import frozen_plan
+    from benchfck.tasks.generate.suite_plan import frozen_plan
 
     suite = FrozenSuite(folder)
     has_gates = suite.manifest.kind == "programs"

@@ -70,7 +70,7 @@ def kinds_of_mistakes(run: StoredRun) -> dict[Slot, str]:
     if not wrong or suite.manifest.kind != "programs":
         return {}
     from benchfck.tasks.generate.flawed_runs import WrongAnswer  # loads the compiler
-    from benchfck.tasks.generate.frozen_parts import frozen_encodings
+    from benchfck.tasks.generate.suite_plan import frozen_encodings
 
     encodings = frozen_encodings(suite)
     item_named = lru_cache(maxsize=1)(suite.item)

@@ -29,7 +29,8 @@ def _blocks(seed: Seed, labels: Sequence[Seed]) -> Iterator[tuple[int, ...]]:
 
 class Rng:
     def __init__(self, seed: Seed, *labels: Seed) -> None:
-        self._next = itertools.chain.from_iterable(_blocks(seed, labels)).__next__
+        self.words = itertools.chain.from_iterable(_blocks(seed, labels))
+        self._next = self.words.__next__
 
     def below(self, bound: int) -> int:
         return self._next() * bound >> 64

@@ -29,14 +29,11 @@ def test_random_programs_run_as_a_walk_of_their_tree_does():
         program, rng = random_program("walk", index), Rng(index)
         columns = np.array([rng.sample(256, 3) for _ in program.inputs], np.uint8).reshape(-1, 3)
         flattened = flatten(program)
-        found = interpret(flattened, columns, detailed=True)
+        found = interpret(flattened, columns)
         for lane, data in enumerate(columns.T.tolist()):
             walked, run = walk(program, data), trace(flattened, data)
             assert (run.output, run.work, run.work_at) == walked
             assert (found.printed.of(lane), found.work[lane]) == (walked.output, walked.work)
-            assert found.work_at[: len(walked.output), lane].tolist() == walked.work_at
-            assert found.ran[:, lane].tolist() == run.tally[:, 0].tolist()
-            assert found.held[:, lane].tolist() == run.tally[:, 1].tolist()
             prints = np.isin(run.statements, flattened.numbers_of(nodes.Output))
             assert run.values[prints].tolist() == walked.output
 
@@ -125,9 +122,8 @@ def test_a_jump_that_is_never_taken_is_not_covered():
     assert found.covering.nonzero()[0].tolist() == [0, 1]
 
 
-def test_a_trace_names_what_each_unit_sets():
+def test_a_trace_holds_the_value_of_each_unit():
     run = trace(flat("input x; array m = [5, 6]; m[x] = 9; x = m[0]; output x"), [3])
-    assert [run.flat.names.get(slot) for slot in run.written[run.unit_entries]] == ["m[1]", "x", None]
     assert run.values.tolist() == [9, 5, 5]
 
 

@@ -11,7 +11,7 @@ from suite_files import checksums, document, records
 from benchfck import CheckFailed, InputError, compile_suite
 from benchfck.addons.checking import verify_folder
 from benchfck.base.tokens import tokenizer
-from benchfck.tasks.generate.frozen_parts import frozen_plan
+from benchfck.tasks.generate.suite_plan import frozen_plan
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.toolchain.encodings.codec import codec_for
 

@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 
 from benchfck.base.errors import CheckFailed
 from benchfck.tasks.generate.duplicates import FunctionIndex
-from benchfck.tasks.generate.frozen_parts import frozen_plan
 from benchfck.tasks.generate.guesses import questions_of
 from benchfck.tasks.generate.item_summary import summary_of
 from benchfck.tasks.generate.listing import function_of
-from benchfck.tasks.generate.suite_plan import SuitePlan
+from benchfck.tasks.generate.suite_plan import SuitePlan, frozen_plan
 from benchfck.tasks.generate.suite_tally import SuiteTally
 from benchfck.tasks.generate.validation import validation_report
 from benchfck.tasks.suite import suite_records as records

@@ -3,8 +3,8 @@
 from benchfck.base.errors import InputError, hint_line, suggest
 from benchfck.base.messages import transcript
 from benchfck.registries import ASKERS
-from benchfck.tasks.generate.frozen_parts import frozen_encodings
 from benchfck.tasks.generate.listing import read_listing
+from benchfck.tasks.generate.suite_plan import frozen_encodings
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import FrozenTask
 

@@ -12,10 +12,9 @@ from benchfck.registries import ASKERS
 from benchfck.tasks.answers.family import PROGRAM_VARIABLES
 from benchfck.tasks.answers.scoring import score_reply
 from benchfck.tasks.generate.dial_measures import dials_of
-from benchfck.tasks.generate.frozen_parts import frozen_plan
 from benchfck.tasks.generate.listing import Listing, function_of, read_listing
 from benchfck.tasks.generate.rerunning import printed_by
-from benchfck.tasks.generate.suite_plan import SuitePlan
+from benchfck.tasks.generate.suite_plan import SuitePlan, frozen_plan
 from benchfck.tasks.generate.traces.solutions import worked_solution
 from benchfck.tasks.suite import suite_records as records
 from benchfck.tasks.suite.dials import DIALS

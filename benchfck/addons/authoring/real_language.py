@@ -7,7 +7,7 @@ from benchfck.addons.authoring.shrinking import shrink
 from benchfck.base.errors import CheckFailed, InputError, Source
 from benchfck.base.files import shipped
 from benchfck.base.specs import load_document, shipped_specs, validate
-from benchfck.tasks.generate.frozen_parts import frozen_plan
+from benchfck.tasks.generate.suite_plan import frozen_plan
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.toolchain.compiler.pipeline import lower
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec

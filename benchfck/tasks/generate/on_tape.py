@@ -10,10 +10,9 @@ from benchfck.base.errors import InputError
 from benchfck.base.jit import Ints
 from benchfck.base.tokens import count_program_tokens
 from benchfck.tasks.generate.candidate import Function, InputRun, Rejected
-from benchfck.tasks.generate.frozen_parts import frozen_plan
 from benchfck.tasks.generate.gates import Gates
 from benchfck.tasks.generate.listing import function_of
-from benchfck.tasks.generate.suite_plan import SuitePlan
+from benchfck.tasks.generate.suite_plan import SuitePlan, frozen_plan
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import Item
 from benchfck.toolchain.compiler.equivalence import Proof, prove

@@ -8,16 +8,18 @@ from itertools import product
 from math import lcm
 from typing import Any, NamedTuple, TypeVar
 
-from benchfck.base.errors import CheckFailed
+from benchfck.base.errors import CheckFailed, InputError
 from benchfck.base.seeds import derive
 from benchfck.base.specs import Kind, resolve, validate
-from benchfck.base.toml import Document
+from benchfck.base.toml import Document, read_toml
 from benchfck.registries import ASKERS, BUILD_HOOKS
 from benchfck.tasks.generate.asker import Asker
 from benchfck.tasks.generate.constructor import Constructor, load_constructor
 from benchfck.tasks.generate.gates import OPEN_GATES, Gates
 from benchfck.tasks.generate.hooks import BuildHook
 from benchfck.tasks.generate.suite_spec import SuiteSpec
+from benchfck.tasks.suite import suite_records as records
+from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.templates import Template, load_template
 from benchfck.toolchain.compiler.pipeline_spec import PipelineSpec
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec, load_encoding
@@ -246,6 +248,22 @@ def load_plan(document: Document) -> SuitePlan:
         return load_constructor(resolve(document, place, spec.examples.constructor, "constructor"))
 
     return SuitePlan(document, spec, constructors, encodings, templates, pipeline, _tiers(spec), for_examples)
+
+
+def frozen_plan(suite: FrozenSuite) -> SuitePlan:
+    if suite.manifest.kind != records.PROGRAMS:
+        raise InputError(
+            f"{suite.folder}: this needs a suite of programs, and that one holds {suite.manifest.kind}"
+        )
+    return load_plan(read_toml(suite.path(records.SPEC)))
+
+
+@lru_cache(maxsize=4)
+def frozen_encodings(suite: FrozenSuite) -> dict[str, EncodingSpec]:
+    document = read_toml(suite.path(records.SPEC))
+    tables = enumerate(document.data["encodings"])
+    loaded = (load_encoding(document.child(("encodings", place), table)) for place, table in tables)
+    return {encoding.name: encoding for encoding in loaded}
 
 
 def shipped_pipeline(suite: Document, name: str) -> PipelineSpec:

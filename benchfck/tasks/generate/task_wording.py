@@ -23,6 +23,7 @@ class ItemQuestions(NamedTuple):
 def word_tasks(asked: ItemQuestions, listing: Listing, twin: str = "") -> Iterator[tuple[FrozenTask, Key]]:
     plan, item, candidate, by_family = asked
     encoding = listing.codec.spec.name
+    label, kind = plan.label(item.constructor), plan.public_kind(item.constructor)
     for family, questions in by_family.items():
         if not plan.askers[family].applies_to(listing.codec.spec):
             continue
@@ -44,8 +45,8 @@ def word_tasks(asked: ItemQuestions, listing: Listing, twin: str = "") -> Iterat
                     item_id=item.item_id,
                     encoding=encoding,
                     question=number,
-                    constructor=plan.label(item.constructor),
-                    kind=plan.public_kind(item.constructor),
+                    constructor=label,
+                    kind=kind,
                     tier=item.tier,
                     step=question.step,
                     twin=twin,

@@ -186,13 +186,10 @@ def run_inputs(
     printed: Bytes,
     totals: Ints,
     covering: Flags,
-    work_at: Counts,
-    tallies: Counts,
 ) -> int:
     """Run each column of `inputs`. The limits are on a run's work, its rows, and the rows of all.
 
-    Returns ENDED, or why a run was given up.
-    `totals` takes each run's work, count of numbers and depth. `work_at` and `tallies` may have no columns.
+    Returns ENDED, or why a run was given up. `totals` takes each run's work, count of numbers and depth.
     """
     max_work, max_rows, rows_left = limits
     _, registers, output, tally, _, _ = state
@@ -208,13 +205,9 @@ def run_inputs(
         totals[0, lane], totals[1, lane] = registers[WORK], registers[WRITTEN]
         for index in range(min(registers[WRITTEN], len(printed))):
             printed[index, lane] = output[index, 0]
-            if work_at.shape[1]:
-                work_at[index, lane] = output[index, 1]
         for number in range(len(tally)):
             if must_run[number] and not tally[number, 0]:
                 covering[lane] = False
-            if tallies.shape[2]:
-                tallies[0, number, lane], tallies[1, number, lane] = tally[number, 0], tally[number, 1]
             tally[number, 0] = tally[number, 1] = 0
     return ENDED
 

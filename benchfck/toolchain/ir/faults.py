@@ -67,12 +67,12 @@ def outputs_with(
 ) -> list[list[int] | None]:
     """What each run prints. None if it needs more than `max_work`, or prints more than 256 numbers."""
     rows = [(kind, at, flat.slots[who] if isinstance(who, str) else who, by) for kind, at, who, by in faults]
-    table = np.array(rows, np.int64).reshape(-1, 4)
-    in_time = table[:, 1].argsort()
-    once = flat.with_loops_once if Fault.loops_once() in faults else flat
-    outputs, lengths = _run(flat, once, data, table[in_time], max_work, [], _MAX_NUMBERS)
-    as_given = ((outputs[row], lengths[row]) for row in in_time.argsort())
-    return [output[:count].tolist() if 0 <= count <= _MAX_NUMBERS else None for output, count in as_given]
+    in_time = sorted(range(len(rows)), key=lambda place: rows[place][1])
+    table = np.array([rows[place] for place in in_time], np.int64).reshape(-1, 4)
+    once = flat.with_loops_once if any(row[0] == engine.LOOPS_ONCE for row in rows) else flat
+    outputs, lengths = _run(flat, once, data, table, max_work, [], _MAX_NUMBERS)
+    as_given = sorted(zip(in_time, lengths.tolist(), range(len(rows)), strict=True))
+    return [outputs[row, :n].tolist() if 0 <= n <= _MAX_NUMBERS else None for _, n, row in as_given]
 
 
 def unnoticed(run: Trace, table: Ints) -> Flags:

@@ -5,7 +5,7 @@ import numpy as np
 from benchfck.base.jit import Bytes, Flags, Ints
 from benchfck.base.plain import record
 from benchfck.toolchain.ir import nodes
-from benchfck.toolchain.ir.engine import ENDED, NO_LIMIT, TOO_DEEP, Counts, run_inputs
+from benchfck.toolchain.ir.engine import ENDED, NO_LIMIT, TOO_DEEP, run_inputs
 from benchfck.toolchain.ir.evaluation import Printed, TooDeep, Unfinished
 from benchfck.toolchain.ir.flat import FlatProgram, flatten
 from benchfck.toolchain.ir.nodes import Program
@@ -17,7 +17,7 @@ MAX_PRINTED_BYTES = 64_000_000
 
 @record()
 class Interpreted:
-    """Each array has a column for each input. The last three have none unless the run was `detailed`."""
+    """Each array has a column for each input."""
 
     printed: Printed
     # The inputs on which every statement ran.
@@ -25,20 +25,10 @@ class Interpreted:
     work: Ints
     # The most calls of recursive procedures that were under way at once.
     depth: Ints
-    # The work done when each number has been printed.
-    work_at: Counts
-    # By statement number: how often it ran, and the tests that held. 3 trips of a loop give 4 and 3.
-    ran: Counts
-    held: Counts
 
 
 def interpret(
-    program: Program | FlatProgram,
-    inputs: Bytes,
-    *,
-    max_work: int | None = None,
-    detailed: bool = False,
-    patience: int = 1,
+    program: Program | FlatProgram, inputs: Bytes, *, max_work: int | None = None, patience: int = 1
 ) -> Interpreted:
     """Run a checked program on each column of `inputs`.
 
@@ -47,16 +37,13 @@ def interpret(
     flat = flatten(program) if isinstance(program, Program) else program
     inputs = np.ascontiguousarray(inputs)
     lanes, room = inputs.shape[1], 16
-    columns = lanes if detailed else 0
     must_run = np.array([not isinstance(each, nodes.NewArray) for each in flat.statements], np.bool_)
     most = NO_LIMIT if max_work is None else int(max_work)
     limits = most, patience * MAX_OPERATIONS, patience * MAX_TOTAL_OPERATIONS
     totals, covering = np.zeros((3, lanes), np.int64), np.ones(lanes, np.bool_)
-    tallies = np.zeros((2, len(must_run), columns), np.int32)
     while room * lanes <= MAX_PRINTED_BYTES:
-        printed, work_at = np.zeros((room, lanes), np.uint8), np.zeros((room, columns), np.int32)
-        results = printed, totals, covering, work_at, tallies
-        reason = run_inputs(flat.code, flat.start(numbers=room), inputs, must_run, limits, *results)
+        state, printed = flat.start(numbers=room), np.zeros((room, lanes), np.uint8)
+        reason = run_inputs(flat.code, state, inputs, must_run, limits, printed, totals, covering)
         if reason == TOO_DEEP:
             raise TooDeep(inputs[:, totals[2].argmax()].tolist())
         if reason != ENDED:
@@ -64,8 +51,6 @@ def interpret(
         work, lengths, depth = totals
         longest = int(lengths.max())
         if longest <= room:
-            return Interpreted(
-                Printed(printed[:longest], lengths), covering, work, depth, work_at[:longest], *tallies
-            )
+            return Interpreted(Printed(printed[:longest], lengths), covering, work, depth)
         room = longest
     raise Unfinished

@@ -15,7 +15,7 @@ from benchfck.toolchain.ir.opcodes import ACCESS, NO_UNIT, OPERATION, UNIT, Code
 from benchfck.toolchain.ir.trace import Trace
 
 
-def liveness(run: Trace, among: Flags, times: Sequence[int] = ()) -> tuple[int, Flags]:
+def liveness(run: Trace, among: Flags, times: Sequence[int] | Ints = ()) -> tuple[int, Flags]:
     """Of the slots marked in `among`: the most that are live at once, and which are live at each time.
 
     A time is the work done. They are in rising order, and before the end of the run.

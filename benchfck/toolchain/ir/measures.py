@@ -8,17 +8,28 @@ from itertools import compress
 
 import numpy as np
 
-from benchfck.base.jit import Bytes, Flags, Ints
+from benchfck.base.jit import Bytes, Flags, Ints, jit
 from benchfck.base.seeds import Rng
-from benchfck.toolchain.ir import nodes
+from benchfck.toolchain.ir import engine, nodes
+from benchfck.toolchain.ir import opcodes as op
 from benchfck.toolchain.ir.counters import loop_counters
-from benchfck.toolchain.ir.engine import FEW_UNITS, LOG_BEFORE, LOG_VALUE, SKIP, SLIP, find_small_runs
+from benchfck.toolchain.ir.engine import (
+    LOG_BEFORE,
+    LOG_FRAME,
+    LOG_ROW,
+    LOG_SLOT,
+    LOG_VALUE,
+    SKIP,
+    SLIP,
+    Counts,
+)
 from benchfck.toolchain.ir.faults import unnoticed
 from benchfck.toolchain.ir.flat import FlatProgram
 from benchfck.toolchain.ir.liveness import liveness
 from benchfck.toolchain.ir.trace import Trace
 
 _SLIPS = 64
+_HALF = 2**32 - 1
 
 
 def idle_statements(run: Trace) -> list[int]:
@@ -58,45 +69,65 @@ def slip_share(run: Trace, rng: Rng) -> float:
 
     The slips are spread evenly over the run, each at a random time in its own part. No live data gives 0.
     """
-    times = [(sample * run.work + rng.below(run.work)) // _SLIPS for sample in range(_SLIPS)]
+    words = np.fromiter(rng.words, np.uint64, 3 * _SLIPS).view(np.int64)
+    times = (np.arange(_SLIPS) * run.work + _below(words[:_SLIPS], run.work)) // _SLIPS
     _, live = liveness(run, _data_slots(run.flat), times)
-    # The live slots of all samples, one sample after another.
-    slots, first, rows = live.nonzero()[1].tolist(), 0, list[int]()
-    for time, count in zip(times, live.sum(axis=1).tolist(), strict=True):
-        if count:
-            rows += SLIP, time, slots[first + rng.below(count)], rng.choice((1, -1))
-        first += count
-    slips = np.array(rows, np.int64).reshape(-1, 4)
+    counts = live.sum(axis=1)
+    times, counts = times[counts > 0], counts[counts > 0]
+    # Each slip takes two more words: for which of the live bytes, and for whether it goes down.
+    which, sign = words[_SLIPS : _SLIPS + 2 * len(times)].reshape(-1, 2).T
+    slots = live.nonzero()[1][counts.cumsum() - counts + _below(which, counts)]
+    slips = np.array((np.full(len(times), SLIP), times, slots, sign >> 63 | 1)).T.copy()
     return 1 - int(np.count_nonzero(unnoticed(run, slips))) / len(slips) if len(slips) else 0.0
+
+
+def _below(words: Ints, bounds: Ints | int) -> Ints:
+    """As `Rng.below`, in halves that fit 64 bits."""
+    high, low = words >> 32 & _HALF, words & _HALF
+    drawn: Ints = high * bounds + (low * bounds >> 32) >> 32
+    return drawn
 
 
 def first_repeat(run: Trace) -> int | None:
     """The work done when a loop first starts a trip with the same data as on an earlier trip, or None."""
-    slot_weights, loop_weights = _hash_weights(run.flat)
-    # The hash of the data is the sum of each byte times its slot's weight, so each write adds to it.
-    changes = (run.log[:, LOG_VALUE] - run.log[:, LOG_BEFORE]) * slot_weights[run.written]
-    loops = loop_weights[run.statements]
-    (trips,) = np.logical_and(loops, run.values).nonzero()
-    hashes = changes.cumsum()[run.unit_entries[trips]] + loops[trips]
+    found = np.empty((2, run.work), np.int64)
+    trips, hashes = found[:, : _hash_at_trips(run.flat.code, run.log, *_hash_weights(run.flat), found)]
     repeats = np.delete(trips, np.unique(hashes, return_index=True)[1])
     return int(repeats[0]) if len(repeats) else None
 
 
+@jit
+def _hash_at_trips(code: op.Code, log: Counts, slot_weights: Ints, loop_weights: Ints, found: Ints) -> int:
+    """Note the work and the data's hash as each trip starts. The hash sums each byte times its weight."""
+    count = work = total = 0
+    for entry in range(len(log)):
+        row, value = log[entry, LOG_ROW], log[entry, LOG_VALUE]
+        where, unit = op.ACCESS[code[row, op.OPERATION], op.WRITES], code[row, op.UNIT]
+        if where != op.NOWHERE:
+            slot = log[entry, LOG_SLOT] if where == op.ELEMENT else log[entry, LOG_FRAME] + code[row, where]
+            total += (value - log[entry, LOG_BEFORE]) * slot_weights[slot]
+        if unit != op.NO_UNIT and value and loop_weights[unit]:
+            found[0, count], found[1, count] = work, total + loop_weights[unit]
+            count += 1
+        work += unit != op.NO_UNIT
+    return count
+
+
 @lru_cache(maxsize=1)
 def _hash_weights(flat: FlatProgram) -> tuple[Ints, Ints]:
-    """Random words for the data's slots and for the loops. Other slots, slot -1 and statements have 0."""
+    """Random words for the data's slots and for the loops. Other slots and statements have 0."""
     words = np.random.PCG64(0).random_raw(len(flat.initial) + len(flat.statements)).view(np.int64)
     slots, statements = np.split(words, [len(flat.initial)])
     is_loop = [isinstance(statement, nodes.Loop) for statement in flat.statements]
-    return np.append(slots * _data_slots(flat), 0), statements * is_loop
+    return slots * _data_slots(flat), statements * is_loop
 
 
 def stays_within(flat: FlatProgram, inputs: Bytes, limit: int) -> Flags:
     """The inputs on which every value, inside an expression too, is from 0 to `limit` unwrapped."""
     frames = nodes.MAX_CALL_DEPTH if flat.recurses else 1
-    state = flat.start(entries=2 * len(flat.code) * frames * FEW_UNITS)  # arrays and returns cost no work
+    state = flat.start(entries=2 * len(flat.code) * frames * engine.FEW_UNITS)  # some rows cost no work
     small = np.empty(inputs.shape[1], np.bool_)
-    find_small_runs(flat.code, state, inputs, limit, small)
+    engine.find_small_runs(flat.code, state, inputs, limit, small)
     return small
 
 

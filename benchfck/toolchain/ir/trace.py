@@ -7,11 +7,11 @@ import numpy as np
 from benchfck.base.jit import Ints
 from benchfck.base.plain import lazy, record
 from benchfck.toolchain.ir import engine
-from benchfck.toolchain.ir.engine import LOG_FRAME, LOG_ROW, LOG_SLOT, LOG_VALUE, NO_LIMIT, Counts
+from benchfck.toolchain.ir.engine import LOG_ROW, LOG_VALUE, NO_LIMIT, Counts
 from benchfck.toolchain.ir.evaluation import TooDeep, Unfinished
 from benchfck.toolchain.ir.flat import FlatProgram
 from benchfck.toolchain.ir.interpreter import MAX_OPERATIONS
-from benchfck.toolchain.ir.opcodes import ACCESS, ELEMENT, NO_UNIT, NOWHERE, OPERATION, TARGET, UNIT, WRITES
+from benchfck.toolchain.ir.opcodes import NO_UNIT, UNIT
 
 
 @record(eq=False)
@@ -40,15 +40,6 @@ class Trace:
     @lazy
     def values(self) -> Counts:
         return self.log[:, LOG_VALUE][self.unit_entries]
-
-    @lazy
-    def written(self) -> Ints:
-        """For each entry of the log, the slot that it wrote, or -1."""
-        rows = self.log[:, LOG_ROW]
-        where = ACCESS[self.flat.code[rows, OPERATION], WRITES]
-        targets = self.flat.code[rows, TARGET].astype(np.int64) + self.log[:, LOG_FRAME]
-        slots = np.where(where == ELEMENT, self.log[:, LOG_SLOT], targets)
-        return np.where(where == NOWHERE, -1, slots)
 
 
 def trace(flat: FlatProgram, data: Sequence[int], *, max_work: int | None = None) -> Trace:

@@ -10,15 +10,7 @@ from typing import Any
 
 from benchfck.base.plain import record
 from benchfck.toolchain.encodings.encoding_spec import EncodingSpec
-from benchfck.toolchain.encodings.source.ops import (
-    ARITHMETIC,
-    BITWISE,
-    COMPARISONS,
-    LOGIC,
-    Term,
-    Unreadable,
-    terms_in,
-)
+from benchfck.toolchain.encodings.source.ops import ARITHMETIC, BITWISE, COMPARISONS, LOGIC, Term, Unreadable
 from benchfck.toolchain.ir.value_ranges import Range, Seen, bounds
 
 _NUMERIC = ARITHMETIC | BITWISE
@@ -256,7 +248,9 @@ def given(condition: Term, facts: Facts) -> Facts:
 
 def forget(facts: Facts, block: list[Term]) -> None:
     """Drop what the block may make untrue."""
-    if facts:
-        for term in terms_in(block):
-            if term.op in ("let", "assign", "input"):
-                facts.pop(term.parts[0], None)
+    for term in block if facts else ():
+        if term.op in ("let", "assign", "input"):
+            facts.pop(term.parts[0], None)
+        for part in term.parts:
+            if isinstance(part, list):
+                forget(facts, part)
