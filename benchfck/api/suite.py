@@ -41,7 +41,7 @@ class Suite:
 @lru_cache(maxsize=64)
 def _encoding_named(folder: Path, suite_id: str, name: str) -> "EncodingSpec":
     """For worked solutions. `suite_id` keeps apart two suites that were compiled into one folder."""
-    from benchfck.tasks.generate.suite_plan import frozen_encodings
+    from benchfck.tasks.generate.suite_plan import frozen_encodings  # loads numba
 
     return frozen_encodings(FrozenSuite(folder, check=False))[name]
 

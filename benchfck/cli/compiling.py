@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchfck.base.errors import inert
-from benchfck.cli.terminal import progress
+from benchfck.cli.terminal import progress, show
 
 app = typer.Typer()
 
@@ -66,8 +65,8 @@ def audit(
         print(line, flush=True)
 
 
-@app.command()
-def show(
+@app.command("show")
+def show_(
     suite: Suite,
     task: Annotated[str, typer.Argument(help="A task_id.")],
 ) -> None:
@@ -75,7 +74,7 @@ def show(
     from benchfck.addons.audit.show import show_task
     from benchfck.tasks.suite.frozen_suite import FrozenSuite
 
-    print(inert(show_task(FrozenSuite(suite), task)))
+    show(show_task(FrozenSuite(suite), task))
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from benchfck.base.errors import InputError
+from benchfck.base.errors import ANOTHER_FOLDER, InputError
 from benchfck.measuring.run.store.run_writer import refuse_frozen_folder
 from benchfck.tasks.suite.frozen_suite import FrozenSuite
 from benchfck.tasks.suite.suite_records import KEYS
@@ -73,7 +73,7 @@ def export_tasks(suite: FrozenSuite, folder: Path) -> str:
 
 
 def _replace_files(folder: Path, files: dict[str, str], suite: FrozenSuite) -> None:
-    hint = "\n  hint: choose another folder with -o"
+    hint = ANOTHER_FOLDER
     refuse_frozen_folder(folder, suite)
     folder.mkdir(parents=True, exist_ok=True)
     earlier = [

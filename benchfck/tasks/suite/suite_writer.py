@@ -14,7 +14,7 @@ from typing import Any
 import tomli_w
 from filelock import FileLock, Timeout
 
-from benchfck.base.errors import BenchfckError, InputError, hint_line
+from benchfck.base.errors import ANOTHER_FOLDER, BenchfckError, InputError, hint_line
 from benchfck.base.hashing import canonical_json, json_document, sha256, sha256_file
 from benchfck.tasks.answers.conformance import frozen_parsers
 from benchfck.tasks.suite import suite_records as records
@@ -180,7 +180,7 @@ def _replaceable_suite(destination: Path) -> Manifest | None:
     """The suite that stands at `destination`, if any. It is an error if replacing it would lose anything."""
     if not destination.exists():
         return None
-    hint = hint_line("choose another folder with -o")
+    hint = ANOTHER_FOLDER
     if destination.is_dir() and destination.resolve() == Path.cwd():
         raise InputError(f"{destination}: a suite cannot replace the current folder{hint}")
     if destination.is_dir() and not any(destination.iterdir()):

@@ -248,7 +248,9 @@ def given(condition: Term, facts: Facts) -> Facts:
 
 def forget(facts: Facts, block: list[Term]) -> None:
     """Drop what the block may make untrue."""
-    for term in block if facts else ():
+    if not facts:
+        return
+    for term in block:
         if term.op in ("let", "assign", "input"):
             facts.pop(term.parts[0], None)
         for part in term.parts:
